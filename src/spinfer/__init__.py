@@ -1,0 +1,1 @@
+"""Learn couplings from binary data: see `spinfer.equilibrium` and `spinfer.kinetic`."""
