@@ -1,0 +1,50 @@
+"""What the text of one cell means, whatever its letter case or the dtype it came in."""
+
+import re
+
+UP = frozenset({"1", "yes"})
+DOWN = frozenset({"0", "-1", "no"})
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>", "null"})
+NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+
+_SYNONYMS = {"true": "yes", "false": "no"}
+_NUMBER = re.compile(NUMBER)
+_NUMBER_WITH_MARKS = re.compile(r"[-+]?[0-9][0-9.,]*(?:[eE][-+]?[0-9]+)?")
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATE = re.compile(
+    rf"\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}\b|\d{{4}}-\d\d(-\d\dt|$)|\d\d?:\d\d"
+    rf"|\d\d?[-. ]+{_MONTH}[-., ]+\d\d|{_MONTH}[-. ]+\d\d?,? \d{{4}}",
+    re.IGNORECASE,
+)
+
+
+def code(cell: object) -> str:
+    """One spelling for all that mean the same: `1`, `+1.0` and `1,0`; `Yes` and `TRUE`."""
+    text = str(cell).strip().casefold().replace("−", "-")
+    if re.fullmatch(r"[-+]?[0-9]+,00?", text):
+        text = text.replace(",", ".")
+    if _NUMBER.fullmatch(text) and not (text.isdigit() and len(text) > 15):
+        return repr(float(text) + 0).removesuffix(".0")
+    return _SYNONYMS.get(text, text)
+
+
+def kind(cell: object) -> str:
+    """`missing`, `date`, `value` (a number, yes or no) or `text`."""
+    text = code(cell)
+    if text in MISSING:
+        return "missing"
+    if _DATE.match(text):
+        return "date"
+    if text in UP | DOWN or _NUMBER.fullmatch(text) or _NUMBER_WITH_MARKS.fullmatch(text):
+        return "value"
+    return "text"
+
+
+def words(name: str) -> list[str]:
+    """The words of a column's name: `spikeTime_ms` has spike, time and ms."""
+    return re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def natural_order(name: str) -> list[str | int]:
+    """A key that sorts c2 before c10."""
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split("([0-9]+)", name))]

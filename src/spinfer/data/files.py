@@ -1,0 +1,156 @@
+"""Open a file of any supported format as a table."""
+
+import bz2
+import csv
+import gzip
+import io
+import lzma
+import zipfile
+import zlib
+from collections.abc import Callable
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from spinfer.arrays import listed
+from spinfer.data import grid, layout
+from spinfer.data.cells import kind
+from spinfer.data.limits import check_size
+from spinfer.data.options import Options
+from spinfer.data.table import Table, column_names, find
+
+_DAMAGED = (EOFError, csv.Error, lzma.LZMAError, zipfile.BadZipFile, zlib.error, pa.ArrowException)
+_FORMATS = "CSV, TSV, Parquet, xlsx or npy"
+_OTHER_FORMATS = ".mat .npz .h5 .hdf5 .nwb .rds .rda .rdata .sav .dta .pkl .json .feather .zst"
+
+
+def read(options: Options) -> Table:
+    suffix = options.file.suffix.lower()
+    if suffix in _OTHER_FORMATS.split():
+        raise ValueError(f"{suffix} files cannot be read; save the table as {_FORMATS}")
+    reader = _READERS.get(suffix, _read_text)
+    if options.sheet and reader is not _read_workbook:
+        raise ValueError("this is no workbook, so leave out --sheet")
+    try:
+        options.file.open("rb").close()  # one wording for a missing file, whatever the format
+        table = reader(options)
+    except UnicodeError:
+        raise ValueError(
+            f"this is not {options.encoding or 'UTF-8'} text; name its encoding, as in --encoding "
+            f"cp1252 or --encoding utf-16, or save it as UTF-8 {_FORMATS}"
+        ) from None
+    except (OSError, *_DAMAGED) as error:
+        reason = getattr(error, "strerror", None) or f"{error}; save it again as {_FORMATS}"
+        raise ValueError(f"cannot be read: {reason}") from None
+    if table.frame.empty:
+        raise ValueError("there are no rows of data")
+    return table
+
+
+def _open_zip(path: Path, mode: str) -> IO[bytes]:
+    with zipfile.ZipFile(path) as archive:
+        names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX" not in n]
+        if len(names) != 1:
+            raise ValueError(f"the archive holds {len(names)} files; unpack the one to fit")
+        return archive.open(names[0])
+
+
+def _read_text(options: Options) -> Table:
+    opener = _OPENERS.get(options.file.suffix.lower(), open)
+    with io.TextIOWrapper(opener(options.file, "rb"), options.encoding or "utf-8-sig") as file:
+        skipped = options.skip_rows or 0
+        head = list(islice(file, skipped, skipped + grid.HEAD))
+        if any("\0" in line for line in head):
+            raise UnicodeError
+        separator = options.sep or layout.separator(head)
+        lines = chain(head, file)
+        reader = csv.reader(
+            map(str.strip, lines) if separator == " " else lines,
+            delimiter=separator,
+            skipinitialspace=True,
+        )
+        # A blank line is no row. A row of empty cells is one, with every value missing.
+        rows = ((skipped + reader.line_num, row) for row in reader if row)
+        single = options.sep is None and not any(separator in line for line in head)
+        kept = (entry for entry in rows if single or entry[1] != [""])
+        return grid.tabulate(kept, options, "line")
+
+
+def _read_workbook(options: Options) -> Table:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with CalamineWorkbook.from_path(options.file) as book:
+            names = book.sheet_names
+            wanted = [find(options.sheet, names, "sheet")] if options.sheet else names
+            sheets = [sheet for sheet in map(book.get_sheet_by_name, wanted) if sheet.height]
+    except CalamineError as error:
+        raise OSError(error) from None
+    if not sheets:
+        raise ValueError("the sheet is empty")
+    if len(sheets) > 1:
+        choices = listed(repr(sheet.name) for sheet in sheets)
+        raise ValueError(f"the workbook has several sheets ({choices}); choose one with --sheet")
+    cells = sheets[0].to_python(skip_empty_area=False)
+    rows = ((i, [str(cell) for cell in row]) for i, row in enumerate(cells, 1))
+    return grid.tabulate(islice(rows, options.skip_rows, None), options, "row")
+
+
+def _read_parquet(options: Options) -> Table:
+    import pyarrow.parquet as pq
+
+    with pq.ParquetFile(options.file) as file:
+        shape = file.metadata.num_rows, file.metadata.num_columns
+        check_size(*(shape[::-1] if options.transpose else shape))
+        if nested := [field.name for field in file.schema_arrow if pa.types.is_nested(field.type)]:
+            raise ValueError(f"column {nested[0]!r} holds lists; save one value in each cell")
+        frame = file.read().to_pandas(split_blocks=True, self_destruct=True)
+    if frame.index.names != [None] or not pd.api.types.is_integer_dtype(frame.index):
+        frame = frame.reset_index(allow_duplicates=True)
+    if options.transpose and not frame.empty:
+        if kind(frame.iat[0, 0]) == "text":
+            frame = frame.set_index(frame.columns[0])
+        frame = frame.T
+    return _numbered(frame, column_names(frame.columns), options)
+
+
+def _read_array(options: Options) -> Table:
+    try:
+        array: np.ndarray = np.lib.format.open_memmap(options.file, mode="r")
+    except ValueError as error:
+        raise OSError(error) from None
+    if array.ndim not in (1, 2) or array.dtype.kind not in "biufU":
+        raise ValueError(
+            f"the array has shape {array.shape} and dtype {array.dtype}; save numbers in two "
+            "dimensions, one column a unit (stack trials, with a column for --trial)"
+        )
+    array = array[:, None] if array.ndim == 1 else array
+    array = array.T if options.transpose else array
+    check_size(len(array), array.shape[1], "if each row is a unit, add --transpose")
+    dtype = np.float32 if array.dtype == np.float16 else array.dtype.newbyteorder("=")
+    frame = pd.DataFrame(np.asarray(array, dtype), copy=False)
+    return _numbered(frame, column_names([""] * array.shape[1]), options)
+
+
+def _numbered(frame: pd.DataFrame, names: list[str], options: Options) -> Table:
+    frame.columns, frame.index = pd.Index(names), pd.RangeIndex(1, len(frame) + 1)
+    place = "column" if options.transpose else "row"
+    table = Table(frame, place, options.decimal or "point", thousands=bool(options.decimal))
+    return table.take(slice(options.skip_rows, None))
+
+
+_OPENERS: dict[str, Callable[..., Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zip": _open_zip,
+}
+_READERS = {
+    ".npy": _read_array,
+    **dict.fromkeys((".parquet", ".pq"), _read_parquet),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), _read_workbook),
+}

@@ -1,0 +1,72 @@
+"""What is done about missing spins, which are 0 here and are never read as down."""
+
+import numpy as np
+
+from spinfer import methods
+from spinfer.arrays import Array, listed
+from spinfer.data.options import Options
+from spinfer.data.wording import Account, counted
+
+_FEW = 10  # rows, when most were lost
+
+
+def drop_sparse(
+    spins: Array, names: list[str], options: Options, account: Account
+) -> tuple[Array, list[str]]:
+    """Leave out the units with no values, and those that miss more than `--max-missing`."""
+    shares = _shares(spins)
+    limit = options.max_missing
+    sparse = shares == 1 if limit is None else shares > limit
+    if sparse.all():
+        cure = "" if limit is None else f"; the best misses {shares.min():.1%}: raise --max-missing"
+        raise ValueError(f"no unit has enough values{cure}")
+    if not sparse.any():
+        return spins, names
+    why = "no values" if limit is None else f"over {limit * 100:g}% missing"
+    account.left_out.append(f"{listed(np.array(names)[sparse])} ({why})")
+    return spins[:, ~sparse], [name for name, gone in zip(names, sparse, strict=True) if not gone]
+
+
+def usable_rows(spins: Array, names: list[str], options: Options, account: Account) -> Array:
+    """Which rows to fit: the complete ones or, if units may be absent, all with any value."""
+    usable = np.asarray(spins.any(axis=1) if options.absent else spins.all(axis=1))
+    if options.absent:
+        absent = usable.sum() * len(names) - np.count_nonzero(spins)
+        account.coded.append(f"{counted(absent, 'missing value')} treated as absent")
+    left, lost = usable.sum(), len(spins) - usable.sum()
+    if lost:
+        why = "no values" if options.absent else "incomplete"
+        account.left_out.append(f"{lost:,} of {counted(len(spins), 'row')} ({why})")
+    if lost > left and not options.absent:
+        problem = f"{left:,} of {len(spins):,} rows are complete. {_advice(spins, names, options)}"
+        if left < _FEW:
+            raise ValueError(problem)
+        account.hints.append(f"only {problem}")
+    return usable
+
+
+def _shares(spins: Array) -> Array:
+    return np.array([len(spins) - np.count_nonzero(unit) for unit in spins.T]) / len(spins)
+
+
+def _advice(spins: Array, names: list[str], options: Options) -> str:
+    shares = _shares(spins)
+    worst = [
+        f"{names[i]} ({shares[i]:.0%})" for i in np.argsort(-shares, kind="stable")[:5] if shares[i]
+    ]
+    cures = []
+    for limit in (0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0):
+        kept = shares <= limit
+        rows = spins[:, kept].all(axis=1).sum()
+        if kept.sum() > 1 and rows >= len(spins) / 2:
+            cures.append(
+                f"--max-missing {limit:.0%} keeps {counted(kept.sum(), 'unit')} and "
+                f"{counted(rows, 'complete row')}"
+            )
+            break
+    else:
+        cures.append("--exclude or --max-missing leaves out sparse units")
+    able = methods.find(options.model, options.method).allows_absent
+    method = "" if able else f" with --method {methods.DEFAULT[options.model]}"
+    cures.append(f"--missing absent{method} keeps every row")
+    return f"Most often missing: {', '.join(worst)}. {'; '.join(cures)}"

@@ -1,0 +1,147 @@
+"""A table as the file had it, and its columns read as labels or as numbers."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from spinfer.arrays import listed
+from spinfer.data import cells
+from spinfer.data.wording import flag
+
+
+@dataclass(frozen=True)
+class Table:
+    """Named columns. The frame's index tells where each row is in the file, as a `place`."""
+
+    frame: pd.DataFrame
+    place: str = "row"
+    decimal: str = "point"
+    thousands: bool = False
+    notes: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.frame.columns)
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def at(self, name: str, row: int) -> str:
+        return f"{name!r} at {self.place} {self.frame.index[row]}"
+
+    def take(self, rows: np.ndarray | slice) -> Self:
+        return replace(self, frame=self.frame.iloc[rows])
+
+    def find(self, name: str) -> str:
+        """The column of this name, in any letter case."""
+        return find(name, self.names, "column")
+
+    def distinct(self, name: str) -> tuple[np.ndarray, pd.Index]:
+        """Each row's position among the column's distinct cells, and those cells."""
+        return pd.factorize(self.frame[name], use_na_sentinel=False)
+
+    def labels(self, name: str) -> tuple[np.ndarray, list[str]]:
+        """The same for a column of names, in which `NA` is a name and only "" is none."""
+        positions, found = self.distinct(name)
+        merged, labels = pd.factorize(np.array([label(cell) for cell in found], dtype=object))
+        return merged[positions], list(labels)
+
+    def complete_labels(self, name: str) -> tuple[np.ndarray, list[str]]:
+        positions, labels = self.labels(name)
+        if "" in labels:
+            row = int(np.argmax(positions == labels.index("")))
+            raise ValueError(f"{self.at(name, row)} is empty; fill it in or delete the row")
+        return positions, labels
+
+    def numbers(self, name: str, na: Iterable[str] = ()) -> np.ndarray:
+        """The column as floats, with NaN for a missing value."""
+        column = self.frame[name]
+        missing = cells.MISSING | {cells.code(cell) for cell in na}
+        if pd.api.types.is_numeric_dtype(column):
+            # Widened, a float32 0.7 would fall below the 0.7 that the user means.
+            dtype = np.float32 if column.dtype == np.float32 else np.float64
+            numbers = column.to_numpy(dtype, na_value=np.nan, copy=True)
+        else:
+            numbers = self._parse(name, missing)
+        coded = [float(code) for code in missing if re.fullmatch(cells.NUMBER, code)]
+        numbers[np.isin(numbers, np.array(coded, numbers.dtype))] = np.nan
+        if np.isinf(numbers).any():
+            row = int(np.isinf(numbers).argmax())
+            raise ValueError(f"{self.at(name, row)} is infinite; correct it or leave it empty")
+        return numbers
+
+    def _parse(self, name: str, missing: frozenset[str]) -> np.ndarray:
+        positions, found = self.distinct(name)
+        texts = pc.utf8_trim_whitespace(pa.array(found.astype("string").fillna(""), pa.string()))
+        texts = pc.replace_substring(texts, "−", "-")
+        mark, other = (",", ".") if self.decimal == "comma" else (".", ",")
+        if self.thousands:
+            grouped = rf"^[-+]?[1-9]\d?\d?([{other} \x{{a0}}\x{{202f}}]\d{{3}})+([{mark}]\d*)?$"
+            bare = pc.replace_substring_regex(texts, rf"[^-+\d{mark}]", "")
+            texts = pc.if_else(pc.match_substring_regex(texts, grouped), bare, texts)
+        pattern = "^" + cells.NUMBER.replace(r"\.", f"[{mark}]") + "$"
+        valid = pc.match_substring_regex(texts, pattern)
+        for i in np.flatnonzero(~np.asarray(valid)):
+            if cells.code(cell := texts[i].as_py()) not in missing:
+                raise ValueError(self._not_a_number(name, int(np.argmax(positions == i)), cell))
+        texts = pc.if_else(valid, pc.replace_substring(texts, mark, "."), "nan")
+        return np.asarray(texts.cast(pa.float64()))[positions]
+
+    def _not_a_number(self, name: str, row: int, cell: str) -> str:
+        if re.fullmatch(r"[-+]?\d+([.,\s]\d+)+", cell):
+            cure = "say which mark is the decimal one, with --decimal point or --decimal comma"
+        else:
+            cure = f"correct it, or add {flag('na', cell)} or {flag('exclude', name)}"
+        return f"{self.at(name, row)} is {cell!r}, which is not a plain number; {cure}"
+
+
+def label(cell: object) -> str:
+    """A cell as a name, on one line; the number 3.0 is the name 3."""
+    text = "" if pd.isna(cell) else " ".join(str(cell).split())
+    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+
+
+def column_names(header: Iterable[object]) -> list[str]:
+    """The names in a header, with `column 3` for a third that has none."""
+    names = [label(cell) or f"column {i}" for i, cell in enumerate(header, 1)]
+    if repeated := [repr(name) for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(
+            f"more than one column is named {listed(repeated)}; rename them, or add --header no "
+            "if these are data, or --skip-rows if the names are further down"
+        )
+    return names
+
+
+def matching(pattern: str, names: Sequence[str]) -> list[str]:
+    """The name itself or, failing that, those that fit it in any case, with wildcards * and ?."""
+    if pattern in names:
+        return [pattern]
+    expression = re.escape(label(pattern)).replace(r"\*", ".*").replace(r"\?", ".")
+    return [name for name in names if re.fullmatch(expression, name, re.IGNORECASE)]
+
+
+def select(patterns: Iterable[str], names: Sequence[str], noun: str) -> set[str]:
+    """The names that fit the patterns, each of which must fit one."""
+    selected: set[str] = set()
+    for pattern in patterns:
+        if not (found := matching(pattern, names)):
+            close = get_close_matches(pattern, names, 1)
+            cure = f"did you mean {close[0]!r}?" if close else f"there are {listed(names, 12)}"
+            raise ValueError(f"no {noun} is named {pattern!r}; {cure}")
+        selected.update(found)
+    return selected
+
+
+def find(name: str, names: Sequence[str], noun: str) -> str:
+    found, *others = sorted(select([name], names, noun))
+    if others:
+        raise ValueError(f"{name!r} fits more than one {noun}: {listed([found, *others])}")
+    return found

@@ -1,0 +1,31 @@
+"""The account given to the user of what was done to their data, and its stock phrases."""
+
+import csv
+import io
+import shlex
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Account:
+    """Phrases for the summary. `hints` also follow any error, since they may be its cause."""
+
+    read: list[str] = field(default_factory=list)
+    coded: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+    hints: list[str] = field(default_factory=list)
+
+    def explain(self, error: object) -> str:
+        return "\n".join([str(error), *(f"Hint: {hint}." for hint in self.hints)])
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def flag(option: str, *items: str) -> str:
+    """An option with a user's text in it, ready to paste into a shell."""
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(items)
+    joint = "=" if line.getvalue().startswith("-") else " "
+    return f"--{option}{joint}{shlex.quote(line.getvalue())}"
