@@ -35,7 +35,7 @@ def analyse(data: Spins | Magnetizations, options: Options) -> Result:
     weights = np.ones(len(m)) if weights is None else weights
     checks = distributions(fit, np.rint(m * sizes), present, weights)
     members = listed((f"{name} ({size:,})" for name, size in zip(names, sizes, strict=True)), 20)
-    lines = [str(fit), _verdict(checks["distribution"], weights)]
+    lines = [str(fit), _verdict(checks["distribution"], weights, len(fit.states))]
     text = "\n".join([f"Groups: {members}"] * (len(names) > 1) + lines)
     return Result(text, lambda: {"parameters": fit.to_frame(), **checks})
 
@@ -112,7 +112,7 @@ def _patterns(present: Array, share: Array, sizes: Array) -> list[tuple[Array, f
     return list(zip(patterns, shares, strict=True))
 
 
-def _verdict(distribution: pd.DataFrame, weights: Array) -> str:
+def _verdict(distribution: pd.DataFrame, weights: Array, states: int) -> str:
     """The total variation distance in the worst group, beside what chance alone would give."""
     if distribution["fitted"].isna().any():
         return "Check: none, as these groups are too many or too large for the exact distribution."
@@ -125,6 +125,9 @@ def _verdict(distribution: pd.DataFrame, weights: Array) -> str:
         return text + "."
     p = distribution.loc[distribution["group"] == group, "fitted"].clip(0, 1)
     chance = np.minimum(np.sqrt(p * (1 - p) / (2 * np.pi * weights.sum())), p).sum()
-    poor = misplaced[group] > chance + 1.5 / math.sqrt(weights.sum())
-    warning = "\nThe model does not reproduce the data; read J and h with care." * bool(poor)
-    return f"{text}; chance alone gives about {chance:.1%}.{warning}"
+    text += f"; chance alone gives about {chance:.1%}."
+    if misplaced[group] > chance + 1.5 / math.sqrt(weights.sum()):  # some three deviations more
+        text += "\nThe model does not reproduce the data, so read J and h with care."
+        if states > 1:
+            text += "\nIt may be only that the data do not visit its states in their due shares."
+    return text

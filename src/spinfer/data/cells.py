@@ -1,15 +1,17 @@
 """What the text of one cell means, whatever its letter case or the dtype it came in."""
 
 import re
+import unicodedata
 
 UP = frozenset({"1", "yes"})
 DOWN = frozenset({"0", "-1", "no"})
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>", "null"})
 NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+MARKS = {"point": (".", ","), "comma": (",", ".")}  # for decimals, and then for thousands
 
 _SYNONYMS = {"true": "yes", "false": "no"}
 _NUMBER = re.compile(NUMBER)
-_NUMBER_WITH_MARKS = re.compile(r"[-+]?[0-9][0-9.,]*(?:[eE][-+]?[0-9]+)?")
+_AMOUNT = re.compile(r"[-+]?[$€£¥]?[0-9](?:[0-9.,]|\s\d{3})*(?:e[-+]?\d+|\s?[%$€£]|\s[a-z]{1,3})?")
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
     rf"\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}\b|\d{{4}}-\d\d(-\d\dt|$)|\d\d?:\d\d"
@@ -20,7 +22,7 @@ _DATE = re.compile(
 
 def code(cell: object) -> str:
     """One spelling for all that mean the same: `1`, `+1.0` and `1,0`; `Yes` and `TRUE`."""
-    text = str(cell).strip().casefold().replace("−", "-")
+    text = unicodedata.normalize("NFC", str(cell)).strip().casefold().replace("−", "-")
     if re.fullmatch(r"[-+]?[0-9]+,00?", text):
         text = text.replace(",", ".")
     if _NUMBER.fullmatch(text) and not (text.isdigit() and len(text) > 15):
@@ -29,13 +31,13 @@ def code(cell: object) -> str:
 
 
 def kind(cell: object) -> str:
-    """`missing`, `date`, `value` (a number, yes or no) or `text`."""
+    """`missing`, `date`, `value` (yes, no, or a number however dressed) or `text`."""
     text = code(cell)
     if text in MISSING:
         return "missing"
     if _DATE.match(text):
         return "date"
-    if text in UP | DOWN or _NUMBER.fullmatch(text) or _NUMBER_WITH_MARKS.fullmatch(text):
+    if text in UP | DOWN or _NUMBER.fullmatch(text) or _AMOUNT.fullmatch(text):
         return "value"
     return "text"
 
@@ -47,4 +49,6 @@ def words(name: str) -> list[str]:
 
 def natural_order(name: str) -> list[str | int]:
     """A key that sorts c2 before c10."""
-    return [int(part) if i % 2 else part for i, part in enumerate(re.split("([0-9]+)", name))]
+    return [
+        int(part) if i % 2 else part for i, part in enumerate(re.split("([0-9]+)", name.casefold()))
+    ]

@@ -71,7 +71,7 @@ def _days(dates: pd.DatetimeIndex) -> Array:
     """Days since 1970, or working days if no date falls on a weekend, as with prices."""
     naive = dates.tz_localize(None)
     days = ((naive - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
-    if (naive.dayofweek >= 5).any():
+    if (naive.day_of_week >= 5).any():
         return days
     return days - 2 * np.floor((days + 3) / 7)
 

@@ -8,6 +8,7 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
@@ -73,7 +74,7 @@ def _read_text(options: Options) -> Table:
             delimiter=separator,
             skipinitialspace=True,
         )
-        # A blank line is no row. A row of empty cells is one, with every value missing.
+        # A blank line is no row. A row of empty cells is one, so no transition crosses it.
         rows = ((skipped + reader.line_num, row) for row in reader if row)
         single = options.sep is None and not any(separator in line for line in head)
         kept = (entry for entry in rows if single or entry[1] != [""])
@@ -87,17 +88,20 @@ def _read_workbook(options: Options) -> Table:
         with CalamineWorkbook.from_path(options.file) as book:
             names = book.sheet_names
             wanted = [find(options.sheet, names, "sheet")] if options.sheet else names
-            sheets = [sheet for sheet in map(book.get_sheet_by_name, wanted) if sheet.height]
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted]
     except CalamineError as error:
         raise OSError(error) from None
-    if not sheets:
-        raise ValueError("the sheet is empty")
+    # A sheet of notes has one column, or hardly a row.
+    tables = [sheet for sheet in sheets if sheet.width > 1 and sheet.height > 2]
+    sheets = tables or [sheet for sheet in sheets if sheet.height] or sheets[:1]
     if len(sheets) > 1:
         choices = listed(repr(sheet.name) for sheet in sheets)
         raise ValueError(f"the workbook has several sheets ({choices}); choose one with --sheet")
     cells = sheets[0].to_python(skip_empty_area=False)
     rows = ((i, [str(cell) for cell in row]) for i, row in enumerate(cells, 1))
-    return grid.tabulate(islice(rows, options.skip_rows, None), options, "row")
+    table = grid.tabulate(islice(rows, options.skip_rows, None), options, "row")
+    others = [f"every sheet but {sheets[0].name}"] if len(names) > 1 else []
+    return replace(table, notes=(*others, *table.notes))
 
 
 def _read_parquet(options: Options) -> Table:
@@ -139,7 +143,7 @@ def _read_array(options: Options) -> Table:
 def _numbered(frame: pd.DataFrame, names: list[str], options: Options) -> Table:
     frame.columns, frame.index = pd.Index(names), pd.RangeIndex(1, len(frame) + 1)
     place = "column" if options.transpose else "row"
-    table = Table(frame, place, options.decimal or "point", thousands=bool(options.decimal))
+    table = Table(frame, place, options.decimal)
     return table.take(slice(options.skip_rows, None))
 
 

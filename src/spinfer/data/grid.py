@@ -54,7 +54,7 @@ def tabulate(rows: Iterator[NumberedRow], options: Options, place: str) -> Table
     cells = (pd.arrays.ArrowExtensionArray(column[header:]) for column in columns)
     frame = pd.DataFrame(dict(zip(names, cells, strict=True)), places[header:], copy=False)
     decimal = options.decimal or layout.decimal_mark(top[header:])
-    return Table(frame, place, decimal, thousands=bool(options.decimal), notes=notes)
+    return Table(frame, place, decimal, notes)
 
 
 def _even(

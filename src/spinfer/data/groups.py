@@ -56,19 +56,13 @@ def _from_file(names: list[str], options: Options) -> list[str]:
     column = _group_column(table.take(rows), unit_column, options.group_column)
 
     labels = _cells(table, column)
-    spelling = {label.casefold(): label for label in reversed(labels)}
-    exact: dict[str, str] = {}
-    folded = {}
+    found: dict[str, str] = {}
     for row in rows.tolist():
-        if not labels[row]:
-            continue
-        group = spelling[labels[row].casefold()]
-        if exact.setdefault(units[row], group) != group:
+        if labels[row] and found.setdefault(_key(units[row]), labels[row]) != labels[row]:
             raise ValueError(
                 f"{table.at(column, row)} gives {units[row]!r} a second group; keep one line"
             )
-        folded[_key(units[row])] = group
-    groups = {name: exact.get(name) or folded.get(_key(name), "") for name in names}
+    groups = {name: found.get(_key(name), "") for name in names}
     return _for_all(names, groups, "add a line for each")
 
 

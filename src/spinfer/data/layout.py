@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from spinfer.data.cells import code, kind
+from spinfer.data.cells import MARKS, code, kind
 
 Row = Sequence[str]
 _COLUMNS_SEEN = 200
@@ -36,20 +36,27 @@ def usual_width(rows: Sequence[Row]) -> int:
 def title_rows(rows: Sequence[Row]) -> int:
     """How many rows come before the header, or before the data if there is none."""
     filled = [[cell for cell in row if cell.strip()] for row in rows]
+    wordy = [all(kind(cell) == "text" for cell in cells[:_COLUMNS_SEEN]) for cells in filled]
     most = max(map(len, filled[len(rows) // 2 :]))
-    for i, row in enumerate(rows[:-1]):
-        cells, below = filled[i], filled[i + 1]
-        if not cells:
+    longest_above = 0
+    for i, cells in enumerate(filled[:-1]):
+        if cells and cells[0].startswith("#"):
             continue
-        if cells[0].startswith("#") and (len(cells) < most or "".join(below[:1]).startswith("#")):
-            continue
-        names_follow = len(below) > len(cells) and all(kind(cell) == "text" for cell in below)
-        # A header may lack a name for the row labels, and no more.
-        corner = len(cells) == most - 1 and (not row[0].strip() or len(cells) > 1)
-        sparse = 2 * len(cells) <= most or names_follow
-        if corner or not sparse or kind(cells[-1]) in ("value", "missing"):
+        # The fullest row so far, all words, with values below it: a header beyond doubt.
+        if len(cells) > max(longest_above, most - 2) and wordy[i] and not wordy[i + 1]:
             return i
-    return len(rows) - 1
+        longest_above = max(longest_above, len(cells))
+    return next((i for i, row in enumerate(rows) if not _is_title(row, most)), len(rows) - 1)
+
+
+def _is_title(row: Row, most: int) -> bool:
+    """Whether a row is too empty for a table with `most` cells a row, and is not data with gaps."""
+    cells = [cell for cell in row if cell.strip()]
+    if not cells or (cells[0].startswith("#") and len(cells) < most):
+        return True
+    if len(cells) == most - 1 and not row[0].strip():  # a header with no name for the row labels
+        return False
+    return 2 * len(cells) <= most and kind(cells[-1]) in ("text", "date")
 
 
 def has_header(rows: Sequence[Row]) -> bool:
@@ -83,10 +90,18 @@ def _are_names(numbers: list[str], values: set[str]) -> bool:
     return len(numbers) > 1 and len(values) <= 3 and not set(numbers) <= values | {"0", "1"}
 
 
-def decimal_mark(rows: Sequence[Row]) -> str:
-    """`comma` if some number needs it and none has a point. 1,234 alone settles nothing."""
+def decimal_mark(rows: Sequence[Row]) -> str | None:
+    """`point` or `comma`, if the numbers allow only one. 1,234 and 1.234 allow both."""
     cells = {cell.strip() for row in rows for cell in row[:_COLUMNS_SEEN]}
-    commas = [cell for cell in cells if re.fullmatch(r"[-+]?\d+,\d+([eE][-+]?\d+)?", cell)]
-    certain = any(not re.fullmatch(r"[-+]?[1-9]\d?\d?,\d{3}", cell) for cell in commas)
-    points = any(re.fullmatch(r"[-+]?\d*\.\d+", cell) for cell in cells)
-    return "comma" if certain and not points else "point"
+    telling = [cell for cell in cells if not re.fullmatch(r"[-+]?[1-9]\d?\d?[.,]\d{3}", cell)]
+    marks = [
+        name
+        for name, (mark, other) in MARKS.items()
+        if any(
+            map(
+                re.compile(rf"[-+]?\d*([{other}\s]\d{{3}})*[{mark}]\d+(e.\d+)?", re.I).fullmatch,
+                telling,
+            )
+        )
+    ]
+    return marks[0] if len(marks) == 1 else None

@@ -34,7 +34,6 @@ _EXCLUSIVE = (
     ("threshold", "quantile", "change", "down", "bin", "sizes"),
     ("long", "bin", "sizes"),
     ("groups", "group", "sizes"),
-    ("na", "bin"),
     ("max-missing", "sizes"),
 )
 _NEEDS = dict.fromkeys(("spikes", "time-unit", "start", "stop"), "bin") | {

@@ -17,12 +17,10 @@ _TRIAL_NAMES = (["trial"], ["trials"], ["trial", "id"], ["trial", "number"])
 
 def chosen(table: Table, options: Options, account: Account) -> Array:
     """The positions of the rows that hold data and meet the conditions of `--where`."""
-    keep = np.ones(len(table), bool)
-    empty = _empty(table)
-    if options.long or options.bin:
-        keep &= ~empty
-    else:  # between others, an empty row is a step that was missed
-        keep &= np.logical_or.accumulate(~empty) & np.logical_or.accumulate(~empty[::-1])[::-1]
+    blank_counts = "" in (*(options.up or ()), *(options.down or ())) and not options.long
+    keep = np.ones(len(table), bool) if blank_counts else ~_empty(table)
+    if gaps := int((np.diff(np.flatnonzero(keep)) - 1).sum()):
+        account.left_out.append(counted(gaps, "empty row"))
     for last in np.flatnonzero(keep)[-1:]:
         name = table.names[0]
         if cells.code(table.frame[name].iloc[last]).rstrip(":") in _TOTALS:

@@ -43,12 +43,14 @@ def binned(table: Table, options: Options, account: Account) -> Raster:
     assert options.bin is not None
     trial_columns = rows.trial_columns(table, options)
     unit, time = _columns(table, options, trial_columns)
+    times = table.numbers(time, options.na or ())
+    if (untimed := np.isnan(times)).all():
+        raise ValueError(f"column {time!r} holds no times; name the columns with --spikes")
+    if untimed.any():
+        account.left_out.append(f"{counted(untimed.sum(), 'spike')} (no time)")
+        table, times = table.take(~untimed), times[~untimed]
     units, names = units_of(table, unit, options, account)
     trials = rows.trials(table, trial_columns, account)
-    times = table.numbers(time)
-    if np.isnan(times).any():
-        row = int(np.isnan(times).argmax())
-        raise ValueError(f"{table.at(time, row)} has no time; fill it in or delete the row")
     ignored = {unit, time, *trial_columns}
     ignored |= select(options.exclude or (), table.names + table.labels(unit)[1], "unit")
     for name in table.names:

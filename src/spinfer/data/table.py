@@ -1,6 +1,7 @@
 """A table as the file had it, and its columns read as labels or as numbers."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -23,8 +24,7 @@ class Table:
 
     frame: pd.DataFrame
     place: str = "row"
-    decimal: str = "point"
-    thousands: bool = False
+    decimal: str | None = None  # if unknown, a point, and no marks for thousands
     notes: tuple[str, ...] = ()
 
     @property
@@ -49,10 +49,11 @@ class Table:
         return pd.factorize(self.frame[name], use_na_sentinel=False)
 
     def labels(self, name: str) -> tuple[np.ndarray, list[str]]:
-        """The same for a column of names, in which `NA` is a name and only "" is none."""
+        """The same for a column of names in any letter case, in which `NA` is a name too."""
         positions, found = self.distinct(name)
-        merged, labels = pd.factorize(np.array([label(cell) for cell in found], dtype=object))
-        return merged[positions], list(labels)
+        labels = np.array([label(cell) for cell in found], dtype=object)
+        merged = pd.factorize(np.array([text.casefold() for text in labels], dtype=object))[0]
+        return merged[positions], list(labels[np.unique(merged, return_index=True)[1]])
 
     def complete_labels(self, name: str) -> tuple[np.ndarray, list[str]]:
         positions, labels = self.labels(name)
@@ -82,8 +83,8 @@ class Table:
         positions, found = self.distinct(name)
         texts = pc.utf8_trim_whitespace(pa.array(found.astype("string").fillna(""), pa.string()))
         texts = pc.replace_substring(texts, "−", "-")
-        mark, other = (",", ".") if self.decimal == "comma" else (".", ",")
-        if self.thousands:
+        mark, other = cells.MARKS[self.decimal or "point"]
+        if self.decimal:
             grouped = rf"^[-+]?[1-9]\d?\d?([{other} \x{{a0}}\x{{202f}}]\d{{3}})+([{mark}]\d*)?$"
             bare = pc.replace_substring_regex(texts, rf"[^-+\d{mark}]", "")
             texts = pc.if_else(pc.match_substring_regex(texts, grouped), bare, texts)
@@ -99,13 +100,13 @@ class Table:
         if re.fullmatch(r"[-+]?\d+([.,\s]\d+)+", cell):
             cure = "say which mark is the decimal one, with --decimal point or --decimal comma"
         else:
-            cure = f"correct it, or add {flag('na', cell)} or {flag('exclude', name)}"
+            cure = f"correct it, or add {flag('na', cell)} if it means missing"
         return f"{self.at(name, row)} is {cell!r}, which is not a plain number; {cure}"
 
 
 def label(cell: object) -> str:
     """A cell as a name, on one line; the number 3.0 is the name 3."""
-    text = "" if pd.isna(cell) else " ".join(str(cell).split())
+    text = "" if pd.isna(cell) else " ".join(unicodedata.normalize("NFC", str(cell)).split())
     return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
 
 

@@ -28,7 +28,7 @@ def chosen_units(names: list[str], options: Options, others: list[str]) -> list[
 
 
 def arrange(table: Table, kept: Array, options: Options, account: Account) -> Panel:
-    """The units' columns, in order of time. `kept` has each row's position before `--where`."""
+    """The units' columns, in order of time. `kept` has each row's position among all those read."""
     trial_columns = rows.trial_columns(table, options)
     reserved = trial_columns + ([table.find(options.weights)] if options.weights else [])
     names = [name for name in table.names if name not in reserved]
@@ -104,9 +104,9 @@ def _numeric_role(table: Table, name: str, unique: bool, options: Options) -> st
         return _COUNTER if rising else _LABELS if first and unique and whole else None
     if first and name == "column 1" and "column 2" not in table.names:
         return _LABELS
-    if options.sizes and np.abs(numbers).max() <= 1:
-        return None
     even = rising and np.allclose(steps, steps[0], rtol=1e-3, atol=0)
+    if options.sizes:
+        return _COUNTER if first and even and numbers.max() > 1 else None
     # A running total rises too, and its changes are worth fitting.
     counts = whole and rising and (even or not options.change)
     return _COUNTER if counts or (first and even) else None

@@ -98,7 +98,7 @@ def distribution(shares: pd.DataFrame) -> Figure:
     rows = math.ceil(len(groups) / columns)
     figure, grid = panels(rows, columns, 0.8 + 2.2 * rows)
     for axes, (name, part) in zip(grid.flat, groups, strict=False):
-        width = part["m"].iloc[1] - part["m"].iloc[0]
+        width = min(part["m"].iloc[1] - part["m"].iloc[0], 0.4)
         axes.bar(part["m"], part["observed"], 0.9 * width, color=SKY, label="observed")
         if part["fitted"].notna().all():
             axes.plot(part["m"], part["fitted"], "o-", color=RED, markersize=3, label="fitted")

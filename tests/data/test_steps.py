@@ -1,0 +1,108 @@
+"""No transition may cross a trial's end, a missing row or a gap in time."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+UNITS = pd.DataFrame({"a": [1, 0, 0, 1, 1, 0], "b": [0, 0, 1, 1, 0, 1]})
+SPINS = (2 * UNITS.to_numpy() - 1).tolist()
+
+
+def beside(**columns):
+    return pd.DataFrame(columns).join(UNITS).to_csv(index=False)
+
+
+def breaks(data):
+    return (np.flatnonzero(np.diff(data.stretches)) + 1).tolist()
+
+
+@pytest.mark.parametrize("labels", [[0, 0, 0, 0, 1, 1], ["x", "", "", "", "y", ""]])
+def test_a_column_named_trial(load, labels):
+    data = load(beside(Trial=labels))
+    assert (data.values.tolist(), breaks(data)) == (SPINS, [4])
+
+
+def test_blocks_under_another_name_are_asked_about(load):
+    text = pd.concat([UNITS.assign(run=run) for run in (3, 4, 5)]).to_csv(index=False)
+    with pytest.raises(ValueError, match="--trial run"):
+        load(text)
+    assert breaks(load(text, trial="run")) == [6, 12]
+    assert breaks(load(text, exclude="run")) == []
+
+
+def test_trials_that_take_turns(load):
+    data = load(beside(day=[1, 1, 2, 2, 3, 3], site=list("xyxyxy")), trial="site")
+    assert (data.values.tolist(), breaks(data)) == (SPINS[::2] + SPINS[1::2], [3])
+
+
+@pytest.mark.parametrize(("row", "why"), [(",1", "1 of 5 rows (incomplete)"), (",", "1 empty row")])
+def test_an_incomplete_row(load, account, row, why):
+    data = load(f"a,b\n1,0\n0,0\n{row}\n1,1\n0,1\n")
+    assert (len(data.values), breaks(data)) == (4, [2])
+    assert account.left_out == [why]
+
+
+def test_rows_left_out_by_where(load):
+    data = load(beside(state=["ok", "ok", "bad", "OK", "ok", "ok"]), where="state=ok")
+    assert (data.values.tolist(), breaks(data)) == (SPINS[:2] + SPINS[3:], [2])
+    data = load(beside(day=[1, 1, 2, 2, 3, 3], site=list("xyxyxy")), where={"site!": "y"})
+    assert (data.values.tolist(), breaks(data)) == (SPINS[::2], [])
+
+
+DAYS = pd.to_datetime("2021-01-01") + pd.to_timedelta([0, 1, 2, 3, 6, 7], "D")
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y", "%Y%m%d"])
+def test_a_gap_in_the_dates(load, form):
+    data = load(beside(date=DAYS.strftime(form)))
+    assert (data.values.tolist(), breaks(data)) == (SPINS, [4])
+
+
+def test_a_date_in_three_columns(load):
+    assert breaks(load(beside(month=DAYS.month, day=DAYS.day, year=DAYS.year))) == [4]
+
+
+@pytest.mark.parametrize("frequency", ["B", "MS", "h"])
+def test_weekends_and_long_months_are_no_gaps(load, frequency):
+    assert breaks(load(beside(date=pd.date_range("2021-01-07", periods=6, freq=frequency)))) == []
+
+
+def test_newest_first(load):
+    data = load(beside(date=DAYS[::-1]))
+    assert (data.values.tolist(), breaks(data)) == (SPINS[::-1], [4])
+
+
+def test_a_clock_that_restarts(load):
+    assert breaks(load(beside(time=[0, 0.1, 0.2, 0, 0.1, 0.2]))) == [3]
+
+
+def test_shuffled_rows_are_refused(load):
+    with pytest.raises(ValueError, match="not in order of step"):
+        load(beside(step=[3, 1, 5, 2, 6, 4]))
+
+
+def test_no_change_is_taken_across_trials(load):
+    data = load("trial,x,y\n1,5,1.5\n1,7,0.5\n2,1,9.5\n2,0,9.7\n2,4,9.1\n", change=True)
+    assert (data.values.tolist(), breaks(data)) == ([[1, -1], [-1, 1], [1, -1]], [1])
+
+
+@pytest.fixture
+def gappy():
+    frame = pd.concat([UNITS] * 4, ignore_index=True)
+    return frame.assign(c=[1, 0, 1] + [None] * 21).to_csv(index=False)
+
+
+def test_few_complete_rows_name_the_column_and_the_cures(load, gappy):
+    with pytest.raises(ValueError, match=r"3 of 24 rows.*c \(88%\).*2 units and 24.*absent"):
+        load(gappy)
+
+
+def test_sparse_columns_can_be_dropped(load, gappy):
+    data = load(gappy, max_missing="50%")
+    assert (data.names, data.values.tolist()) == (["a", "b"], SPINS * 4)
+
+
+def test_absent_units_are_masked(load, gappy):
+    data = load(gappy, missing="absent")
+    assert data.values[:, 2].tolist() == [1, -1, 1] + [None] * 21
+    assert breaks(data) == []
