@@ -5,6 +5,7 @@ import csv
 import gzip
 import io
 import lzma
+import warnings
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -85,10 +86,12 @@ def _read_workbook(options: Options) -> Table:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        with CalamineWorkbook.from_path(options.file) as book:
+        # Its notice is about merged cells, which are not used, and older versions lack the switch.
+        quiet = warnings.catch_warnings(action="ignore", category=DeprecationWarning)
+        with quiet, CalamineWorkbook.from_path(options.file) as book:
             names = book.sheet_names
             wanted = [find(options.sheet, names, "sheet")] if options.sheet else names
-            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted]
+            sheets = [book.get_sheet_by_name(name) for name in wanted]
     except CalamineError as error:
         raise OSError(error) from None
     # A sheet of notes has one column, or hardly a row.

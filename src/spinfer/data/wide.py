@@ -64,6 +64,9 @@ def arrange(table: Table, kept: Array, options: Options, account: Account) -> Pa
 
 def _role(table: Table, name: str, book: dict[str, int], options: Options) -> str | None:
     """Why the column is no unit, if it is none."""
+    top = table.frame[name].iloc[:_SEEN].unique()
+    if {book.get(cells.code(cell)) for cell in top} - {0} == {1, -1}:
+        return None  # without a pass over a long column
     found = table.distinct(name)[1]
     codes = {code for code in map(cells.code, found[:_SEEN]) if book.get(code) != 0}
     if not codes:
