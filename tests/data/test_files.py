@@ -141,7 +141,7 @@ def test_another_encoding_is_asked_for(load, tmp_path, encoding):
         (CLEAN + "\n1,0\n", "line 7 has 2 cells where most have 3"),
         (CLEAN + "1,0,1,1\n", "line 6 has 4 cells"),
         ("a,b,a\n" + BODY, "more than one column is named 'a'"),
-        ("1.5\t" * 30_000, "single line of 30,001 cells"),
+        ("1.5\t" * 40_000, "single line of 40,001 cells"),
     ],
     ids=range(6),
 )

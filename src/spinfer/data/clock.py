@@ -70,7 +70,7 @@ def of_column(table: Table, name: str) -> Clock | None:
 def _days(dates: pd.DatetimeIndex) -> Array:
     """Days since 1970, or working days if no date falls on a weekend, as with prices."""
     naive = dates.tz_localize(None)
-    days = ((naive - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
+    days = (naive.to_numpy() - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
     if (naive.day_of_week >= 5).any():
         return days
     return days - 2 * np.floor((days + 3) / 7)

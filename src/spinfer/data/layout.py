@@ -19,7 +19,10 @@ def separator(lines: Sequence[str]) -> str:
 
     def agreement(candidate: str) -> int:
         rows = csv.reader(lines, delimiter=candidate, skipinitialspace=True)
-        return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+        try:
+            return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+        except csv.Error:  # a long line that this candidate does not split
+            return 0
 
     # On a tie the comma loses, because it may be a decimal mark.
     best = max("\t;|,", key=agreement)
