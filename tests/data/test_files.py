@@ -59,6 +59,11 @@ def test_header_is_told_from_data(load, header, names):
     assert (data.names, data.values.tolist()) == (names, SPINS)
 
 
+def test_a_row_of_words_is_not_taken_for_the_header(load):
+    data = load(",a,b\nr1,for,against\nr2,NA,for\nr3,for,for\n", up="for", down="against")
+    assert (data.names, data.values.tolist()) == (["a", "b"], [[1, -1], [1, 1]])
+
+
 def test_layout_can_be_dictated(load):
     data = load("n:2\n0:1\n1:1\n0:1\n", sep=":", skip_rows=1, header=True)
     assert (data.names, data.values.tolist()) == (["0", "1"], [[1, 1], [-1, 1]])

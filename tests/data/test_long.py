@@ -84,6 +84,11 @@ def test_no_silence_is_made_up_before_a_late_start(load):
     assert fired(load(SPIKES.replace("0.", "5000."), bin=0.1)) == {"c2": [0, 6], "c10": [2, 5]}
 
 
+def test_whole_times_are_not_taken_for_seconds(load):
+    with pytest.raises(ValueError, match="--time-unit"):
+        load("unit,time\na,300\nb,700\na,120\n", bin="20ms")
+
+
 def test_start_and_stop(load):
     data = load(SPIKES, bin=0.1, start="250ms", stop=0.7)
     assert (fired(data), len(data.values)) == ({"c2": [], "c10": [0, 3]}, 4)

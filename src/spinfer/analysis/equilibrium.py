@@ -64,7 +64,7 @@ def distributions(
                 marginal = _rebin(marginal, axes[i] * sizes[i], edges[i]).T
             total += weight * marginal
 
-    centres = [(e[1:] + e[:-1]) / 2 / size for e, size in zip(edges, sizes, strict=True)]
+    centres = [np.rint(e[1:] + e[:-1]) / 2 / size for e, size in zip(edges, sizes, strict=True)]
     singles = (
         {"group": fit.names[i], "m": centres[i], "observed": observed[i], "fitted": fitted[i]}
         for i in range(k)

@@ -16,11 +16,15 @@ _QUICK_ERRORS = 2e12  # steps × units³, the cost of standard errors: about a m
 def analyse(data: Spins, options: Options) -> Result:
     trials = data.stretches if data.stretches.any() else None
     shared: dict[str, Any] = {"trials": trials, "names": data.names}
-    settings = shared | {"missing": options.missing or "drop"} | options.method_options
+    settings = {**shared, "missing": options.missing or "drop", **options.method_options}
     fit = kinetic.fit(data.values, options.method, **settings)
     quick = fit.steps * len(data.names) ** 3 <= _QUICK_ERRORS
     errors = quick if options.errors is None else options.errors
+    # A fit prints its intervals only once its errors have been asked for.
+    has_errors = errors and fit.J_se is not None
     lines = [str(fit)]
+    if options.method == "likelihood" and options.errors is None and not quick:
+        lines.append("Standard errors would take minutes or more; --errors yes computes them.")
 
     checks = {}
     try:
@@ -28,11 +32,15 @@ def analyse(data: Spins, options: Options) -> Result:
     except ValueError as error:
         lines.append(f"Check: none, as the first 80% of the steps give no fit: {error}.")
     else:
-        checks = {"held_out": held_out.scores, "calibration": held_out.calibration}
+        calibration = held_out.calibration.eval("se = sqrt(predicted * (1 - predicted) / count)")
+        checks = {"held_out": held_out.scores, "calibration": calibration}
         lines.append(_verdict(held_out.scores, held_out.steps))
     if options.compare:
-        lines.append(str(kinetic.compare(data.values, **shared)))
-    return Result("\n".join(lines), lambda: {"parameters": fit.to_frame(errors=errors), **checks})
+        try:
+            lines.append(str(kinetic.compare(data.values, **shared)))
+        except ValueError as error:
+            lines.append(f"No comparison with VDAR: {error}.")
+    return Result("\n".join(lines), lambda: {"parameters": fit.to_frame(has_errors), **checks})
 
 
 def _verdict(scores: pd.DataFrame, steps: int) -> str:

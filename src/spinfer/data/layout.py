@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 from spinfer.data.cells import MARKS, code, kind
 
@@ -45,8 +45,9 @@ def title_rows(rows: Sequence[Row]) -> int:
     for i, cells in enumerate(filled[:-1]):
         if cells and cells[0].startswith("#"):
             continue
-        # The fullest row so far, all words, with values below it: a header beyond doubt.
-        if len(cells) > max(longest_above, most - 2) and wordy[i] and not wordy[i + 1]:
+        # The fullest row so far, of words that never recur, above values: surely the header.
+        names = len(cells) > max(longest_above, most - 2) and wordy[i] and not wordy[i + 1]
+        if names and set(cells).isdisjoint(chain.from_iterable(filled[i + 1 :])):
             return i
         longest_above = max(longest_above, len(cells))
     return next((i for i, row in enumerate(rows) if not _is_title(row, most)), len(rows) - 1)

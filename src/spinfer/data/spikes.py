@@ -60,6 +60,11 @@ def binned(table: Table, options: Options, account: Account) -> Raster:
     stated = [word for word in cells.words(time) if word in SECONDS]
     scale = options.time_unit or (stated[0] if stated else "s")
     width = options.bin.measured_in(scale)
+    if width < 1 and not (options.time_unit or stated or (times % 1).any()):
+        raise ValueError(
+            f"the times in {time!r} are whole numbers, so hardly seconds; give --time-unit or, "
+            "if they count samples, --bin as a number of samples"
+        )
     start = options.start.measured_in(scale) if options.start else Fraction(0)
     bins = bin_of(times, width, start)
     first, last = _windows(bins, trials)

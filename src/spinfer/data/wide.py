@@ -59,6 +59,8 @@ def arrange(table: Table, kept: Array, options: Options, account: Account) -> Pa
         trials = rows.trials(table, trial_columns, account)
         timed = clock.find(table, list(roles))
         order, stretches = clock.stretches(timed, trials, np.diff(kept, prepend=0) > 1, account)
+    elif trial_columns:
+        account.left_out.append(f"{listed(trial_columns)} (trials, which are pooled)")
     return Panel(replace(table, frame=table.frame[units]).take(order), stretches)
 
 

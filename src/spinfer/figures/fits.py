@@ -43,7 +43,7 @@ def couplings(parameters: pd.DataFrame) -> Figure:
     n = len(names)
     J = parameters.loc[parameters["parameter"] == "J", "estimate"].to_numpy(float).reshape(n, n)
     between = np.abs(J[np.isfinite(J) & (~np.eye(n, dtype=bool) | (n == 1))])
-    limit = (np.quantile(between, 0.995) if between.any() else 0) or between.max(initial=0) or 1
+    limit = np.quantile(between[between > 0], 0.995, method="higher") if between.any() else 1
     above, below = bool((limit < J).any()), bool((-limit > J).any())
 
     figure, [[axes]] = panels(1, 1, 3.7)
@@ -69,12 +69,10 @@ def held_out(scores: pd.DataFrame, calibration: pd.DataFrame) -> Figure:
     """Whether the predicted probabilities come true, and what the couplings gain for each unit."""
     figure, [[left, right]] = panels(1, 2, 3.2)
     figure.suptitle("Predictions for held-out steps")
-    seen = calibration[calibration["count"] > 0]
     left.plot([0, 1], [0, 1], color=GREY, linewidth=0.7, label="perfect")
-    area = 6 + 70 * np.sqrt(seen["count"] / seen["count"].max())
-    left.scatter(
-        seen["predicted"], seen["observed"], area, BLUE, label="model (larger: more steps)"
-    )
+    predicted, observed, error = (calibration[name] for name in ("predicted", "observed", "se"))
+    left.errorbar(predicted, observed, 2 * error, fmt="o", label="model, ± 2 standard errors")
+    left.set_ylim(-0.05, 1.05)
     left.set(xlabel="Predicted probability of up", ylabel="Observed share up")
     left.legend(loc="upper left")
 

@@ -1,0 +1,60 @@
+"""Simulate the examples and write their true parameters: `python make.py [FOLDER]`."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from spinfer import equilibrium, kinetic
+from spinfer.estimate import parameter_frame
+
+
+def truth(names: list[str], model: equilibrium.Model | kinetic.KIM) -> pd.DataFrame:
+    frame = parameter_frame(names, model.J, model.h, None, None)
+    return frame.drop(columns="se").rename(columns={"estimate": "true"})
+
+
+def votes(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
+    """400 ballots of two opposed parties, with one vote in 200 missing."""
+    parties = ["Left", "Right"]
+    model = equilibrium.Model(J=[[1.6, -0.5], [-0.5, 1.3]], h=[0.1, -0.05], sizes=[10, 14])
+    ayes = np.rint((model.sample(400, rng=rng) + 1) / 2 * model.sizes)
+    blocks = [rng.permuted(np.arange(n) < ayes[:, [i]], axis=1) for i, n in enumerate(model.sizes)]
+    cells = np.where(np.hstack(blocks), "yes", "no")
+    cells[rng.random(cells.shape) < 0.005] = ""
+    party = np.repeat(parties, model.sizes)
+    members = [f"{name[0]}{i}" for i, name in enumerate(party, 1)]
+    table = pd.DataFrame(cells, pd.RangeIndex(1, 401, name="ballot"), members).reset_index()
+    return {
+        "votes": table,
+        "parties": pd.DataFrame({"member": members, "party": party}),
+        "votes-true": truth(parties, model),
+    }
+
+
+def spikes(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
+    """A minute of five neurons in steps of 20 ms. Each excites the next; n5 inhibits n1."""
+    names = [f"n{i}" for i in range(1, 6)]
+    model = kinetic.KIM(0.5 * np.eye(5, k=-1) - 0.4 * np.eye(5, k=4), np.full(5, -0.5))
+    step, unit = np.nonzero(model.simulate(3000, rng=rng) > 0)
+    times = (20 * step + rng.integers(20, size=len(step))) / 1000
+    table = pd.DataFrame({"neuron": np.take(names, unit), "time": times})
+    return {"spikes": table.sort_values(["time", "neuron"]), "spikes-true": truth(names, model)}
+
+
+def prices(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
+    """500 working days of three prices. Oil leads gas up and airlines down."""
+    names = ["oil", "gas", "airlines"]
+    model = kinetic.KIM([[0, 0, 0], [0.5, 0, 0], [-0.4, 0, 0]], np.zeros(3))
+    moves = model.simulate(500, rng=rng) * rng.integers(1, 100, (500, 3))
+    days = pd.bdate_range("2020-01-01", periods=500, name="date")
+    table = pd.DataFrame((10_000 + moves.cumsum(axis=0)) / 100, days, names).reset_index()
+    return {"prices": table, "prices-true": truth(names, model)}
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent
+    for seed, example in enumerate((votes, spikes, prices)):
+        for name, frame in example(np.random.default_rng(seed)).items():
+            frame.to_csv(folder / f"{name}.csv", index=False, lineterminator="\n")
