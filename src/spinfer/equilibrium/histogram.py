@@ -1,0 +1,142 @@
+"""A sample as its distinct values with their counts: all that any estimator sees."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from spinfer.arrays import Array, finite, listed, named
+from spinfer.equilibrium.model import group_sizes
+from spinfer.estimate import NoEstimate
+
+
+class Estimate(NamedTuple):
+    """What an estimator returns. The covariance is of J's upper triangle followed by h."""
+
+    J: Array
+    h: Array
+    covariance: Array | None = None
+    notes: tuple[str, ...] = ()
+    clusters: Array | None = None
+
+
+@dataclass(frozen=True)
+class Histogram:
+    sums: Array  # (n, k): the sum of each group's spins
+    present: Array  # (n, k): how many spins were summed
+    weights: Array
+    sizes: Array
+    names: tuple[str, ...]
+
+    @property
+    def m(self) -> Array:
+        return self.sums / self.sizes
+
+    @property
+    def counted(self) -> bool:
+        """Whether the weights count samples. Probabilities stand for an infinite sample."""
+        return not (self.weights % 1).any()
+
+    def moments(self) -> tuple[Array, Array]:
+        """The mean and covariance of m (FV, Eq. 10)."""
+        share, m = self.weights / self.weights.sum(), self.m
+        mean = share @ m
+        m -= mean
+        return mean, (m.T * share) @ m
+
+    def select(self, rows: Array) -> "Histogram":
+        return replace(
+            self, sums=self.sums[rows], present=self.present[rows], weights=self.weights[rows]
+        )
+
+    def require_spread(self) -> None:
+        """Refuse a sample in which a group, or a combination of groups, never varies."""
+        names = np.array(self.names)
+        constant = np.ptp(self.sums, axis=0) == 0
+        if constant.any():
+            raise NoEstimate(
+                f"the magnetization of group {listed(names[constant])} is constant, so no method"
+                " has an estimate; collect more samples, or leave the group out"
+            )
+        covariance = self.moments()[1]
+        scale = np.sqrt(covariance.diagonal())
+        values, vectors = np.linalg.eigh(covariance / np.outer(scale, scale))
+        if values[0] < 1e-12:
+            raise NoEstimate(
+                f"groups {listed(names[np.abs(vectors[:, 0]) > 1e-6])} move in lockstep, so no"
+                " method can tell their couplings apart; merge them, or collect more samples"
+            )
+
+
+def histogram(
+    m: ArrayLike,
+    sizes: ArrayLike,
+    weights: ArrayLike | None = None,
+    present: ArrayLike | None = None,
+    names: Iterable[object] | None = None,
+) -> Histogram:
+    """Check a sample of magnetizations and merge its equal values."""
+    sizes = group_sizes(sizes)
+    k = len(sizes)
+    names = named(range(1, k + 1) if names is None else names, k)
+    m = _columns(m, "m", k)
+    counts = np.broadcast_to(sizes, m.shape) if present is None else _columns(present, "present", k)
+    if counts.shape != m.shape or (
+        present is not None and ((counts % 1 != 0) | (counts < 0) | (counts > sizes)).any()
+    ):
+        raise ValueError("present must hold, for each m, a count from 0 to the group's size")
+    weights = np.ones(len(m)) if weights is None else finite(weights, "weights")
+    if weights.shape != (len(m),) or weights.min() < 0 or not weights.any():
+        raise ValueError(f"weights must be {len(m)} counts, none negative and not all zero")
+
+    up = _spins_up(m, sizes, counts, names)
+    counts = counts.astype(np.int64, copy=False)
+    rows, weights = merge(up if present is None else np.hstack([up, counts]), weights)[:2]
+    rows, weights = rows[weights > 0], weights[weights > 0]
+    up = rows[:, :k]
+    counts = np.broadcast_to(sizes, up.shape) if present is None else rows[:, k:]
+    return Histogram(2 * up - counts, counts, weights, sizes, names)
+
+
+def merge(rows: Array, weights: Array) -> tuple[Array, Array, Array]:
+    """The distinct rows of integers, their total weights, and which one each row is."""
+    low = rows.min(axis=0)
+    extent = rows.max(axis=0) - low + 1
+    if math.prod(extent.tolist()) < 2**62:  # sorting one key is much faster than sorting rows
+        keys, which = np.unique(np.ravel_multi_index((rows - low).T, extent), return_inverse=True)
+        distinct = np.column_stack(np.unravel_index(keys, extent)) + low
+    else:
+        distinct, which = np.unique(rows, axis=0, return_inverse=True)
+    return distinct, np.bincount(which.ravel(), weights), which.ravel()
+
+
+def _columns(values: ArrayLike, name: str, k: int) -> Array:
+    array = finite(values, name)
+    array = array[:, None] if array.ndim == 1 else array
+    if array.ndim != 2 or array.shape[1] != k:
+        raise ValueError(
+            f"{name} must have shape (M, {k}), a column for each group size, not {array.shape};"
+            " magnetizations() makes it from a table of single spins"
+        )
+    return array
+
+
+def _spins_up(m: Array, sizes: Array, present: Array, names: tuple[str, ...]) -> Array:
+    """Count the up spins, allowing for the decimals that the magnetizations were rounded to."""
+    exact = (m * sizes + present) / 2
+    up = np.rint(exact)
+    miss = np.abs(exact - up) * (2 / sizes)
+    bad = (miss > 1e-6) | (up < 0) | (up > present)
+    if bad.any():
+        decimals = next((d for d in range(2, 6) if np.abs(m - m.round(d)).max() < 1e-7), 6)
+        bad = (miss > 10.0**-decimals) | (up < 0) | (up > present)
+    if bad.any():
+        row, group = np.argwhere(bad)[0]
+        raise ValueError(
+            f"m = {m[row, group]:g} (row {row}, group {names[group]}) cannot be the mean of"
+            f" {sizes[group]} spins of -1 or +1; check the sizes, and that m = 2 × share up - 1"
+        )
+    return up.astype(np.int64)

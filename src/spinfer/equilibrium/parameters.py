@@ -1,0 +1,47 @@
+"""J and h as the one vector that the likelihood methods optimize."""
+
+import numpy as np
+
+from spinfer.arrays import Array, listed
+from spinfer.equilibrium.histogram import Estimate, Histogram
+
+
+class Parameters:
+    """J's upper triangle followed by h, less the couplings that the sample cannot show."""
+
+    def __init__(self, data: Histogram) -> None:
+        self.data = data
+        self.k = len(data.sizes)
+        self.rows, self.columns = np.triu_indices(self.k)
+        seen = (data.present > 0).astype(float)
+        self.paired = seen.T @ seen > 0
+        np.fill_diagonal(self.paired, (data.present > 1).any(axis=0))
+        self.free = np.r_[self.paired[self.rows, self.columns], np.ones(self.k, bool)]
+
+    def __len__(self) -> int:
+        return int(self.free.sum())
+
+    def unpack(self, vector: Array, fill: float = 0.0) -> tuple[Array, Array]:
+        full = np.full(len(self.free), fill)
+        full[self.free] = vector
+        return split(full, self.k)
+
+    def estimate(self, vector: Array, covariance: Array, *notes: str) -> Estimate:
+        full = np.full((len(self.free),) * 2, np.nan)
+        if self.data.counted:
+            full[np.ix_(self.free, self.free)] = covariance
+        else:
+            notes += ("the weights are not counts of samples, so there are no standard errors",)
+        if not self.free.all():
+            names = self.data.names
+            pairs = [f"J[{names[a]}, {names[b]}]" for a, b in np.argwhere(np.triu(~self.paired))]
+            notes += (f"no method can estimate {listed(pairs)}: no pair of spins has it",)
+        return Estimate(*self.unpack(vector, np.nan), full, notes)
+
+
+def split(vector: Array, k: int) -> tuple[Array, Array]:
+    """The symmetric J and the h of a full vector."""
+    rows, columns = np.triu_indices(k)
+    J = np.empty((k, k))
+    J[rows, columns] = J[columns, rows] = vector[:-k]
+    return J, vector[-k:]

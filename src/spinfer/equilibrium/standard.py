@@ -1,0 +1,28 @@
+"""The inversion formulas for a single state."""
+
+import numpy as np
+
+from spinfer.arrays import listed
+from spinfer.equilibrium.histogram import Estimate, Histogram
+from spinfer.estimate import NoEstimate
+
+
+def estimate(data: Histogram) -> Estimate:
+    """FV, Eqs. 23-24, of which Eqs. 11-12 are the case of one group::
+
+        J = (P⁻¹ - χ⁻¹) D_α⁻¹        P = diag(1 - m²),  χ_lr = N_r cov(m_l, m_r)
+        h = atanh(m) - J D_α m
+
+    Exact as N grows, for a sample that stays in one state.
+    """
+    if (data.sizes == 1).any():
+        raise NoEstimate(
+            f"group {listed(np.array(data.names)[data.sizes == 1])} has a single spin, and the"
+            " inversion formulas need large groups; use pseudo-likelihood"
+        )
+    data.require_spread()
+    m, covariance = data.moments()
+    shares = data.sizes / data.sizes.sum()
+    J = (np.diag(1 / (1 - m**2)) - np.linalg.inv(covariance * data.sizes)) / shares
+    J = (J + J.T) / 2
+    return Estimate(J, np.arctanh(m) - J @ (shares * m))

@@ -1,0 +1,29 @@
+"""Stated limits on size, checked by the library and, before any job starts, by the workflow."""
+
+import math
+from collections.abc import Sequence
+
+LATTICE_POINTS = 100_000_000  # 0.8 GB of probabilities
+GROUP_SIZE = 10_000_000  # for the exact distribution; fits take any size
+GROUPS = 50
+DRAWS = 200_000_000  # samples × groups in one call
+SPINS = 30_000  # 7 GB of couplings
+SPIN_STEPS = 20_000_000_000  # one byte each
+
+
+def check_lattice(sizes: Sequence[int]) -> None:
+    points = math.prod(size + 1 for size in sizes)
+    if points > LATTICE_POINTS or max(sizes) > GROUP_SIZE:
+        raise ValueError(
+            f"the exact distribution for groups of sizes {list(sizes)} has a lattice of"
+            f" {points:,} points; the limit is {LATTICE_POINTS:,}, with at most"
+            f" {GROUP_SIZE:,} spins in a group. Use fewer or smaller groups"
+        )
+
+
+def check_history(steps: int, spins: int) -> None:
+    if spins > SPINS or steps * spins > SPIN_STEPS:
+        raise ValueError(
+            f"{steps:,} steps of {spins:,} spins are past the limit of {SPINS:,} spins and"
+            f" {SPIN_STEPS:,} values; use fewer (a table has one row a step, one column a spin)"
+        )

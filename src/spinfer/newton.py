@@ -1,0 +1,58 @@
+"""Newton's method for the concave likelihoods of both families of models."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from spinfer.arrays import Array
+
+_TOLERANCE = 1e-7  # of the last step; the error after it is about its square
+_SMALLEST_PIVOT = 1e-12
+
+
+class Point(NamedTuple):
+    """A concave function at one place: its value, gradient and negated Hessian."""
+
+    value: float
+    gradient: Array
+    curvature: Array
+
+
+def full_step(x: Array, point: Point) -> Array:
+    """The unconstrained Newton step. Raises LinAlgError where the function is flat."""
+    pivots = np.linalg.cholesky(point.curvature).diagonal() ** 2
+    if not (pivots > _SMALLEST_PIVOT * point.curvature.diagonal()).all():
+        raise np.linalg.LinAlgError
+    return np.linalg.solve(point.curvature, point.gradient)
+
+
+def maximize(
+    evaluate: Callable[[Array], Point],
+    start: Array,
+    step: Callable[[Array, Point], Array] = full_step,
+    iterations: int = 60,
+) -> tuple[Array, Point] | None:
+    """The maximum and the last point evaluated beside it, or None if there is no finite one.
+
+    Convergence is judged by the step, never by the gradient: when data are perfectly
+    separated the gradient vanishes while the steps march on to infinity.
+    """
+    x, point = start, evaluate(start)
+    for _ in range(iterations):
+        try:
+            move = step(x, point)
+        except np.linalg.LinAlgError:
+            return None
+        if (np.abs(move) <= _TOLERANCE * (1 + np.abs(x))).all():
+            return x + move, point
+        rounding = 1e-12 * (1 + abs(point.value))
+        for _ in range(50):
+            trial = evaluate(x + move)
+            if trial.value >= point.value - rounding:
+                break
+            move = move / 2
+        else:
+            return None
+        x, point = x + move, trial
+    return None
