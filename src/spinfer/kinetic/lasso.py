@@ -1,0 +1,138 @@
+"""The lasso: an ℓ1 penalty chooses each spin's inputs, and they are then refitted without it."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numba import njit
+
+from spinfer.arrays import Array
+from spinfer.kinetic.logistic import Design, Spin, collect
+from spinfer.kinetic.selection import Selection, require_distinct
+from spinfer.kinetic.transitions import Estimate, Transitions
+from spinfer.newton import Point, maximize
+from spinfer.progress import track
+from spinfer.threads import one_thread
+
+_RATIO = 0.85  # between one penalty of the path and the next
+_LONGEST_PATH = 60
+
+
+def estimate(data: Transitions, penalty: float | None = None) -> Estimate:
+    """Each spin keeps the support on its path of penalties whose refit has the least BIC.
+
+    Given a `penalty`, return instead the penalized estimate itself, which maximizes
+    (mean log-likelihood) - penalty × Σ_j |J_ij|.
+    """
+    if penalty is not None and not 0 < penalty < math.inf:
+        raise ValueError(f"penalty must be a positive number, not {penalty!r}")
+    design = Design(data)
+    require_distinct(design)
+    weights = np.full((data.N, data.N + 1), np.nan)
+    with one_thread():
+        for i in track(range(data.N), "fitting"):
+            spin = design.spin(i)
+            if abs(spin.outcome.sum()) == len(spin.outcome):
+                continue
+            if penalty is None:
+                weights[i] = _best_of_path(spin)
+            else:
+                weights[i] = _penalized(spin, penalty * len(spin.outcome), _unconnected(spin))
+    return collect(weights)
+
+
+def _best_of_path(spin: Spin) -> Array:
+    selection = Selection(spin)
+    for weights in _path(spin):
+        support = np.r_[weights[:-1] != 0, True]
+        selection.consider(support, weights)
+        if selection.hopeless or support.sum() > len(spin.outcome) / 4:
+            break
+    return selection.best
+
+
+def _path(spin: Spin) -> Iterator[Array]:
+    weights = _unconnected(spin)
+    penalty = np.abs(_gradient(spin, weights)[:-1]).max()
+    for _ in range(_LONGEST_PATH):
+        yield weights
+        penalty *= _RATIO
+        weights = _penalized(spin, penalty, weights)
+        if np.isnan(weights).any():
+            return
+
+
+def _unconnected(spin: Spin) -> Array:
+    return np.r_[np.zeros(len(spin.inputs) - 1), np.arctanh(spin.outcome.mean())]
+
+
+def _penalized(spin: Spin, penalty: float, start: Array) -> Array:
+    """Solve on the inputs in use, adding any whose gradient exceeds the penalty."""
+    weights, used = start.copy(), np.r_[start[:-1] != 0, True]
+    solved = False
+    while (wanted := ~used & (np.abs(_gradient(spin, weights)) > penalty)).any() or not solved:
+        used |= wanted
+        weights[used] = _proximal_newton(spin.using(used), penalty, weights[used])
+        if np.isnan(weights).any():
+            return weights * np.nan
+        solved = True
+    return weights
+
+
+def _proximal_newton(spin: Spin, penalty: float, start: Array) -> Array:
+    likelihood = spin.objective()
+
+    def evaluate(weights: Array) -> Point:
+        point = likelihood(weights)
+        return point._replace(value=point.value - penalty * np.abs(weights[:-1]).sum())
+
+    def step(weights: Array, point: Point) -> Array:
+        return _coordinate_descent(weights, point.gradient, point.curvature, penalty) - weights
+
+    found = maximize(evaluate, start, step)
+    return start * np.nan if found is None else found[0]
+
+
+def _gradient(spin: Spin, weights: Array) -> Array:
+    used = np.flatnonzero(weights)
+    field = weights[used] @ spin.inputs[used].astype(float)
+    return _products(spin.inputs, spin.outcome - np.tanh(field))
+
+
+@njit(cache=True, fastmath={"reassoc", "contract"})
+def _products(inputs: Array, residual: Array) -> Array:
+    """`inputs @ residual`, without the float copy of the inputs that NumPy would make."""
+    totals = np.empty(len(inputs))
+    for j, row in enumerate(inputs):
+        total = 0.0
+        for t in range(len(row)):
+            total += row[t] * residual[t]
+        totals[j] = total
+    return totals
+
+
+@njit(cache=True, error_model="numpy")
+def _coordinate_descent(start: Array, gradient: Array, curvature: Array, penalty: float) -> Array:
+    """Maximize the penalized quadratic model. The free last weight, h, is eliminated first."""
+    k = len(start) - 1
+    weights, lean = start.copy(), curvature[k] / curvature[k, k]
+    slope, bend = np.empty(k), np.empty((k, k))
+    for j in range(k):
+        slope[j] = gradient[j] - lean[j] * gradient[k]
+        for other in range(k):
+            bend[j, other] = curvature[j, other] - lean[j] * curvature[k, other]
+    weights[k] += gradient[k] / curvature[k, k]
+    for _ in range(2000):
+        largest = 0.0
+        for j in range(k):
+            pull = slope[j] + bend[j, j] * weights[j]
+            new = (pull - math.copysign(penalty, pull)) / bend[j, j] if abs(pull) > penalty else 0.0
+            change, weights[j] = new - weights[j], new
+            if change:
+                largest = max(largest, abs(change))
+                weights[k] -= lean[j] * change
+                for other in range(k):
+                    slope[other] -= bend[j, other] * change
+        if largest < 1e-11:
+            break
+    return weights

@@ -1,0 +1,60 @@
+"""B = D C⁻¹, the linear regression of each step on the last, where most methods start."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from spinfer.arrays import Array
+from spinfer.estimate import NoEstimate
+from spinfer.kinetic.moments import moments
+from spinfer.kinetic.transitions import Transitions
+from spinfer.threads import one_thread
+
+
+class Regression(NamedTuple):
+    past: Array  # means
+    present: Array
+    B: Array
+    explained: Array  # the diagonal of B C Bᵀ
+    factor: Array  # upper triangular U, with Uᵀ U = C
+
+    def gamma(self) -> Array:
+        """γ_i = Σ_j B_ij² (1 - m_j²), the variance of the prediction if spins were independent."""
+        return np.einsum("ij,ij,j->i", self.B, self.B, 1 - self.past**2)
+
+    def determined(self) -> Array:
+        """Which spins the regression predicts without any error."""
+        return 1 - self.present**2 - self.explained < 1e-12
+
+    def scaled(self, gain: Array, mean_field: Array) -> tuple[Array, Array]:
+        """J_ij = B_ij / gain_i, which overwrites B, and h_i = mean_field_i - Σ_j J_ij m_j."""
+        J = np.multiply(self.B, 1 / gain[:, None], out=self.B)
+        return J, mean_field - np.einsum("ij,j->i", J, self.past)
+
+
+def regress(data: Transitions) -> Regression:
+    """One Cholesky factorization and two triangular solves, all in place."""
+    data.require_steps()
+    past, present, C, D = moments(data)
+    with one_thread(data.N < 1000):
+        factor = factorize(C, data)
+        half = blas.dtrsm(1.0, factor, D.T, trans_a=1, overwrite_b=True)
+        explained = np.einsum("ji,ji->i", half, half)
+        B = blas.dtrsm(1.0, factor, half, overwrite_b=True).T
+    return Regression(past, present, B, explained, factor)
+
+
+def factorize(C: Array, data: Transitions) -> Array:
+    """The Cholesky factor of C, which it overwrites, or an error naming redundant spins."""
+    variance = C.diagonal().copy()
+    factor, failed = lapack.dpotrf(C.T, overwrite_a=True, clean=False)
+    flat = np.flatnonzero(factor.diagonal() ** 2 < 1e-10 * variance)
+    if not failed and not len(flat):
+        return factor
+    spin = min([*flat, failed - 1 if failed else data.N])
+    history = data.past[:, : spin + 1].astype(np.float32)
+    history -= history.mean(axis=0)
+    weights = lapack.dpotrs(factor[:spin, :spin], history[:, spin] @ history[:, :spin])[0]
+    others = np.flatnonzero(np.abs(weights) > 1e-3 * np.abs(weights).max())
+    raise NoEstimate(data.redundant(spin, others))

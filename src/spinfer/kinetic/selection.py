@@ -1,0 +1,47 @@
+"""Choosing a spin's inputs by the Bayesian information criterion, for both sparse methods."""
+
+import math
+
+import numpy as np
+
+from spinfer.arrays import Array
+from spinfer.estimate import NoEstimate
+from spinfer.kinetic.logistic import Design, Solution, Spin
+
+
+class Selection:
+    """Refits each support that it is shown, and keeps the least -2 log L + inputs × log n."""
+
+    def __init__(self, spin: Spin) -> None:
+        self.spin, self.price = spin, math.log(max(len(spin.outcome), 2))
+        self.best = np.full(len(spin.inputs), np.nan)
+        self._least = self._latest = math.inf
+        self._seen: dict[bytes, Solution | None] = {}
+
+    @property
+    def hopeless(self) -> bool:
+        """Whether the latest support is worse than the best by the price of five inputs."""
+        return self._latest > self._least + 5 * self.price
+
+    def consider(self, support: Array, start: Array) -> Solution | None:
+        if support.tobytes() not in self._seen:
+            self._seen[support.tobytes()] = self.spin.using(support).fit(start[support])
+        solution = self._seen[support.tobytes()]
+        self._latest = math.inf
+        if solution is not None:
+            self._latest = self.price * support.sum() - 2 * solution.log_likelihood
+            if self._latest < self._least:
+                self._least, self.best = self._latest, np.zeros(len(support))
+                self.best[support] = solution.weights
+                if not solution.curvature.size:
+                    self.best[:] = np.nan
+        return solution
+
+
+def require_distinct(design: Design) -> None:
+    """Refuse two spins with equal or opposite histories: a choice between them is arbitrary."""
+    first_with: dict[bytes, int] = {}
+    for i, history in enumerate(design.inputs[:-1]):
+        twin = first_with.setdefault((history * history[history.nonzero()[0][0]]).tobytes(), i)
+        if twin != i:
+            raise NoEstimate(design.data.redundant(i, np.array([twin])))

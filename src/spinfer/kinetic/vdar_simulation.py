@@ -1,0 +1,57 @@
+"""Simulation of VDAR(1) by its copying rule (CLMT, Eq. 5), at a cost of N a step."""
+
+import numpy as np
+from numba import njit
+
+from spinfer.arrays import Array
+from spinfer.progress import track
+
+
+def simulate(
+    nu: Array, lam: Array, chi: Array, T: int, start: Array, rng: np.random.Generator
+) -> Array:
+    """One uniform picks each spin's source: a spin of the past, or a constant +1 or -1."""
+    N = len(nu)
+    spins = np.empty((T, N), np.int8)
+    chunk = max(min(4_194_304 // N, 16_384), 1)
+    for first in track(range(0, T, chunk), "simulating"):
+        steps = spins[first : first + chunk]
+        past = np.append(spins[first - 1] if first else start, np.array([1, -1], np.int8))
+        _copy(_sources(nu, lam, chi, rng.random((N, len(steps)))), past, steps)
+    return spins
+
+
+@njit(cache=True)
+def _sources(nu: Array, lam: Array, chi: Array, uniforms: Array) -> Array:
+    """Invert each spin's cumulative distribution, starting each search from a table."""
+    N, steps = uniforms.shape
+    sources = np.empty((N, steps), np.uint16)
+    cumulative, guide = np.empty(N + 2), np.empty(N + 1, np.uint16)
+    for i in range(N):
+        total = 0.0
+        guide[:] = 0
+        for j in range(N):
+            total += nu[i] * lam[i, j]
+            cumulative[j] = total
+            guide[min(np.uint32(total * N) + 1, N)] = j + 1
+        cumulative[N], cumulative[N + 1] = total + (1 - nu[i]) * chi[i], 2.0
+        for cell in range(1, N):
+            guide[cell] = max(guide[cell], guide[cell - 1])
+        for t in range(steps):
+            u = uniforms[i, t]
+            j = np.uint64(guide[np.uint32(u * N)])
+            j += np.uint64(cumulative[j] <= u)
+            while cumulative[j] <= u:
+                j += np.uint64(1)
+            sources[i, t] = j
+    return sources
+
+
+@njit(cache=True)
+def _copy(sources: Array, past: Array, out: Array) -> None:
+    steps, N = out.shape
+    for t in range(steps):
+        for i in range(N):
+            out[t, i] = past[sources[i, t]]
+        for i in range(N):
+            past[i] = out[t, i]

@@ -1,0 +1,29 @@
+"""Yule-Walker (CLMT, Eqs. 15-16), carried to the KIM by Eq. 9."""
+
+import numpy as np
+
+from spinfer.arrays import Array
+from spinfer.kinetic import mapping
+from spinfer.kinetic.regression import regress
+from spinfer.kinetic.transitions import Estimate, Transitions
+
+_OUTSIDE = (
+    "Yule-Walker gives a probability outside (0, 1); use method likelihood or mean-field,"
+    " or ask to clip"
+)
+
+
+def solve(data: Transitions) -> tuple[Array, Array]:
+    """Ψ and φ in E[X_t] = φ + Ψ X_{t-1}, for X = (1 + s) / 2."""
+    past, present, B, *_ = regress(data)
+    return B, (1 + present - np.einsum("ij,j->i", B, 1 + past)) / 2
+
+
+def estimate(data: Transitions, clip: float | None = None) -> Estimate:
+    """`clip` holds Eq. 9's probabilities to [clip, 1 - clip]; True stands for 1 / 2T."""
+    if isinstance(clip, bool):
+        clip = 0.5 / (len(data) + 1) if clip else None
+    if clip is not None and not 1e-15 < clip < 0.5:
+        raise ValueError(f"clip must be True, or a probability below 0.5, not {clip!r}")
+    J, h = mapping.to_kim(*solve(data), clip)
+    return Estimate(J, h, {_OUTSIDE: np.isnan(h)})
