@@ -69,7 +69,7 @@ def _fit(given: dict[str, Any], out: Path | None) -> int:
         return 130
     encoding = sys.stdout.encoding or "utf-8"
     summary += f"\n\nWritten to {out}" if out else ""
-    print(summary.encode(encoding, "replace").decode(encoding))
+    print(summary.encode(encoding, "backslashreplace").decode(encoding))
     return 0
 
 
