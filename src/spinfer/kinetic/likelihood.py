@@ -36,6 +36,8 @@ def fit_all(design: Design) -> Array:
         for first in track(range(0, N, size), "fitting"):
             block, settled = _conjugate_gradients(inputs, design.outcomes[first:][:size], precision)
             block[:, -1] -= block[:, :-1] @ mean
+            # Steps at which a spin is absent may be the only ones that tell its inputs apart.
+            settled &= design.outcomes[first:][:size].all(axis=1)
             for i in np.flatnonzero(~settled):
                 solution = design.spin(first + i).fit(block[i])
                 block[i] = np.nan if solution is None else solution.weights

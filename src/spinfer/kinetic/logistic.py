@@ -9,11 +9,12 @@ from spinfer.arrays import Array
 from spinfer.kinetic.transitions import Estimate, Transitions
 from spinfer.newton import Point, maximize
 
-SEPARATED = (
+_SEPARATED = (
     "perfectly separated by the last step, so the likelihood has no finite maximum; use longer"
     " data or wider bins, or method lasso with a given penalty"
 )
-PARTLY_SEPARATED = (
+_NEVER_TOGETHER = "never present after some source was, so no method can estimate that coupling"
+_PARTLY_SEPARATED = (
     "never up (or never down) after one state of some source, so that coupling and h are"
     " infinite and left NaN, while the other couplings hold; use longer data or wider bins,"
     " method naive, or method lasso with a given penalty"
@@ -87,8 +88,8 @@ class Spin(NamedTuple):
         if found is None:
             return None
         weights[free] = found[0]
-        if not free.all():
-            weights[-1] = np.nan  # it has absorbed the infinite couplings
+        if self.inputs[~free].any():
+            weights[-1] = np.nan  # it has absorbed the couplings that have no estimate
         return Solution(weights, found[1].value, found[1].curvature)
 
 
@@ -113,5 +114,9 @@ def collect(weights: Array) -> Estimate:
     """The estimate from one row of weights a spin."""
     missing = np.isnan(weights)
     wholly = missing.all(axis=1)
-    failures = {SEPARATED: wholly, PARTLY_SEPARATED: missing.any(axis=1) & ~wholly}
+    failures = {
+        _SEPARATED: wholly,
+        _PARTLY_SEPARATED: missing[:, -1] & ~wholly,
+        _NEVER_TOGETHER: missing.any(axis=1) & ~missing[:, -1],
+    }
     return Estimate(weights[:, :-1].copy(), weights[:, -1].copy(), failures)

@@ -1,0 +1,1 @@
+"""What the Snakefile needs before any job starts. It imports nothing numerical, to be quick."""

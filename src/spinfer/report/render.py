@@ -1,0 +1,60 @@
+"""Fill the templates. Whatever a user wrote is escaped, and stays text."""
+
+import base64
+import io
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import yaml
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+from latex2mathml.converter import convert
+from markupsafe import Markup, escape
+from PIL import Image
+
+_TEMPLATES = Path(__file__).parent / "templates"
+_MOST_ROWS = 1000
+
+
+def render(template: str, **content: Any) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=select_autoescape(),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(typeset=_typeset, embedded=_embedded, tabulated=_tabulated)
+    notes = yaml.safe_load((_TEMPLATES / "notes.yaml").read_bytes())
+    return environment.get_template(template).render(notes=notes, **content)
+
+
+def small_copy(picture: Path, dpi: int) -> bytes:
+    """A figure drawn at 300 dots an inch, as a small PNG."""
+    with Image.open(picture) as image:
+        size = (image.width * dpi // 300, image.height * dpi // 300)
+        smaller = image.convert("RGB").resize(size, Image.Resampling.LANCZOS, reducing_gap=2)
+    buffer = io.BytesIO()
+    smaller.quantize(256, Image.Quantize.MAXCOVERAGE).save(buffer, "png")
+    return buffer.getvalue()
+
+
+def _embedded(picture: Path) -> str:
+    return f"data:image/png;base64,{base64.b64encode(picture.read_bytes()).decode()}"
+
+
+def _typeset(text: str, display: str = "inline") -> Markup:
+    """Our own text, with the LaTeX between dollars as MathML, which needs no script or network."""
+    parts = enumerate(text.split("$"))
+    return Markup("").join(
+        Markup(convert(p, display=display)) if i % 2 else escape(p) for i, p in parts
+    )
+
+
+def _tabulated(table: pd.DataFrame) -> Markup:
+    return Markup(
+        table.to_html(
+            index=False, border=0, na_rep="", float_format="{:.5g}".format, max_rows=_MOST_ROWS
+        )
+    )

@@ -1,0 +1,1 @@
+"""What the stages share: running a job, seeds, timing, and the layout of the files."""

@@ -1,0 +1,128 @@
+"""Run a stage: read its arguments, keep its log, and write its outputs whole or not at all."""
+
+import argparse
+import json
+import os
+import platform
+import sys
+import time
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from spinfer import progress
+
+_RECORDED = ("numpy", "scipy", "numba", "pandas", "pyarrow", "matplotlib")
+
+
+class Task:
+    def __init__(self, spec: dict[str, Any], inputs: list[Path], outputs: list[Path]) -> None:
+        self.spec, self.inputs, self.outputs = spec, inputs, outputs
+        self.started = time.perf_counter()
+
+    def read(self, path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        with _reading(path), pq.ParquetFile(path) as file:
+            return file.read(columns, use_threads=False).to_pandas(use_threads=False)
+
+    def parts(self, path: Path) -> Iterator[pa.Table]:
+        """A table in the parts that it was written in, to keep memory small."""
+        with _reading(path), pq.ParquetFile(path) as file:
+            for part in range(file.num_row_groups):
+                yield file.read_row_group(part, use_threads=False)
+
+    def write(self, parts: pd.DataFrame | Iterable[pa.Table | pd.DataFrame]) -> None:
+        """Write the output table, with the settings, seed and versions that made it."""
+        tables = map(_arrow, [parts] if isinstance(parts, pd.DataFrame) else parts)
+        first = next(tables)
+        record = json.dumps(self.record())
+        schema = first.schema.with_metadata({"spinfer": record})
+        with (
+            replacing(self.outputs[0]) as draft,
+            pq.ParquetWriter(draft, schema, write_statistics=False) as writer,
+        ):
+            for table in chain([first], tables):
+                writer.write_table(table.cast(schema), row_group_size=max(len(table), 1))
+            seconds = self.earlier_seconds() | {
+                self.spec["key"]: time.perf_counter() - self.started
+            }
+            writer.add_key_value_metadata({"seconds": json.dumps(seconds)})
+
+    def record(self) -> dict[str, Any]:
+        loaded = {name: sys.modules[name].__version__ for name in _RECORDED if name in sys.modules}
+        inherited = {
+            key: r[key] for r in map(record_of, self._tables()[:1]) for key in r if key == "seed"
+        }
+        versions = {"python": platform.python_version()} | self.spec["libraries"] | loaded
+        return inherited | self.spec | {"versions": versions}
+
+    def earlier_seconds(self) -> dict[str, float]:
+        """The run time of every job behind the inputs, by the job's key."""
+        seconds: dict[str, float] = {}
+        for path in self._tables():
+            seconds |= json.loads(pq.read_metadata(path).metadata[b"seconds"])
+        return seconds
+
+    def _tables(self) -> list[Path]:
+        return [path for path in self.inputs if path.suffix == ".parquet"]
+
+
+def record_of(path: Path) -> dict[str, Any]:
+    """What made a table."""
+    with _reading(path):
+        return dict(json.loads(pq.read_metadata(path).metadata[b"spinfer"]))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A place to write, which becomes `path` only once the writing has succeeded."""
+    for abandoned in path.parent.glob(f".{path.name}.*.partial"):
+        abandoned.unlink(missing_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        yield draft
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(f"cannot write {path} ({error}); free some space and run again") from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def run(stage: Callable[[Task], None]) -> None:
+    parser = argparse.ArgumentParser(description=sys.modules[stage.__module__].__doc__)
+    parser.add_argument("--spec", type=json.loads, required=True, help="the settings, as JSON")
+    parser.add_argument("--input", type=Path, nargs="*", default=[])
+    parser.add_argument("--output", type=Path, nargs="+", required=True)
+    parser.add_argument("--log", type=Path, default=Path(os.devnull))
+    arguments = parser.parse_args()
+    task, failure = Task(arguments.spec, arguments.input, arguments.output), None
+    try:
+        with progress.shown():
+            stage(task)
+        outcome = f"finished in {time.perf_counter() - task.started:.2f} s"
+    except (ValueError, OSError, MemoryError) as error:
+        outcome = traceback.format_exc()
+        failure = f"spinfer: {task.outputs[0]}: {str(error) or 'out of memory'}"
+    with suppress(OSError):  # a full disk must not hide the message
+        arguments.log.write_text(f"{json.dumps(task.spec, indent=1)}\n{outcome}\n")
+    sys.exit(failure)
+
+
+def _arrow(table: pa.Table | pd.DataFrame) -> pa.Table:
+    if isinstance(table, pd.DataFrame):
+        return pa.Table.from_pandas(table, preserve_index=False, nthreads=1)
+    return table
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowInvalid, OSError) as error:
+        raise ValueError(f"cannot read {path} ({error}); delete it and run again") from error

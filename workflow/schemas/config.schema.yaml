@@ -1,0 +1,105 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: The configuration, as config/README.md explains it.
+type: object
+additionalProperties: false
+required: [seed, samples, repeats, batch_size]
+properties:
+  seed: {type: integer, minimum: 0}
+  samples: {$ref: "#/$defs/samples"}
+  repeats: {$ref: "#/$defs/repeats"}
+  batch_size: {$ref: "#/$defs/repeats"}
+  experiments:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties:
+      type: object
+      properties:
+        model: {enum: [equilibrium, kinetic, map]}
+  figures:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties: {$ref: "#/$defs/figure"}
+  datasets:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties: {type: object}
+
+$defs:
+  name: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]{0,79}$"}
+  samples: {type: integer, minimum: 2, maximum: 10000000}
+  repeats: {type: integer, minimum: 1, maximum: 1000000}
+  strength: {type: number, minimum: -1000, maximum: 1000}
+  counts: {type: array, minItems: 1, uniqueItems: true, items: {type: integer, minimum: 1}}
+  words: {type: array, uniqueItems: true, items: {type: string}}
+  methods: {$ref: "#/$defs/words", minItems: 1}
+  probabilities:
+    type: array
+    minItems: 1
+    uniqueItems: true
+    items: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+
+  equilibrium:
+    additionalProperties: false
+    required: [J, h, N]
+    properties:
+      model: {}
+      J:
+        type: [number, array]
+        minItems: 1
+        items: {type: [number, array], items: {$ref: "#/$defs/strength"}}
+      h: {type: [number, array], minItems: 1, items: {$ref: "#/$defs/strength"}}
+      N: {$ref: "#/$defs/counts"}
+      shares: {type: array, items: {type: number, exclusiveMinimum: 0}}
+      peak: {enum: [minor]}
+      width: {type: number, exclusiveMinimum: 0}
+      samples: {$ref: "#/$defs/samples"}
+      repeats: {$ref: "#/$defs/repeats"}
+      methods: {$ref: "#/$defs/methods"}
+      timed: {type: boolean}
+      assumed: {$ref: "#/$defs/words"}
+
+  kinetic:
+    additionalProperties: false
+    required: [couplings, N]
+    properties:
+      model: {}
+      couplings:
+        type: array
+        minItems: 1
+        uniqueItems: true
+        items: {enum: [uniform, gaussian, sparse]}
+      h: {$ref: "#/$defs/strength"}
+      N: {$ref: "#/$defs/counts"}
+      T: {$ref: "#/$defs/counts"}
+      steps_per_spin: {type: integer, minimum: 2}
+      clip: {type: [boolean, number], exclusiveMinimum: 1.0e-15, exclusiveMaximum: 0.5}
+      penalty: {type: number, exclusiveMinimum: 0}
+      repeats: {$ref: "#/$defs/repeats"}
+      methods: {$ref: "#/$defs/methods"}
+      timed: {type: boolean}
+      assumed: {$ref: "#/$defs/words"}
+
+  map:
+    additionalProperties: false
+    required: [N, nu, chi, T]
+    properties:
+      model: {}
+      N: {$ref: "#/$defs/counts", items: {maximum: 2000}}
+      nu: {$ref: "#/$defs/probabilities"}
+      chi: {$ref: "#/$defs/probabilities"}
+      T: {type: integer, minimum: 1000, maximum: 100000000}
+      assumed: {$ref: "#/$defs/words"}
+
+  figure:
+    type: object
+    additionalProperties: false
+    required: [kind, experiment]
+    properties:
+      kind: {enum: [distribution, recovery, benchmark, readings, gap, plane, coverage, learning]}
+      experiment: {$ref: "#/$defs/words", minItems: 1}
+      timing: {type: string}
+      N: {$ref: "#/$defs/counts"}
+      methods: {$ref: "#/$defs/methods"}
+      show: {enum: [J, h]}
+      caption: {type: string}
+      assumed: {$ref: "#/$defs/words"}
