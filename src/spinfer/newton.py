@@ -7,7 +7,7 @@ import numpy as np
 
 from spinfer.arrays import Array
 
-_TOLERANCE = 1e-7  # of the last step; the error after it is about its square
+TOLERANCE = 1e-7  # of the last step; the error after it is about its square
 _SMALLEST_PIVOT = 1e-12
 
 
@@ -17,6 +17,14 @@ class Point(NamedTuple):
     value: float
     gradient: Array
     curvature: Array
+
+
+class Maximum(NamedTuple):
+    """Where a search ended, and the last point that it evaluated."""
+
+    x: Array
+    point: Point
+    converged: bool
 
 
 def full_step(x: Array, point: Point) -> Array:
@@ -32,8 +40,9 @@ def maximize(
     start: Array,
     step: Callable[[Array, Point], Array] = full_step,
     iterations: int = 60,
-) -> tuple[Array, Point] | None:
-    """The maximum and the last point evaluated beside it, or None if there is no finite one.
+    tolerance: float = TOLERANCE,
+) -> Maximum:
+    """Climb from `start`. Without a finite maximum, the search does not converge.
 
     Convergence is judged by the step, never by the gradient: when data are perfectly
     separated the gradient vanishes while the steps march on to infinity.
@@ -43,9 +52,9 @@ def maximize(
         try:
             move = step(x, point)
         except np.linalg.LinAlgError:
-            return None
-        if (np.abs(move) <= _TOLERANCE * (1 + np.abs(x))).all():
-            return x + move, point
+            break
+        if (np.abs(move) <= tolerance * (1 + np.abs(x))).all():
+            return Maximum(x + move, point, True)
         rounding = 1e-12 * (1 + abs(point.value))
         for _ in range(50):
             trial = evaluate(x + move)
@@ -53,6 +62,6 @@ def maximize(
                 break
             move = move / 2
         else:
-            return None
+            break
         x, point = x + move, trial
-    return None
+    return Maximum(x, point, False)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from spinfer import methods
+from spinfer.arrays import Array
 from spinfer.equilibrium.histogram import Estimate, Histogram, histogram
 from spinfer.equilibrium.model import Model
 from spinfer.equilibrium.parameters import split
@@ -36,11 +37,10 @@ class Fit:
     def __init__(self, method: str, data: Histogram, estimate: Estimate) -> None:
         self.method, self.sizes, self.names, self._data = method, data.sizes, data.names, data
         self.J, self.h, self.covariance, self.notes, self.clusters = estimate
-        self.J_se, self.h_se = (
-            (None, None)
-            if self.covariance is None
-            else split(np.sqrt(self.covariance.diagonal()), len(self.h))
-        )
+        self.J_se: Array | None = None
+        self.h_se: Array | None = None
+        if self.covariance is not None:
+            self.J_se, self.h_se = split(np.sqrt(self.covariance.diagonal()), len(self.h))
 
     @cached_property
     def model(self) -> Model:

@@ -40,10 +40,9 @@ def estimate(data: Histogram) -> Estimate:
             curvature += share * covariance
         return Point(value, gradient, curvature)
 
-    found = maximize(evaluate, start, iterations=200)
-    if found is None:
+    vector, point, converged = maximize(evaluate, start, iterations=200)
+    if not converged:
         raise NoEstimate("exact likelihood did not converge; use pseudo-likelihood")
-    vector, point = found
     covariance = np.linalg.inv(point.curvature) / samples
     assert local.covariance is not None
     variance = covariance.diagonal() + local.covariance.diagonal()[parameters.free]

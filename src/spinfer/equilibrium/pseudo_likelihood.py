@@ -24,15 +24,14 @@ def estimate(data: Histogram) -> Estimate:
     """
     data.require_spread()
     regression = _Regression(Parameters(data))
-    found = maximize(regression.evaluate, np.zeros(len(regression.parameters)))
-    if found is None:
+    vector, point, converged = maximize(regression.evaluate, np.zeros(len(regression.parameters)))
+    if not converged:
         narrow = [name for name, S in zip(data.names, data.sums.T, strict=True) if len(set(S)) < 4]
         raise NoEstimate(
             f"the spins of group {listed(narrow or data.names)} are perfectly separated by the"
             " others, so the likelihood has no finite maximum; collect more samples, or use"
             " method standard for a rough estimate"
         )
-    vector, point = found
     covariance, notes = np.full_like(point.curvature, np.nan), []
     if data.counted:
         covariance = regression.jackknife(vector, point.curvature)

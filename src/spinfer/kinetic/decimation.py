@@ -3,9 +3,10 @@
 import numpy as np
 
 from spinfer.arrays import Array
+from spinfer.kinetic.design import Design
 from spinfer.kinetic.likelihood import fit_all
-from spinfer.kinetic.logistic import Design, Solution, Spin, collect
-from spinfer.kinetic.selection import Selection
+from spinfer.kinetic.logistic import Solution, Spin, collect
+from spinfer.kinetic.selection import ROUGH, Selection
 from spinfer.kinetic.transitions import Estimate, Transitions
 from spinfer.progress import track
 from spinfer.threads import one_thread
@@ -23,16 +24,22 @@ def estimate(data: Transitions) -> Estimate:
 
 def _decimate(spin: Spin, start: Array) -> Array:
     selection, support = Selection(spin), np.ones(len(start), bool)
-    solution = selection.consider(support, start)
-    while solution is not None and support.sum() > 1 and not selection.hopeless:
-        if np.isnan(solution.weights).any():
-            support, start = _without_weak_infinities(selection, support, solution)
-        else:
-            start = np.zeros(len(support))
-            start[support] = _pruned(solution.weights, solution.curvature, selection.price)
-            support = np.r_[start[:-1] != 0, True]
-        solution = selection.consider(support, start) if support.any() else None
-    return selection.best
+    while True:
+        before, solution = support.sum(), selection.consider(support, start)
+        if before == 1 or selection.hopeless:
+            return selection.best()
+        infinite, start = np.zeros(len(support), bool), np.zeros(len(support))
+        infinite[support] = np.isnan(solution.weights)
+        infinite[-1] = False
+        smaller = _without_weak(np.flatnonzero(infinite), support, solution, selection)
+        finite = support & ~infinite
+        if smaller.sum() == before and finite.sum() > 1:
+            weights = np.nan_to_num(solution.weights[finite[support]])
+            start[finite] = _pruned(weights, solution.curvature, selection.price)
+            smaller[:-1] = (infinite | (start != 0))[:-1]
+        if smaller.sum() == before:
+            return selection.best()
+        support = smaller
 
 
 def _pruned(weights: Array, curvature: Array, price: float) -> Array:
@@ -53,27 +60,13 @@ def _pruned(weights: Array, curvature: Array, price: float) -> Array:
     return weights
 
 
-def _without_weak_infinities(
-    selection: Selection, support: Array, solution: Solution
-) -> tuple[Array, Array]:
-    """Prune beside infinite couplings, which have no Wald statistic and are tried by refitting."""
-    start, inputs = np.zeros(len(support)), np.flatnonzero(support)[:-1]
-    infinite = np.isnan(solution.weights[:-1])
+def _without_weak(inputs: Array, support: Array, solution: Solution, selection: Selection) -> Array:
+    """Drop those inputs that are not worth their price. An infinite coupling has no Wald
+    statistic, so each is tried by refitting."""
     kept = support.copy()
-    for j in inputs[infinite]:
+    for j in inputs:
         kept[j] = False
-        without = selection.spin.using(kept).fit()
-        if (
-            without is None
-            or 2 * (solution.log_likelihood - without.log_likelihood) > selection.price
-        ):
-            kept[j] = True
-        else:
-            solution, support = without, support & kept
-    if kept.sum() <= len(inputs):
-        return kept, start
-    finite = np.r_[solution.weights[:-1][~infinite], 0.0]
-    if len(finite) == 1:
-        return kept & False, start
-    kept[inputs[~infinite]] = _pruned(finite, solution.curvature, selection.price)[:-1] != 0
-    return kept, start
+        without = selection.spin.using(kept).fit(tolerance=ROUGH)
+        kept[j] = 2 * (solution.log_likelihood - without.log_likelihood) > selection.price
+        solution = solution if kept[j] else without
+    return kept

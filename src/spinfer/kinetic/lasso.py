@@ -1,16 +1,16 @@
 """The lasso: an ℓ1 penalty chooses each spin's inputs, and they are then refitted without it."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 from numba import njit
 
 from spinfer.arrays import Array
-from spinfer.kinetic.logistic import Design, Spin, collect
-from spinfer.kinetic.selection import Selection, require_distinct
+from spinfer.kinetic.design import Design
+from spinfer.kinetic.logistic import Spin, collect
+from spinfer.kinetic.selection import ROUGH, Selection, require_distinct
 from spinfer.kinetic.transitions import Estimate, Transitions
-from spinfer.newton import Point, maximize
+from spinfer.newton import TOLERANCE, Point, maximize
 from spinfer.progress import track
 from spinfer.threads import one_thread
 
@@ -32,54 +32,44 @@ def estimate(data: Transitions, penalty: float | None = None) -> Estimate:
     with one_thread():
         for i in track(range(data.N), "fitting"):
             spin = design.spin(i)
-            if abs(spin.outcome.sum()) == len(spin.outcome):
+            if not (spin.up.any() and spin.down.any()):
                 continue
             if penalty is None:
                 weights[i] = _best_of_path(spin)
             else:
-                weights[i] = _penalized(spin, penalty * len(spin.outcome), _unconnected(spin))
+                weights[i] = _penalized(spin, penalty * spin.steps, spin.unconnected(), TOLERANCE)
     return collect(weights)
 
 
 def _best_of_path(spin: Spin) -> Array:
-    selection = Selection(spin)
-    for weights in _path(spin):
-        support = np.r_[weights[:-1] != 0, True]
-        selection.consider(support, weights)
-        if selection.hopeless or support.sum() > len(spin.outcome) / 4:
-            break
-    return selection.best
-
-
-def _path(spin: Spin) -> Iterator[Array]:
-    weights = _unconnected(spin)
+    selection, weights = Selection(spin), spin.unconnected()
     penalty = np.abs(_gradient(spin, weights)[:-1]).max()
     for _ in range(_LONGEST_PATH):
-        yield weights
+        support = np.append(weights[:-1] != 0, True)
+        selection.consider(support, weights)
+        if selection.hopeless or support.all() or support.sum() > spin.steps / 4:
+            break
         penalty *= _RATIO
-        weights = _penalized(spin, penalty, weights)
+        weights = _penalized(spin, penalty, weights, ROUGH)
         if np.isnan(weights).any():
-            return
+            break
+    return selection.best()
 
 
-def _unconnected(spin: Spin) -> Array:
-    return np.r_[np.zeros(len(spin.inputs) - 1), np.arctanh(spin.outcome.mean())]
-
-
-def _penalized(spin: Spin, penalty: float, start: Array) -> Array:
+def _penalized(spin: Spin, penalty: float, start: Array, tolerance: float) -> Array:
     """Solve on the inputs in use, adding any whose gradient exceeds the penalty."""
-    weights, used = start.copy(), np.r_[start[:-1] != 0, True]
+    weights, used = start.copy(), np.append(start[:-1] != 0, True)
     solved = False
     while (wanted := ~used & (np.abs(_gradient(spin, weights)) > penalty)).any() or not solved:
         used |= wanted
-        weights[used] = _proximal_newton(spin.using(used), penalty, weights[used])
+        weights[used] = _proximal_newton(spin.using(used), penalty, weights[used], tolerance)
         if np.isnan(weights).any():
             return weights * np.nan
         solved = True
     return weights
 
 
-def _proximal_newton(spin: Spin, penalty: float, start: Array) -> Array:
+def _proximal_newton(spin: Spin, penalty: float, start: Array, tolerance: float) -> Array:
     likelihood = spin.objective()
 
     def evaluate(weights: Array) -> Point:
@@ -89,14 +79,14 @@ def _proximal_newton(spin: Spin, penalty: float, start: Array) -> Array:
     def step(weights: Array, point: Point) -> Array:
         return _coordinate_descent(weights, point.gradient, point.curvature, penalty) - weights
 
-    found = maximize(evaluate, start, step)
-    return start * np.nan if found is None else found[0]
+    found = maximize(evaluate, start, step, tolerance=tolerance)
+    return found.x if found.converged else start * np.nan
 
 
 def _gradient(spin: Spin, weights: Array) -> Array:
     used = np.flatnonzero(weights)
     field = weights[used] @ spin.inputs[used].astype(float)
-    return _products(spin.inputs, spin.outcome - np.tanh(field))
+    return _products(spin.inputs, spin.up - spin.down - (spin.up + spin.down) * np.tanh(field))
 
 
 @njit(cache=True, fastmath={"reassoc", "contract"})

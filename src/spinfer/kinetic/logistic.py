@@ -1,13 +1,13 @@
 """One spin's logistic regression on the last step, by Newton's method."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from spinfer.arrays import Array
-from spinfer.kinetic.transitions import Estimate, Transitions
-from spinfer.newton import Point, maximize
+from spinfer.kinetic.transitions import Estimate
+from spinfer.newton import TOLERANCE, Point, maximize
 
 _SEPARATED = (
     "perfectly separated by the last step, so the likelihood has no finite maximum; use longer"
@@ -30,91 +30,85 @@ class Solution(NamedTuple):
 
 
 class Spin(NamedTuple):
-    """One spin's outcomes, and its inputs: int8 rows, the last of which is all ones, for h."""
+    """One spin's inputs, and how often it went up and down after each column of them.
+
+    The inputs are int8 rows, the last of which is all ones, for h.
+    """
 
     inputs: Array
-    outcome: Array
+    up: Array
+    down: Array
+
+    @property
+    def steps(self) -> float:
+        return float(self.up.sum() + self.down.sum())
 
     def using(self, rows: Array) -> "Spin":
-        return Spin(self.inputs[rows], self.outcome)
+        return self._replace(inputs=self.inputs[rows])
+
+    def at(self, columns: Array) -> "Spin":
+        return Spin(self.inputs.compress(columns, axis=1), self.up[columns], self.down[columns])
+
+    def unconnected(self) -> Array:
+        """The best weights that have no coupling."""
+        weights = np.zeros(len(self.inputs))
+        weights[-1] = np.log(self.up.sum() / self.down.sum()) / 2
+        return weights
 
     def objective(self) -> Callable[[Array], Point]:
         """The log-likelihood Σ_t log((1 + s_t tanh(field_t)) / 2), of the weights."""
-        signed = (self.inputs * self.outcome).astype(float)
+        inputs, seen = self.inputs.astype(float), self.up + self.down
+        scaled, root_seen = np.empty_like(inputs), np.sqrt(seen)
 
         def evaluate(weights: Array) -> Point:
-            margin = weights @ signed
-            root = np.exp(-np.abs(margin))
+            field = weights @ inputs
+            size, sign = np.abs(field), np.copysign(1, field)
+            root = np.exp(-size)
             odds = root * root
             likelier = 1 / (1 + odds)
-            value = (np.log(likelier) + 2 * np.minimum(margin, 0)).sum()
-            wrong = likelier * np.where(margin > 0, odds, 1)
-            scaled = signed * (root * likelier)
-            return Point(value, 2 * (signed @ wrong), 4 * (scaled @ scaled.T))
+            against = (seen - sign * (self.up - self.down)) / 2  # steps that defied the field
+            value = seen @ np.log(likelier) - 2 * against @ size
+            gradient = 2 * (inputs @ (sign * (seen * odds * likelier - against)))
+            np.multiply(inputs, root * likelier * root_seen, out=scaled)
+            return Point(value, gradient, 4 * (scaled @ scaled.T))
 
         return evaluate
 
-    def uncertain(self) -> tuple["Spin", Array]:
-        """The steps that no single input predicts perfectly, and the inputs that vary in them.
+    def uncertain(self) -> "Spin":
+        """Without the steps that a single input predicts perfectly.
 
         If a spin never fires after some source has, that coupling tends to -∞ and those steps
         become certain. The limit of the other couplings is the fit to the remaining steps.
         """
-        inputs, outcome = self
-        free = np.ones(len(inputs), bool)
-        while len(outcome):
-            certain, ups = np.zeros(len(outcome), bool), outcome > 0
-            for state in (inputs > 0, inputs < 0):
-                seen = state.sum(axis=1, dtype=np.int32)
-                up = (state & ups).sum(axis=1, dtype=np.int32)
-                decisive = (seen > 0) & ((up == 0) | (up == seen))
-                certain |= state[decisive].any(axis=0)
-            if not certain.any():
-                break
-            inputs, outcome = inputs.compress(~certain, axis=1), outcome[~certain]
-        if len(outcome):
-            free[:-1] = inputs[:-1].min(axis=1) < inputs[:-1].max(axis=1)
-        return Spin(inputs[free], outcome), free
+        ups, downs, certain = self.up > 0, self.down > 0, np.zeros(len(self.up), bool)
+        for state in (self.inputs > 0, self.inputs < 0):
+            decisive = ~((state & ups).any(axis=1) & (state & downs).any(axis=1))
+            certain |= state[decisive].any(axis=0)
+        return self.at(~certain).uncertain() if certain.any() else self
 
-    def fit(self, start: Array | None = None) -> Solution | None:
-        """The maximum likelihood, or None if no weight has a finite estimate."""
-        rest, free = self.uncertain()
-        weights = np.full(len(free), np.nan)
-        if not len(rest.outcome):
+    def fit(self, start: Array | None = None, tolerance: float = TOLERANCE) -> Solution:
+        """The maximum likelihood or, for separated outcomes, the value that it approaches."""
+        rest, weights = self.uncertain(), np.full(len(self.inputs), np.nan)
+        if not len(rest.up):
             return Solution(weights, 0.0, np.empty((0, 0)))
+        free = np.append(rest.inputs[:-1].min(axis=1) < rest.inputs[:-1].max(axis=1), True)
+        rest = rest.using(free)
         if start is None or not free.all() or not np.isfinite(start).all():
-            start = np.r_[np.zeros(free.sum() - 1), np.arctanh(rest.outcome.mean())]
-        found = maximize(rest.objective(), start)
-        if found is None:
-            return None
-        weights[free] = found[0]
+            start = rest.unconnected()
+        found = maximize(rest.objective(), start, tolerance=tolerance)
+        if not found.converged:
+            return Solution(weights, found.point.value, np.empty((0, 0)))
+        weights[free] = found.x
         if self.inputs[~free].any():
             weights[-1] = np.nan  # it has absorbed the couplings that have no estimate
-        return Solution(weights, found[1].value, found[1].curvature)
-
-
-class Design:
-    """The inputs that all the spins' regressions share."""
-
-    def __init__(self, data: Transitions) -> None:
-        self.data = data
-        self.inputs = np.ones((data.N + 1, len(data)), np.int8)
-        self.inputs[:-1] = data.past.T
-        self.outcomes = data.present.T.copy()
-
-    def spin(self, i: int) -> Spin:
-        """Spin i's regression. A step at which it is absent has no term."""
-        outcome = self.outcomes[i]
-        if outcome.all():
-            return Spin(self.inputs, outcome)
-        return Spin(self.inputs.compress(outcome != 0, axis=1), outcome[outcome != 0])
+        return Solution(weights, found.point.value, found.point.curvature)
 
 
 def collect(weights: Array) -> Estimate:
     """The estimate from one row of weights a spin."""
     missing = np.isnan(weights)
     wholly = missing.all(axis=1)
-    failures = {
+    failures: dict[str, Any] = {
         _SEPARATED: wholly,
         _PARTLY_SEPARATED: missing[:, -1] & ~wholly,
         _NEVER_TOGETHER: missing.any(axis=1) & ~missing[:, -1],

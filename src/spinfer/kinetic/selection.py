@@ -6,36 +6,40 @@ import numpy as np
 
 from spinfer.arrays import Array
 from spinfer.estimate import NoEstimate
-from spinfer.kinetic.logistic import Design, Solution, Spin
+from spinfer.kinetic.design import Design
+from spinfer.kinetic.logistic import Solution, Spin
+
+ROUGH = 1e-3  # a tolerance that is enough to choose between supports
 
 
 class Selection:
     """Refits each support that it is shown, and keeps the least -2 log L + inputs × log n."""
 
     def __init__(self, spin: Spin) -> None:
-        self.spin, self.price = spin, math.log(max(len(spin.outcome), 2))
-        self.best = np.full(len(spin.inputs), np.nan)
+        self.spin, self.price = spin, math.log(max(spin.steps, 2))
         self._least = self._latest = math.inf
-        self._seen: dict[bytes, Solution | None] = {}
+        self._seen: dict[bytes, Solution] = {}
 
     @property
     def hopeless(self) -> bool:
         """Whether the latest support is worse than the best by the price of five inputs."""
         return self._latest > self._least + 5 * self.price
 
-    def consider(self, support: Array, start: Array) -> Solution | None:
+    def consider(self, support: Array, start: Array) -> Solution:
         if support.tobytes() not in self._seen:
-            self._seen[support.tobytes()] = self.spin.using(support).fit(start[support])
+            self._seen[support.tobytes()] = self.spin.using(support).fit(start[support], ROUGH)
         solution = self._seen[support.tobytes()]
-        self._latest = math.inf
-        if solution is not None:
-            self._latest = self.price * support.sum() - 2 * solution.log_likelihood
-            if self._latest < self._least:
-                self._least, self.best = self._latest, np.zeros(len(support))
-                self.best[support] = solution.weights
-                if not solution.curvature.size:
-                    self.best[:] = np.nan
+        self._latest = self.price * support.sum() - 2 * solution.log_likelihood
+        if self._latest < self._least:
+            self._least, self._best = self._latest, (support, solution.weights)
         return solution
+
+    def best(self) -> Array:
+        """The best support's weights, to full precision, and zero elsewhere."""
+        support, start = self._best
+        weights = np.zeros(len(support))
+        weights[support] = self.spin.using(support).fit(start).weights
+        return weights * np.nan if np.isnan(weights[support]).all() else weights
 
 
 def require_distinct(design: Design) -> None:

@@ -71,9 +71,7 @@ def _matching_logistic(inputs: Array, weights: Array, up: Array) -> Array:
         gradient = (weights * (2 * up - 1 - np.tanh(field))) @ inputs
         return Point(value, gradient, (inputs.T * weights / np.cosh(field) ** 2) @ inputs)
 
-    found = maximize(evaluate, np.zeros(inputs.shape[1]))
-    assert found is not None
-    return (1 + np.tanh(inputs @ found[0])) / 2
+    return (1 + np.tanh(inputs @ maximize(evaluate, np.zeros(inputs.shape[1])).x)) / 2
 
 
 def _entropy(p: Array) -> Array:

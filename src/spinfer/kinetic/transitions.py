@@ -99,7 +99,7 @@ def transitions(
     if len(getattr(table, "shape", ())) == 2:
         limits.check_history(*table.shape)
     spins, labels = as_spins(table, names)
-    usable = np.ones(len(spins), bool)
+    usable: Any = np.ones(len(spins), bool)
     if np.count_nonzero(spins) < spins.size:
         usable = spins.all(axis=1) if missing == "drop" else spins.any(axis=1)
     paired = usable[:-1] & usable[1:]

@@ -48,4 +48,4 @@ def _mixture(agrees: Array, start: Array) -> Array:
 
     start = 0.8 * start + np.r_[np.zeros(len(start) - 2), 0.1, 0.1]
     found = maximize(evaluate, start, step, iterations=200)
-    return start * np.nan if found is None else found[0].clip(0) / found[0].clip(0).sum()
+    return found.x.clip(0) / found.x.clip(0).sum() if found.converged else start * np.nan

@@ -39,11 +39,11 @@ def _sources(nu: Array, lam: Array, chi: Array, uniforms: Array) -> Array:
             guide[cell] = max(guide[cell], guide[cell - 1])
         for t in range(steps):
             u = uniforms[i, t]
-            j = np.uint64(guide[np.uint32(u * N)])
-            j += np.uint64(cumulative[j] <= u)
-            while cumulative[j] <= u:
-                j += np.uint64(1)
-            sources[i, t] = j
+            source = np.uint64(guide[np.uint32(u * N)])
+            source += np.uint64(cumulative[source] <= u)
+            while cumulative[source] <= u:
+                source += np.uint64(1)
+            sources[i, t] = source
     return sources
 
 

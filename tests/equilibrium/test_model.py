@@ -1,0 +1,100 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.stats import chisquare
+
+from spinfer import equilibrium
+from spinfer.equilibrium import Model
+from spinfer.equilibrium.peaks import find_peaks
+from tests.reference import EQ26, EQ27, boltzmann
+
+
+@pytest.mark.parametrize("sizes", [[1], [9], [3, 5], [1, 4, 2], [2, 1, 3, 2, 2]])
+def test_distribution_is_the_sum_over_all_configurations(sizes):
+    rng = np.random.default_rng(len(sizes))
+    J, h = rng.normal(size=(len(sizes),) * 2), rng.normal(size=len(sizes))
+    assert_allclose(
+        Model(J + J.T, h, sizes).distribution().probability, boltzmann(J + J.T, h, sizes)
+    )
+
+
+def test_samples_follow_the_distribution():
+    model = Model([[1.2, -0.6], [-0.6, 0.5]], [0.1, -0.2], [3, 5])
+    m = model.sample(100_000, rng=1)
+    counts = np.unique(m, axis=0, return_counts=True)[1]
+    assert chisquare(counts, 100_000 * boltzmann(model.J, model.h, [3, 5]).ravel()).pvalue > 1e-3
+    assert_array_equal(m, model.sample(100_000, rng=1))
+
+
+@pytest.mark.parametrize(
+    ("parameters", "maxima", "others"),
+    [
+        ({"J": 1.5, "h": 0.22}, [[0.9221533]], []),
+        ({"J": 1.5, "h": 0}, [[-0.8585596], [0.8585596]], [[0]]),
+        ({"J": 1, "h": 0}, [[0]], []),
+        (EQ26, [[-0.64410, -0.64344], [0.64912, 0.64978]], [[-0.00853, -0.00726]]),
+        (
+            EQ27,
+            [[-0.82438, -0.96058], [0.83154, -0.83154], [0.96058, 0.82438]],
+            [[0.00772, -0.92311], [0.92311, -0.00772]],
+        ),
+    ],
+)
+def test_known_solutions(parameters, maxima, others):
+    solutions = Model(**parameters, sizes=[10] * len(maxima[0])).solutions()
+    for unstable, expected in ((False, maxima), (True, others)):
+        found = sorted(s.m.tolist() for s in solutions if (s.stability == "unstable") == unstable)
+        assert_allclose(found, expected, atol=6e-6)
+
+
+def test_the_state_against_the_field_is_metastable():
+    found = [(s.stability, np.sign(s.m[0])) for s in Model(1.5, -0.1, 10).solutions()]
+    assert found == [("stable", -1), ("metastable", 1), ("unstable", 1)]
+
+
+def test_independent_groups_have_every_combination_of_states():
+    solutions = Model(6 * np.eye(4), 0, [10] * 4).solutions()
+    assert (len(solutions), sum(s.stability == "stable" for s in solutions)) == (3**4, 2**4)
+
+
+@pytest.mark.parametrize(
+    ("N", "weight"), [(200, 0.408), (400, 0.319), (1000, 0.127), (2000, 0.0205)]
+)
+def test_known_weight_of_the_minor_peak(N, weight):
+    assert find_peaks(Model(**EQ26, sizes=[N // 2] * 2))[-1].weight == pytest.approx(weight, 4e-3)
+
+
+def test_known_weights_of_three_peaks():
+    weights = [peak.weight for peak in find_peaks(Model(**EQ27, sizes=[500, 500]))]
+    assert weights == pytest.approx([0.338, 0.338, 0.325], abs=6e-4)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (([[1, 2], [3, 1]], 0, [5, 5]), "symmetric"),
+        ((1, 0, [5, 5]), "shape"),
+        ((1, np.nan, 5), "h must be finite"),
+        ((1, 0, 2.5), "whole number"),
+        (("strong", 0, 5), "J must be numbers"),
+        ((np.eye(5), 0, [1000] * 5), "the limit is 100,000,000"),
+    ],
+)
+def test_bad_models_are_refused(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        Model(*arguments).sample(10)
+
+
+def test_magnetizations_of_a_table():
+    answers = pd.DataFrame([[1, 0, 1], [0, 0, 1]], columns=["x", "y", "z"])
+    for groups in (["b", "a", "b"], {"z": "b", "y": "a", "x": "b"}):
+        m, sizes = equilibrium.magnetizations(answers, groups)
+        assert (m.tolist(), sizes.tolist()) == ([[1, -1], [0, -1]], [2, 1])
+
+
+def test_a_missing_answer_is_never_down():
+    answers = [[1, np.nan, 1], [0, 0, 1]]
+    with pytest.raises(ValueError, match="missing"):
+        equilibrium.magnetizations(answers)
+    assert_allclose(equilibrium.tally(answers).m, [[2 / 3], [-1 / 3]])

@@ -1,0 +1,76 @@
+"""The fast paths agree exactly with plain NumPy."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from scipy.stats import norm
+
+from spinfer.kinetic import KIM, kim_simulation
+from spinfer.kinetic.mean_field import solve
+from spinfer.kinetic.moments import moments
+from spinfer.kinetic.networks import draw_couplings
+from spinfer.kinetic.transitions import transitions
+from tests import reference
+
+COUPLINGS = {
+    "uniform": lambda N, rng: draw_couplings("uniform", N, rng),
+    "gaussian": lambda N, rng: draw_couplings("gaussian", N, rng),
+    "sparse": lambda N, rng: draw_couplings("sparse", N, rng),
+    "negative": lambda N, rng: -rng.random((N, N)) / N,
+    "equal": lambda N, rng: np.full((N, N), 0.9 / N),
+    "zero": lambda N, rng: np.zeros((N, N)),
+    "strong": lambda N, rng: rng.normal(0, 5, (N, N)),
+    "heavy-tailed": lambda N, rng: rng.standard_cauchy((N, N)) / N,
+}
+
+
+@pytest.mark.parametrize("kind", COUPLINGS)
+@pytest.mark.parametrize("planes", [0, 1, 5, 16])
+def test_trajectories_are_those_of_the_plain_loop(kind, planes, monkeypatch):
+    monkeypatch.setattr(kim_simulation, "_planes_worth_storing", lambda J, T: planes)
+    rng = np.random.default_rng(planes)
+    for N, T, field in [
+        (1, 70, 0.3),
+        (2, 1, 0),
+        (63, 129, 0),
+        (64, 64, 6),
+        (65, 1100, 0.5),
+        (200, 77, 0),
+    ]:
+        J, h = COUPLINGS[kind](N, rng), rng.normal(0, 1, N) * field
+        assert_array_equal(KIM(J, h).simulate(T, rng=N), reference.simulate_kim(J, h, T, N))
+
+
+@pytest.mark.parametrize("kind", ["uniform", "gaussian"])
+def test_a_large_trajectory_with_the_planes_that_it_chooses(kind):
+    J = draw_couplings(kind, 1001, np.random.default_rng(0))
+    spins = KIM(J).simulate(500, rng=1)
+    assert spins.dtype == np.int8
+    assert_array_equal(spins, reference.simulate_kim(J, 0, 500, 1))
+
+
+@pytest.mark.parametrize(
+    ("N", "T"),
+    [(1, 2), (1, 65), (3, 64), (63, 66), (64, 257), (65, 1000), (5, 40_001), (530, 5003)],
+)
+def test_moments_are_exact(N, T):
+    rng = np.random.default_rng(N)
+    spins = np.where(rng.random((T, N)) < rng.random(N), 1, -1).astype(np.int8)
+    past, present, n = spins[:-1].astype(float), spins[1:].astype(float), T - 1
+    found = moments(transitions(spins))
+    assert_array_equal(found.past, past.sum(axis=0) / n)
+    assert_array_equal(found.present, present.sum(axis=0) / n)
+    C, D = ((n * (x.T @ past) - np.outer(x.sum(0), past.sum(0))) / n**2 for x in (past, present))
+    assert_array_equal(np.tril(found.C), np.tril(C))
+    assert_array_equal(found.D, D)
+
+
+@pytest.mark.parametrize("m", [0, 0.3, -0.8, 0.99, -0.9999])
+def test_mean_field_finds_the_root_right_up_to_where_it_ends(m):
+    limit = 4 * norm.pdf(norm.ppf((1 + m) / 2)) ** 2
+    shares = np.array([0.01, 0.2, 0.6, 0.9, 0.99, 1.0, 1.5])
+    u, a = solve(np.full(len(shares), m, float), shares * limit)
+    for i, share in enumerate(shares[:-2]):
+        expected = reference.mean_field_root(m, share * limit)
+        assert (u[i], a[i]) == pytest.approx(expected, rel=1e-7, abs=1e-10)
+    assert np.isnan(a[-2:]).all()
