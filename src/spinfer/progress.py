@@ -1,44 +1,63 @@
 """Progress bars for long work. The library stays silent unless a program turns them on."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import TypeVar
 
 Item = TypeVar("Item")
 
-_shown = ContextVar("shown", default=False)
+# One entry while progress is shown, and one more for each loop that is running. A loop's entry
+# takes the share done of its current item, so that inner loops move the outermost bar.
+_loops: list[Callable[[float], object] | None] = []
 
 
 @contextmanager
-def shown(on: bool = True) -> Iterator[None]:
+def shown() -> Iterator[None]:
     """Show progress, with the time left, for any work inside that lasts over two seconds."""
-    token = _shown.set(on)
+    _loops.append(None)
     try:
         yield
     finally:
-        _shown.reset(token)
+        _loops.clear()
 
 
 def track(
     items: Sequence[Item], label: str, costs: Sequence[float] | None = None
 ) -> Iterator[Item]:
-    """Yield the items, advancing a bar by each one's cost."""
-    if not _shown.get():
+    """Yield the items, advancing by each one's cost."""
+    if not _loops:
         yield from items
+        return
+    costs, depth = costs or [1] * len(items), len(_loops)
+    done, cost, total = 0.0, 0.0, sum(costs)
+    with _reporter(label) as report:
+        _loops.append(lambda share: report((done + share * cost) / total))
+        try:
+            for item, cost in zip(items, costs, strict=True):
+                yield item
+                done += cost
+                report(done / total)
+        finally:
+            del _loops[depth:]
+
+
+@contextmanager
+def _reporter(label: str) -> Iterator[Callable[[float], object]]:
+    if outer := _loops[-1]:
+        yield outer
         return
     from tqdm import tqdm
 
-    costs = costs or [1] * len(items)
+    terminal = sys.stderr.isatty()
     with tqdm(
-        total=sum(costs),
+        total=1,
         desc=label,
         delay=2,
-        mininterval=0.5 if sys.stderr.isatty() else 10,
+        mininterval=0.5 if terminal else 10,
+        miniters=0,
+        smoothing=0,
         leave=False,
-        bar_format="{desc}: {percentage:3.0f}% |{bar:20}| {remaining} left",
+        bar_format="{desc}: {percentage:3.0f}% |{bar:20}| {remaining} left" + "\n" * (not terminal),
     ) as bar:
-        for item, cost in zip(items, costs, strict=True):
-            yield item
-            bar.update(cost)
+        yield lambda share: bar.update(max(min(share, 1) - bar.n, 0))
