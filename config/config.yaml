@@ -257,7 +257,8 @@ figures:
     caption: >-
       The error of every equilibrium method over the plane of couplings and fields. The last row
       sets pseudo-likelihood against the best of the papers' methods at each point; where the
-      ratio is 1, it gains nothing.
+      ratio is 1, it gains nothing. At h = 0 the standard inversion returns a field near zero by
+      symmetry alone, while its coupling is far off.
   coverage:
     kind: coverage
     experiment: [coverage, coverage_three_states]

@@ -18,7 +18,13 @@ def draw(times: pd.DataFrame, scores: pd.DataFrame, experiments: list[dict[str, 
         times.groupby("method", sort=False), ["-", "--"] * 9, strict=False
     ):
         name, colour, marker = kinetic(method)
-        style = {"color": colour, "marker": marker, "ls": dashes, "mfc": "none", "ms": 6}
+        style: dict[str, Any] = {
+            "color": colour,
+            "marker": marker,
+            "ls": dashes,
+            "mfc": "none",
+            "ms": 6,
+        }
         axes["time"].errorbar(rows["N"], rows["seconds"], rows["se"], label=name, **style)
     axes["time"].set(
         xscale="log", yscale="log", xlabel="number of spins $N$", ylabel="seconds a fit"

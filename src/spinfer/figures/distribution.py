@@ -1,18 +1,20 @@
 """The exact distribution of one magnetization, or of two."""
 
-from itertools import cycle
+from itertools import cycle, pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
 from spinfer.figures.labels import model_parameters
-from spinfer.figures.style import COLOURS, GREY, PAGE, RED, panels
+from spinfer.figures.style import COLOURS, COLUMN, GREY, PAGE, RED
 
 _DASHES = ("--", "-.", "-", ":")
+_BREAK: dict[str, Any] = {"marker": [(-1, -2), (1, 2)], "ms": 8, "mew": 0.7, "ls": ""}
 _DECADES = 4  # of probability, below the highest
 
 
@@ -24,32 +26,43 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
             surface = figure.add_subplot(len(sizes), 2, 2 * row + 1, projection="3d")
             _joint(surface, figure.add_subplot(len(sizes), 2, 2 * row + 2), table[table["N"] == N])
     else:
-        figure, axes = panels(1, 1, 3.1)
-        _curves(axes[0, 0], table)
+        figure = _curves(table)
     figure.suptitle(",  ".join(model_parameters(experiments[0])))
     return figure
 
 
-def _curves(axes: Axes, table: pd.DataFrame) -> None:
+def _curves(table: pd.DataFrame) -> Figure:
     swept = next((name for name in ("J", "h") if table[name].nunique() > 1), "N")
     curves = table.groupby(swept, sort=False)
-    seen, top = table[table["probability"] > 1e-4 * curves["probability"].transform("max")], 0.0
-    for (value, curve), colour, dashes in zip(curves, cycle(COLOURS), cycle(_DASHES)):
-        N = curve["N"].iloc[0]
-        density = np.zeros(N + 1)
-        density[np.rint((curve["m1"] + 1) * N / 2).astype(int)] = curve["probability"] * N / 2
-        axes.plot(
-            np.linspace(-1, 1, N + 1), density, dashes, c=colour, label=f"${swept}={value:g}$"
-        )
-        top = max(top, density.max())
-    for place, state in enumerate(table["state1"].unique()):
-        label = None if place else "$m^*$, Eq. 4"
-        axes.axvline(state, ymax=0.84, color=GREY, lw=0.6, zorder=0, label=label)
-    low, high = seen["m1"].min(), seen["m1"].max()
-    margin = 0.04 * (high - low) or 0.1
-    axes.set(xlim=(max(low - margin, -1.02), min(high + margin, 1.02)), ylim=(0, 1.22 * top))
-    axes.set(xlabel="magnetization $m$", ylabel="probability density")
-    axes.legend(loc="upper center", ncols=4, columnspacing=0.8, handletextpad=0.4, borderaxespad=0)
+    seen = table["probability"] > 1e-3 * curves["probability"].transform("max")
+    windows = _windows(np.unique(table.loc[seen, "m1"]), step=2 / table["N"].min())
+    figure = Figure(figsize=(COLUMN, 3.2))
+    row = figure.subplots(1, len(windows), sharey=True, squeeze=False)[0]
+    for axes, window in zip(row, windows, strict=True):
+        for (value, curve), colour, dashes in zip(curves, cycle(COLOURS), cycle(_DASHES)):
+            N = curve["N"].iloc[0]
+            m, density = np.linspace(-1, 1, N + 1), np.zeros(N + 1)
+            density[_index(m, curve["m1"])] = curve["probability"] * N / 2
+            axes.plot(m, density, dashes, color=colour, label=f"${swept}={value:g}$")
+        for place, state in enumerate(table["state1"].unique()):
+            axes.axvline(state, color=GREY, lw=0.6, zorder=0, label="" if place else "$m^*$, Eq. 4")
+        axes.set(xlim=window, xlabel="magnetization $m$")
+    row[0].set(ylabel="probability density", ylim=(0, None))
+    for left, right in pairwise(row):  # the axis is broken where nothing happens
+        right.spines["left"].set_visible(False)
+        right.tick_params(left=False)
+        for axes, edge in ((left, 1), (right, 0)):
+            axes.plot(edge, 0, "k", transform=axes.transAxes, clip_on=False, **_BREAK)
+    handles = row[0].get_legend_handles_labels()
+    figure.legend(*handles, loc="outside lower center", ncols=4, columnspacing=1)
+    return figure
+
+
+def _windows(m: np.ndarray, step: float) -> list[tuple[float, float]]:
+    """The ranges of m worth drawing: one, or one for each peak if they are far apart."""
+    parts = np.split(m, np.flatnonzero(np.diff(m) > max(0.8, 3 * step)) + 1)
+    half = 0.54 * max(map(np.ptp, parts)) or 0.1
+    return [((part[0] + part[-1]) / 2 - half, (part[0] + part[-1]) / 2 + half) for part in parts]
 
 
 def _joint(surface: Any, plane: Axes, table: pd.DataFrame) -> None:
@@ -74,11 +87,12 @@ def _joint(surface: Any, plane: Axes, table: pd.DataFrame) -> None:
     plane.set(xlim=(-1.05, 1.05), ylim=(-1.05, 1.05), aspect="equal", **ticks)
 
     # A peak can be narrower than the mesh, so each cell takes its highest point.
-    cuts = [np.arange(0, len(axis), max(len(axis) // 70, 1)) for axis in (m1, m2)]
+    cuts = [np.arange(0, len(axis), max(len(axis) // 90, 1)) for axis in (m1, m2)]
     tops = np.maximum.reduceat(np.maximum.reduceat(P, cuts[1], 0), cuts[0], 1) / P.max()
     mesh = np.meshgrid(m1[cuts[0]], m2[cuts[1]])
     options = {"rstride": 1, "cstride": 1, "linewidth": 0, "antialiased": False}
-    surface.plot_surface(*mesh, tops, cmap="viridis_r", vmin=-0.1, rasterized=True, **options)
+    colours = colormaps["viridis_r"].with_extremes(under="#E3E8EC")
+    surface.plot_surface(*mesh, tops, cmap=colours, vmin=0.004, rasterized=True, **options)
     surface.set(zticks=[0, 0.5, 1], zlabel=r"$P / P_{\max}$", **ticks)
     surface.view_init(24, -68)
     surface.set_box_aspect(None, zoom=0.92)

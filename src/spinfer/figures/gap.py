@@ -16,21 +16,28 @@ _ROUNDING = 1e-12
 def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
     gaps = table[table["study"] == "gap"]
     figure = Figure(figsize=(PAGE, 5.6))
-    upper, lower = figure.subfigures(2, 1, height_ratios=[3, 2.2])
-    row = upper.subplots(1, gaps["chi"].nunique(), sharey=True, squeeze=False)[0]
-    for axes, (chi, rows) in zip(row, gaps.groupby("chi", sort=False), strict=True):
-        exact = []
-        for (N, curve), colour, marker in zip(rows.groupby("N"), cycle(COLOURS), cycle(MARKERS)):
-            if curve["value"].max() < _ROUNDING:
-                exact.append(str(N))
-                continue
-            label = f"$N = {N}$" + ("" if curve["exact"].all() else ", sampled")
-            axes.loglog(curve["nu"], curve["value"], color=colour, marker=marker, label=label)
-        title = rf"$\chi = {chi:g}$" + f";  no gap at $N = {', '.join(exact)}$" * bool(exact)
-        axes.set(title=title, xlabel=r"coupling strength $\nu$")
-        if axes.lines:
-            axes.legend(loc="lower right", fontsize=8)
-    row[0].set_ylabel(r"largest $|P_\mathrm{KIM} - P_\mathrm{VDAR}|$")
+    upper, lower = figure.subfigures(2, 1, height_ratios=[3, 2.2], squeeze=False)[:, 0]
+    by_strength, by_size = upper.subplots(1, 2, sharey=True)
+    gaps = gaps[gaps["value"] > _ROUNDING]
+    strengths = np.sort(gaps["nu"].unique())[::-2]
+    for (chi, rows), colour, marker in zip(gaps.groupby("chi"), cycle(COLOURS), cycle(MARKERS)):
+        style = {"color": colour, "marker": marker}
+        top = rows[rows["N"] == rows["N"].max()]
+        label = rf"$\chi = {chi:g}$ (no gap below $N = {rows['N'].min()}$)"
+        by_strength.loglog(top["nu"], top["value"], label=label, **style)
+    rows = gaps[(gaps["chi"] == gaps["chi"].min()) & gaps["nu"].isin(strengths)]
+    for nu, curve in rows.groupby("nu"):
+        by_size.loglog("N", "value", "o-", data=curve, color=COLOURS[0], mfc="white", lw=0.8)
+        by_size.loglog("N", "value", "o", data=curve[curve["exact"].astype(bool)], color=COLOURS[0])
+        end = curve[["N", "value"]].iloc[-1]
+        by_size.annotate(rf"$\nu = {nu:g}$", end, (5, -2), textcoords="offset points", size=8)
+    by_strength.set(xlabel=r"coupling strength $\nu$", title=f"$N = {gaps['N'].max()}$")
+    by_strength.set_ylabel(r"largest $|P_\mathrm{KIM} - P_\mathrm{VDAR}|$")
+    by_strength.legend(loc="lower right")
+    by_size.set(
+        xlabel="number of spins $N$",
+        title=rf"$\chi = {rows['chi'].min():g}$; hollow: pasts sampled",
+    )
     _counts(lower.subplots(), table[table["study"] == "counts"], experiments[0]["T"])
     return figure
 
@@ -42,7 +49,7 @@ def _counts(axes: Axes, counts: pd.DataFrame, T: int) -> None:
         bars = axes.bar(places, rows["value"], 0.32, yerr=rows["se"], color=colour, alpha=0.6)
         bars.set_label(f"{model}, counted")
         axes.bar_label(bars, fmt="%.3f", size=8, padding=2)
-        label = "exact" if shift > 0 else None
+        label = "exact" if shift > 0 else ""
         axes.hlines(rows["expected"], places - 0.16, places + 0.16, "black", lw=0.8, label=label)
     axes.set_xticks(range(len(rows)), [f"({past})" for past in rows["past"]])
     axes.set(xlabel="past $(X_1, X_2)$", ylabel="$P(X_1 = 1$ next$)$", ylim=(0, 0.85))

@@ -45,7 +45,7 @@ def model_parameters(experiment: dict[str, Any]) -> list[str]:
         pairs = [(a, b) for a in range(len(J)) for b in range(a, len(J))]
         fixed = [f"$J_{{{a + 1}{b + 1}}} = {J[a][b]:g}$" for a, b in pairs] if len(J) < 3 else []
         fields = h if isinstance(h, list) else [h]
-        fixed.append(f"$h = ({', '.join(f'{value:g}' for value in fields)})$")
+        fixed.append(f"$h = ({', '.join(f'{{{value:g}}}' for value in fields)})$")
     else:
         values = {"J": J if isinstance(J, list) else [J], "h": h if isinstance(h, list) else [h]}
         fixed = [f"${name} = {each[0]:g}$" for name, each in values.items() if len(each) == 1]

@@ -23,6 +23,11 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
             style = {"color": colour, "marker": marker, "ms": 5, "lw": 0.8, "mew": 0.7}
             axes.errorbar(mean.index, mean, steps["rmse"].sem(), mfc="white", **style)
             axes.plot(mean.index[whole], mean[whole], ls="", zorder=3, **style)
+        found = table[table["couplings"] == kind].groupby("method")["estimated"].max()
+        if failed := [kinetic(method)[0] for method in found.index[found == 0]]:
+            axes.text(
+                0.04, 0.02, f"{', '.join(failed)}: no estimate", transform=axes.transAxes, size=8
+            )
         axes.set(xscale="log", yscale="log", xlabel="steps $T$", title=f"{kind.title()} couplings")
         axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.yaxis.set(major_formatter=FormatStrFormatter("%g"), minor_formatter=NullFormatter())

@@ -22,10 +22,10 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
     errors = table.set_index(["parameter", "h", "J", "method"])["rmse"].unstack()
     heights = [1.9, 1.9] + [3.0] * bool(rivals)
     figure = Figure(figsize=(PAGE, sum(heights) + 0.3))
-    parts = figure.subfigures(len(heights), 1, height_ratios=heights)
+    parts = figure.subfigures(len(heights), 1, height_ratios=heights, squeeze=False)[:, 0]
     for part, parameter in zip(parts, "Jh", strict=False):
         rmse = errors.loc[parameter]
-        norm = LogNorm(max(rmse.min().min(), rmse.max().max() * 1e-4), rmse.max().max())
+        norm = LogNorm(max(rmse.min().min(), rmse.max().max() * 1e-6), rmse.max().max())
         row = part.subplots(1, len(methods), sharey=True, squeeze=False)[0]
         for axes, method in zip(row, methods, strict=True):
             image = _cells(axes, rmse[method].unstack(), norm, SEQUENTIAL, every=2)
@@ -36,7 +36,7 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
         gain = (errors.loc[parameter][rivals].min(axis=1) / errors.loc[parameter][_OURS]).unstack()
         _cells(axes, gain, LogNorm(1 / 400, 400), "PuOr", every=1)
         for (y, x), value in np.ndenumerate(gain.to_numpy()):
-            text = f"{value:.1f}" if value < 9.95 else f"{value:.0f}"
+            text = f"{value:.{(value < 9.95) * 1 + (value < 0.095) * 1}f}"
             axes.text(x, y, text, ha="center", va="center", size=8, c="w" if value > 25 else "k")
         axes.set(
             title=f"Papers’ best RMSE of $\\hat {parameter}$ / pseudo-likelihood’s", ylabel="$h$"

@@ -25,7 +25,7 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
             axes.annotate(
                 text, (mean, place), (0, 5), textcoords="offset points", ha="center", size=8
             )
-    row[0].axvline(0, color="black", lw=0.6, zorder=0)
+    row[0].axvline(0, color="lightgrey", lw=0.8, zorder=0)
     row[0].set_yticks(range(len(names)), names)
     row[0].set(xlabel=BIAS, ylim=(len(names) - 0.5, -0.7))
     row[0].margins(x=0.1)
