@@ -217,7 +217,7 @@ def field_sign(table: DataFrame) -> Iterator[Part]:
     yield weakest(
         above(
             f"h = {plus_minus(row['mean'], se_of_mean(row))} with"
-            f" m = {plus_minus(row['m_mean'], row['m_std'] / row['repeats'] ** 0.5)} at N = {row['N']}",
+            f" m = {plus_minus(row['m_mean'], row['m_std'])} (s.d.) at N = {row['N']}",
             -row["mean"] * np.sign(row["m_mean"]),
             se_of_mean(row),
         )
