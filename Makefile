@@ -1,15 +1,18 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: all install test lint bench
+.PHONY: all install test test-slow lint bench
 
 all: install
 	.venv/bin/python -m snakemake --cores all
 install: .venv/installed
 test: install
 	.venv/bin/python -m pytest -n 2 --dist loadgroup
+test-slow: install
+	.venv/bin/python -m pytest -n 2 --dist loadgroup -m slow
 lint: install
 	.venv/bin/ruff check && .venv/bin/ruff format --check && .venv/bin/python -m mypy
+	.venv/bin/snakefmt --check Snakefile workflow && .venv/bin/python -m snakemake --lint
 bench: install
 	.venv/bin/python -m pip install --quiet --constraint envs/requirements.txt --editable '.[peers]'
 	.venv/bin/python -m tests.benchmarks

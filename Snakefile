@@ -1,4 +1,4 @@
-"""Replicate two papers on learning couplings from binary data. See README.md."""
+# Replicate two papers on learning couplings from binary data. See README.md.
 
 from snakemake.utils import min_version
 
@@ -26,4 +26,4 @@ onstart:
 
 
 onsuccess:
-    print(plan.closing_words(), end="")
+    print(closing_words(plan), end="")

@@ -1,1 +1,36 @@
-name: x
+# Written by envs/pin.py.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.13
+  - pip
+  - pip:
+      - attrs==26.2.0
+      - contourpy==1.3.3
+      - cycler==0.12.1
+      - fonttools==4.69.1
+      - jinja2==3.1.6
+      - jsonschema==4.26.0
+      - jsonschema-specifications==2025.9.1
+      - kiwisolver==1.5.1
+      - latex2mathml==3.81.1
+      - llvmlite==0.50.0
+      - markupsafe==3.0.4
+      - matplotlib==3.11.2
+      - numba==0.68.1
+      - numpy==2.4.6
+      - packaging==25.0
+      - pandas==3.1.2
+      - pillow==13.0.0
+      - pyarrow==27.0.0
+      - pygments==2.21.1
+      - pyparsing==3.3.4
+      - python-calamine==0.12.0
+      - python-dateutil==4.0.0
+      - pyyaml==6.0.5
+      - referencing==0.37.0
+      - rpds-py==2026.9.1
+      - scipy==1.17.1
+      - threadpoolctl==3.8.0
+      - tqdm==4.70.2
+      - typing-extensions==4.16.0
+      - tzdata==2026.6

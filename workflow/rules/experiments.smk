@@ -1,5 +1,5 @@
-"""From parameters to estimates. All but the timings use one thread, so that no value
-depends on the number of cores."""
+# From parameters to estimates. All but the timings use one thread, so that no value
+# depends on the number of cores.
 
 
 rule sample:
@@ -10,18 +10,16 @@ rule sample:
         "results/samples/{name}/{batch}.parquet",
     log:
         "results/logs/sample/{name}/{batch}.log",
+    cache: True
     group:
         "batch"
-    cache: True
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=planned("sample").mem_mb,
-        runtime=planned("sample").runtime,
+        **planned("sample").resources,
     params:
-        stage=planned("sample").stage,
-        spec=planned("sample").spec,
+        **planned("sample").params,
     shell:
         STAGE
 
@@ -34,18 +32,16 @@ rule estimate:
         "results/estimates/{name}/{method}/{batch}.parquet",
     log:
         "results/logs/estimate/{name}/{method}/{batch}.log",
+    cache: True
     group:
         "batch"
-    cache: True
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=planned("estimate").mem_mb,
-        runtime=planned("estimate").runtime,
+        **planned("estimate").resources,
     params:
-        stage=planned("estimate").stage,
-        spec=planned("estimate").spec,
+        **planned("estimate").params,
     shell:
         STAGE
 
@@ -62,11 +58,9 @@ rule time_methods:
         ENVIRONMENT
     threads: workflow.cores
     resources:
-        mem_mb=planned("time_methods").mem_mb,
-        runtime=planned("time_methods").runtime,
+        **planned("time_methods").resources,
     params:
-        stage=planned("time_methods").stage,
-        spec=planned("time_methods").spec,
+        **planned("time_methods").params,
     shell:
         STAGE
 
@@ -84,11 +78,9 @@ rule study_map:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=planned("study_map").mem_mb,
-        runtime=planned("study_map").runtime,
+        **planned("study_map").resources,
     params:
-        stage=planned("study_map").stage,
-        spec=planned("study_map").spec,
+        **planned("study_map").params,
     shell:
         STAGE
 
@@ -106,10 +98,8 @@ rule fit_dataset:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=planned("fit_dataset").mem_mb,
-        runtime=planned("fit_dataset").runtime,
+        **planned("fit_dataset").resources,
     params:
-        stage=planned("fit_dataset").stage,
-        spec=planned("fit_dataset").spec,
+        **planned("fit_dataset").params,
     shell:
         STAGE

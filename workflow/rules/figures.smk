@@ -1,4 +1,4 @@
-"""From estimates to the numbers drawn, and from those to pictures."""
+# From estimates to the numbers drawn, and from those to pictures.
 
 
 rule aggregate:
@@ -14,11 +14,9 @@ rule aggregate:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=planned("aggregate").mem_mb,
-        runtime=planned("aggregate").runtime,
+        **planned("aggregate").resources,
     params:
-        stage=planned("aggregate").stage,
-        spec=planned("aggregate").spec,
+        **planned("aggregate").params,
     shell:
         STAGE
 
@@ -42,11 +40,9 @@ rule plot:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=planned("plot").mem_mb,
-        runtime=planned("plot").runtime,
+        **planned("plot").resources,
     params:
-        stage=planned("plot").stage,
-        spec=planned("plot").spec,
+        **planned("plot").params,
     shell:
         STAGE
 

@@ -1,4 +1,4 @@
-"""From the experiments to a verdict on every claim, and the report."""
+# From the experiments to a verdict on every claim, and the report.
 
 
 rule summarize:
@@ -14,11 +14,9 @@ rule summarize:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=planned("summarize").mem_mb,
-        runtime=planned("summarize").runtime,
+        **planned("summarize").resources,
     params:
-        stage=planned("summarize").stage,
-        spec=planned("summarize").spec,
+        **planned("summarize").params,
     shell:
         STAGE
 
@@ -36,11 +34,9 @@ rule find_peaks:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=planned("find_peaks").mem_mb,
-        runtime=planned("find_peaks").runtime,
+        **planned("find_peaks").resources,
     params:
-        stage=planned("find_peaks").stage,
-        spec=planned("find_peaks").spec,
+        **planned("find_peaks").params,
     shell:
         STAGE
 
@@ -58,11 +54,9 @@ rule check_claims:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=planned("check_claims").mem_mb,
-        runtime=planned("check_claims").runtime,
+        **planned("check_claims").resources,
     params:
-        stage=planned("check_claims").stage,
-        spec=planned("check_claims").spec,
+        **planned("check_claims").params,
     shell:
         STAGE
 
@@ -84,11 +78,9 @@ rule write_report:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=planned("write_report").mem_mb,
-        runtime=planned("write_report").runtime,
+        **planned("write_report").resources,
     params:
-        stage=planned("write_report").stage,
-        spec=planned("write_report").spec,
+        **planned("write_report").params,
     shell:
         STAGE
 
@@ -104,10 +96,9 @@ rule docs:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=planned("write_report").mem_mb,
-        runtime=planned("write_report").runtime,
+        **planned("write_report").resources,
     params:
-        spec=planned("write_report").spec,
+        **planned("write_report").params,
     shell:
-        "python -P -m spinfer.stages.write_docs --spec {params.spec:q}"
-        " --input {input:q} --output docs/replication.md --log {log:q}"
+        "python -P -m spinfer.stages.write_docs"
+        " --input {input:q} --output docs/replication.md --log {log:q} <<< {params.spec:q}"

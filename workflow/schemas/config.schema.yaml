@@ -25,11 +25,16 @@ properties:
     additionalProperties: {type: object}
 
 $defs:
-  name: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]{0,79}$"}
+  name: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]{0,79}(?!\\n)$"}
   samples: {type: integer, minimum: 2, maximum: 10000000}
   repeats: {type: integer, minimum: 1, maximum: 1000000}
   strength: {type: number, minimum: -1000, maximum: 1000}
-  counts: {type: array, minItems: 1, uniqueItems: true, items: {type: integer, minimum: 1}}
+  strengths: {type: [number, array], minItems: 1, minimum: -1000, maximum: 1000}
+  counts:
+    type: array
+    minItems: 1
+    uniqueItems: true
+    items: {type: integer, minimum: 1, maximum: 100000000000}
   words: {type: array, uniqueItems: true, items: {type: string}}
   methods: {$ref: "#/$defs/words", minItems: 1}
   probabilities:
@@ -44,12 +49,11 @@ $defs:
     properties:
       model: {}
       J:
-        type: [number, array]
-        minItems: 1
-        items: {type: [number, array], items: {$ref: "#/$defs/strength"}}
-      h: {type: [number, array], minItems: 1, items: {$ref: "#/$defs/strength"}}
+        $ref: "#/$defs/strengths"
+        items: {$ref: "#/$defs/strengths", items: {$ref: "#/$defs/strength"}}
+      h: {$ref: "#/$defs/strengths", items: {$ref: "#/$defs/strength"}}
       N: {$ref: "#/$defs/counts"}
-      shares: {type: array, items: {type: number, exclusiveMinimum: 0}}
+      shares: {type: array, items: {type: number, exclusiveMinimum: 0, maximum: 100000000}}
       peak: {enum: [minor]}
       width: {type: number, exclusiveMinimum: 0}
       samples: {$ref: "#/$defs/samples"}

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from spinfer.pipeline.experiments import Settings
 
-_BASE_MB = 450  # the interpreter and libraries, and the Snakemake that wraps a cluster job
+WRAPPER_MB = 250  # the two Snakemakes that wrap a job under Slurm
+_BASE_MB = WRAPPER_MB + 300  # the interpreter and libraries, with Numba compiling
 _SLOWER = 5  # than the machine measured, which a cluster's node may be
 _ITERATIVE = {"likelihood": 1, "lasso": 30, "decimation": 30}  # relative to likelihood
 

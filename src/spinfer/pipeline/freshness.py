@@ -6,19 +6,20 @@ any other it is set to the present, which makes Snakemake run the job again.
 """
 
 import mmap
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from spinfer.pipeline.job import Job
+import yaml
 
 CLOCK = ".snakemake/spinfer.clock"
 _ENDINGS = {".parquet": b"PAR1", ".png": b"IEND", ".pdf": b"%%EOF", ".html": b"</html>"}
 
 
-def outdated(job: Job) -> bool:
+def outdated(outputs: Iterable[str], key: str) -> bool:
     _create_clock()
-    files = [Path(output) for output in job.outputs if Path(output).is_file()]
-    if all(is_current(path, job.key) for path in files):
+    found = [Path(output) for output in outputs if Path(output).exists()]
+    if all(_is_complete(path) if path.is_dir() else is_current(path, key) for path in found):
         return False
     _wind_clock()
     return True
@@ -30,6 +31,15 @@ def is_current(path: Path, key: str) -> bool:
         return False
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         return _ENDINGS[path.suffix] in content[-9:] and content.rfind(key.encode()) >= 0
+
+
+def _is_complete(fit: Path) -> bool:
+    """Whether the folder of a user's fit has every file that it lists."""
+    try:
+        written = yaml.safe_load((fit / "settings.yaml").read_bytes())["written"]
+        return all((fit / name).stat().st_size for name in written)
+    except (OSError, yaml.YAMLError, KeyError, TypeError):
+        return False
 
 
 @cache

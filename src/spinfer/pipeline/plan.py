@@ -1,33 +1,32 @@
-"""The jobs that a configuration asks for. Each public method plans the rule of its name."""
-
-from collections import Counter
-from collections.abc import Mapping
-from pathlib import Path
+"""The jobs that a configuration asks for. A rule is planned by the method of its name."""
 
 from spinfer import methods
-from spinfer.pipeline import costs, freshness, protocol, sources
+from spinfer.pipeline import costs, protocol, sources
 from spinfer.pipeline.costs import Cost
 from spinfer.pipeline.experiments import Settings, batches, points
 from spinfer.pipeline.job import Job
 
-REPORT = "results/report/index.html"
+_REPORTED = ("numpy", "scipy", "numba", "matplotlib", "snakemake")
+_TEMPLATES = sources.PACKAGE / "report" / "templates"
 
 
 class Plan:
-    def __init__(self, config: Settings, root: Path) -> None:
-        self.config, self.root = config, root
+    def __init__(self, config: Settings) -> None:
+        self.config = config
         self.experiments, self.figures = config["experiments"], config["figures"]
         self._jobs: dict[tuple[object, ...], Job] = {}
-        self._tables = {
-            table: (name, experiments)
-            for name, figure in self.figures.items()
-            for table, experiments in _tables_of(name, figure).items()
-        }
+        drawn = {name: e for name, e in self.experiments.items() if e["model"] != "map"}
+        self._points = {name: points(e) for name, e in drawn.items()}
+        self._batches = {name: batches(e, config["batch_size"]) for name, e in drawn.items()}
+        self._tables: dict[str, tuple[str, list[str]]] = {}
+        for name, figure in self.figures.items():
+            tables = _tables_of(name, figure)
+            if name in ("all", "docs", *vars(Plan)) or tables.keys() & self._tables.keys():
+                raise ValueError(f"figures.{name}: a rule or a table has this name; choose another")
+            self._tables |= {table: (name, names) for table, names in tables.items()}
 
-    def job(self, rule: str, wildcards: Mapping[str, str] | None = None, **more: object) -> Job:
-        given = {
-            name: str(value) for name, value in (dict((wildcards or {}).items()) | more).items()
-        }
+    def job(self, rule: str, **wildcards: object) -> Job:
+        given = {name: str(value) for name, value in wildcards.items()}
         key = (rule, *sorted(given.items()))
         if key not in self._jobs:
             self._jobs[key] = getattr(self, rule)(**given)
@@ -35,11 +34,11 @@ class Plan:
 
     def sample(self, name: str, batch: str) -> Job:
         experiment = self.experiments[name]
-        repeats = batches(experiment, self.config["batch_size"])[int(batch)]
+        repeats = self._batches[name][int(batch)]
         settings = {
             "seed": self.config["seed"],
             "experiment": name,
-            "points": points(experiment),
+            "points": self._points[name],
             "repeats": [repeats.start, repeats.stop],
         } | _chosen(experiment, "samples", "peak", "timed")
         cost = costs.of_sampling(settings["points"], len(repeats), experiment.get("samples"))
@@ -52,7 +51,7 @@ class Plan:
         options = _chosen(experiment, *entry.options)
         stage = "estimate_readings" if options.get("clip") else f"estimate_{model}"
         repeats = len(range(*sample.settings["repeats"]))
-        cost = costs.of_estimating(points(experiment), repeats, experiment.get("samples"), method)
+        cost = costs.of_estimating(self._points[name], repeats, experiment.get("samples"), method)
         output = f"results/estimates/{name}/{method}/{batch}.parquet"
         settings = sample.settings | {"method": method, "options": options}
         return Job(stage, [output], settings, cost, [sample], [entry.module])
@@ -61,7 +60,7 @@ class Plan:
         experiment, sample = self.experiments[name], self.job("sample", name=name, batch=0)
         fits = [self.job("estimate", name=name, method=m, batch=0) for m in experiment["methods"]]
         options = {fit.settings["method"]: fit.settings["options"] for fit in fits}
-        seconds = sum(fit.cost.seconds + len(points(experiment)) for fit in fits)
+        seconds = sum(fit.cost.seconds + len(self._points[name]) for fit in fits)
         cost = Cost(max(fit.cost.megabytes for fit in fits), seconds)
         return Job(
             f"time_{experiment['model']}",
@@ -79,7 +78,7 @@ class Plan:
         return Job("study_map", [f"results/map/{name}.parquet"], settings, cost)
 
     def find_peaks(self, name: str) -> Job:
-        settings = {"points": points(self.experiments[name])}
+        settings = {"points": self._points[name]}
         cost = costs.of_lattices(settings["points"])
         return Job("find_peaks", [f"results/peaks/{name}.parquet"], settings, cost)
 
@@ -140,7 +139,7 @@ class Plan:
         }
         evidence = {}
         for name in (name for name, change in changes.items() if not change):
-            evidence[name] = self._result(name)
+            evidence[name] = self.result(name)
             if name in protocol.WITH_PEAKS:
                 evidence[f"{name}.peaks"] = self.job("find_peaks", name=name)
         settings = {
@@ -159,31 +158,18 @@ class Plan:
         # An experiment of the user's that no figure draws is still run.
         unused = self.experiments.keys() - protocol.load().keys()
         unused -= {name for _, names in self._tables.values() for name in names}
-        after += [self._result(name) for name in sorted(unused)]
+        after += [self.result(name) for name in sorted(unused)]
         settings = {
             "config": {key: value for key, value in self.config.items() if key != "batch_size"},
             "tables": {name: list(_tables_of(name, each)) for name, each in self.figures.items()},
             "text": [sources.file_digest(path) for path in sorted(_TEMPLATES.iterdir())],
             "protocol": protocol.load(),
         }
-        return Job("write_report", [REPORT], settings, Cost(300, 5), after, libraries=_REPORTED)
+        output = "results/report/index.html"
+        return Job("write_report", [output], settings, Cost(300, 5), after, libraries=_REPORTED)
 
-    def closing_words(self) -> str:
-        """The count of verdicts and the report's path, if the report is up to date."""
-        if not freshness.is_current(Path(REPORT), self.job("write_report").key):
-            return ""
-        from pyarrow.parquet import ParquetFile
-
-        claims = ParquetFile(self.job("check_claims").outputs[0]).read().to_pydict()
-        counts = ", ".join(
-            f"{n} {verdict}" for verdict, n in Counter(claims["verdict"]).most_common()
-        )
-        return (
-            f"\n{len(claims['verdict'])} claims: {counts} ({sum(claims['borderline'])} borderline)"
-            f"\nReport: {REPORT}\n"
-        )
-
-    def _result(self, name: str) -> Job:
+    def result(self, name: str) -> Job:
+        """The job that sums an experiment up."""
         experiment = self.experiments[name]
         rule = "time_methods" if experiment.get("timed") else "summarize"
         return self.job("study_map" if experiment["model"] == "map" else rule, name=name)
@@ -191,21 +177,17 @@ class Plan:
     def _aggregate(self, output: str, names: list[str], chosen: Settings) -> Job:
         first = self.experiments[names[0]]
         if first["model"] == "map" or first.get("timed"):
-            return Job("copy_table", [output], {}, Cost(), [self._result(names[0])])
+            return Job("copy_table", [output], {}, Cost(), [self.result(names[0])])
         after = [
             self.job("estimate", name=name, method=method, batch=batch)
             for name in names
             for method in chosen.get("methods", self.experiments[name]["methods"])
-            for batch in range(len(batches(self.experiments[name], self.config["batch_size"])))
+            for batch in range(len(self._batches[name]))
         ]
         rows = sum(len(j.settings["points"]) * len(range(*j.settings["repeats"])) for j in after)
         return Job(
             f"aggregate_{first['model']}", [output], chosen, costs.of_tables(5 * rows), after
         )
-
-
-_REPORTED = ("numpy", "scipy", "numba", "matplotlib", "snakemake")
-_TEMPLATES = sources.PACKAGE / "report" / "templates"
 
 
 def _tables_of(name: str, figure: Settings) -> dict[str, list[str]]:

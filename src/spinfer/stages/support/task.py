@@ -8,7 +8,7 @@ import sys
 import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -28,12 +28,12 @@ class Task:
         self.started = time.perf_counter()
 
     def read(self, path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
-        with _reading(path), pq.ParquetFile(path) as file:
+        with _reading(path), _open(path) as file:
             return file.read(columns, use_threads=False).to_pandas(use_threads=False)
 
     def parts(self, path: Path) -> Iterator[pa.Table]:
         """A table in the parts that it was written in, to keep memory small."""
-        with _reading(path), pq.ParquetFile(path) as file:
+        with _reading(path), _open(path) as file:
             for part in range(file.num_row_groups):
                 yield file.read_row_group(part, use_threads=False)
 
@@ -45,7 +45,9 @@ class Task:
         schema = first.schema.with_metadata({"spinfer": record})
         with (
             replacing(self.outputs[0]) as draft,
-            pq.ParquetWriter(draft, schema, write_statistics=False) as writer,
+            pq.ParquetWriter(
+                draft, schema, write_statistics=False, write_page_checksum=True
+            ) as writer,
         ):
             for table in chain([first], tables):
                 writer.write_table(table.cast(schema), row_group_size=max(len(table), 1))
@@ -66,7 +68,8 @@ class Task:
         """The run time of every job behind the inputs, by the job's key."""
         seconds: dict[str, float] = {}
         for path in self._tables():
-            seconds |= json.loads(pq.read_metadata(path).metadata[b"seconds"])
+            with _reading(path):
+                seconds |= json.loads(pq.read_metadata(path).metadata[b"seconds"])
         return seconds
 
     def _tables(self) -> list[Path]:
@@ -95,23 +98,39 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def run(stage: Callable[[Task], None]) -> None:
-    parser = argparse.ArgumentParser(description=sys.modules[stage.__module__].__doc__)
-    parser.add_argument("--spec", type=json.loads, required=True, help="the settings, as JSON")
+    """A failure ends the log with one line, which the workflow shows wherever the job ran."""
+    parser = argparse.ArgumentParser(
+        description=sys.modules[stage.__module__].__doc__,
+        epilog="The settings are read from standard input, as JSON.",
+    )
     parser.add_argument("--input", type=Path, nargs="*", default=[])
     parser.add_argument("--output", type=Path, nargs="+", required=True)
-    parser.add_argument("--log", type=Path, default=Path(os.devnull))
+    parser.add_argument("--log", type=Path, default=Path("/dev/stderr"))
     arguments = parser.parse_args()
-    task, failure = Task(arguments.spec, arguments.input, arguments.output), None
+    task, failure = Task(json.load(sys.stdin), arguments.input, arguments.output), None
     try:
         with progress.shown():
             stage(task)
         outcome = f"finished in {time.perf_counter() - task.started:.2f} s"
-    except (ValueError, OSError, MemoryError) as error:
-        outcome = traceback.format_exc()
-        failure = f"spinfer: {task.outputs[0]}: {str(error) or 'out of memory'}"
-    with suppress(OSError):  # a full disk must not hide the message
-        arguments.log.write_text(f"{json.dumps(task.spec, indent=1)}\n{outcome}\n")
-    sys.exit(failure)
+    except Exception as error:
+        failure = f"spinfer: {task.outputs[0]}: {_reason(error)}"
+        outcome = traceback.format_exc() + failure
+    try:
+        arguments.log.write_text(f"{json.dumps(task.spec)}\n{outcome}\n", encoding="utf-8")
+    except OSError:  # a full disk must not hide the message
+        sys.exit(failure)
+    sys.exit(bool(failure))
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory; lower N, samples or batch_size"
+    text = " ".join(str(error).split())
+    return text if isinstance(error, ValueError | OSError) else f"{type(error).__name__}: {text}"
+
+
+def _open(path: Path) -> pq.ParquetFile:
+    return pq.ParquetFile(path, page_checksum_verification=True)
 
 
 def _arrow(table: pa.Table | pd.DataFrame) -> pa.Table:
@@ -125,4 +144,5 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         yield
     except (pa.ArrowInvalid, OSError) as error:
-        raise ValueError(f"cannot read {path} ({error}); delete it and run again") from error
+        file = path.resolve() if path.is_symlink() else path  # the shared cache's copy
+        raise ValueError(f"cannot read {file} ({error}); delete it and run again") from error
