@@ -1,4 +1,4 @@
-"""Decimation (Decelle & Zhang, Phys. Rev. E 91, 052136), stopped by BIC."""
+"""Decimation, the second of the sparse methods that CLMT name, stopped by BIC."""
 
 import numpy as np
 
