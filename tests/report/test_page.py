@@ -45,7 +45,14 @@ def test_the_page_stands_alone_and_starts_with_the_verdicts(content):
     assert all(link.startswith(("#", "data:")) for link in re.findall('(?:src|href)="(.*?)"', page))
     assert "<script" not in page
     assert "&lt;script&gt;$x$" in page
-    order = ["1 differs", "Fails: two", "<img", "snakemake fig05 --cores 1", "1.2346", "<math"]
+    order = [
+        "1 differs",
+        "Fails: two",
+        "<img",
+        "snakemake fig05 --cores 1",
+        "1.2346",
+        'class="math"',
+    ]
     assert sorted(order, key=page.index) == order
 
 

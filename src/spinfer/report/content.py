@@ -1,5 +1,6 @@
 """Gather what the report says, from the files of a run."""
 
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -47,7 +48,7 @@ def gather(results: Path, spec: dict[str, Any]) -> dict[str, Any]:
 
 
 def _title(name: str) -> str:
-    if name.startswith("fig") and name[3:].isdigit():
+    if re.fullmatch("fig(0[1-9]|1[0-7])", name):
         return f"FV, Fig. {int(name[3:])}"
     known = {"mf_vs_yw": "CLMT, Fig. 1", "yw_readings": "Three readings of Yule-Walker"}
     return known.get(name, name.replace("_", " ").capitalize())
@@ -64,7 +65,8 @@ def _parameters(
         own = {key: figure[key] for key in ("N", "methods") if key in figure}
         assumed = figure.get("assumed", experiment.get("assumed", []))
         shown = ("J", "h", "N") if figure["kind"] == "distribution" else experiment
-        for key in (key for key in shown if key not in _NOT_PARAMETERS):
+        hidden = _NOT_PARAMETERS + ("repeats",) * experiment.get("timed", False)
+        for key in (key for key in shown if key not in hidden):
             if fixed is None or experiment["model"] == "map":
                 source = "not from the papers"
             elif key not in own and experiment[key] != fixed.get(key):

@@ -8,9 +8,12 @@ from typing import Any
 import pandas as pd
 import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
-from latex2mathml.converter import convert
 from markupsafe import Markup, escape
+from matplotlib import rcParams
+from matplotlib.mathtext import math_to_image
 from PIL import Image
+
+from spinfer.figures.style import style
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _MOST_ROWS = 1000
@@ -41,15 +44,27 @@ def small_copy(picture: Path, dpi: int) -> bytes:
 
 
 def _embedded(picture: Path) -> str:
-    return f"data:image/png;base64,{base64.b64encode(picture.read_bytes()).decode()}"
+    return _data(picture.read_bytes(), "png")
 
 
-def _typeset(text: str, display: str = "inline") -> Markup:
-    """Our own text, with the LaTeX between dollars as MathML, which needs no script or network."""
+def _typeset(text: str) -> Markup:
+    """Our own text, with the LaTeX between its dollars drawn as in the figures."""
     parts = enumerate(text.split("$"))
-    return Markup("").join(
-        Markup(convert(p, display=display)) if i % 2 else escape(p) for i, p in parts
-    )
+    return Markup("").join(_formula(part) if place % 2 else escape(part) for place, part in parts)
+
+
+def _formula(latex: str) -> Markup:
+    # As outlines, it looks the same whatever fonts a browser has.
+    drawing = io.BytesIO()
+    with style():
+        rcParams.update({"font.size": 14, "figure.constrained_layout.use": False})
+        depth = math_to_image(f"${latex}$", drawing, format="svg")
+    tag = '<img class="math" alt="{}" style="vertical-align: -{:.1f}pt" src="{}">'
+    return Markup(tag).format(latex, depth, _data(drawing.getvalue(), "svg+xml"))
+
+
+def _data(image: bytes, kind: str) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"
 
 
 def _tabulated(table: pd.DataFrame) -> Markup:

@@ -10,11 +10,11 @@ equations:
   - name: The distribution of the magnetization (FV, Eq. 13, corrected)
     formula: $P(m) \propto \binom{N}{N(1+m)/2} \, e^{N (J m^2 / 2 + h m)}$
   - name: The standard inversion (FV, Eqs. 11-12)
-    formula: $\hat{J} = \frac{1}{1 - m^2} - \frac{1}{\chi}, \quad \hat{h} = \tanh^{-1} m - \hat{J} m$
+    formula: $\hat{J} = \dfrac{1}{1 - m^2} - \dfrac{1}{\chi}, \quad \hat{h} = \tanh^{-1} m - \hat{J} m$
   - name: The critical inversion (FV, Eq. 17)
-    formula: $\hat{J}^2 = \frac{\sqrt{6} \, \Gamma(3/4)^2}{\pi \hat{\chi} \sqrt{(1 - m^2)(1 - 3 m^2)}}$
+    formula: $\hat{J}^2 = \dfrac{\sqrt{6} \, \Gamma(3/4)^2}{\pi \hat{\chi} \sqrt{(1 - m^2)(1 - 3 m^2)}}$
   - name: The kinetic Ising model, KIM (CLMT, Eq. 1), is logistic in the past
-    formula: $P(s_i = 1) = \frac{1 + \tanh(h_i + \sum_j J_{ij} s_j)}{2}$
+    formula: $P(s_i = 1) = \dfrac{1 + \tanh(h_i + \sum_j J_{ij} s_j)}{2}$
   - name: VDAR(1) (CLMT, Eq. 6) is linear in it
     formula: $P(X_i = 1) = \nu_i \sum_j \lambda_{ij} X_j + (1 - \nu_i) \chi_i$
 
