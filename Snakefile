@@ -18,7 +18,7 @@ rule all:
     """Every figure and data set, the verdicts and the report."""
     default_target: True
     input:
-        rules.write_report.output,
+        lambda wildcards: plan.deliverables(),
 
 
 onstart:

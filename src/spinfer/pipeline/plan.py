@@ -41,7 +41,7 @@ class Plan:
             "points": self._points[name],
             "repeats": [repeats.start, repeats.stop],
         } | _chosen(experiment, "samples", "peak", "timed")
-        cost = costs.of_sampling(settings["points"], len(repeats), experiment.get("samples"))
+        cost = costs.of_sampling(experiment, self._points[name], len(repeats))
         output = f"results/samples/{name}/{batch}.parquet"
         return Job(f"sample_{experiment['model']}", [output], settings, cost)
 
@@ -51,7 +51,7 @@ class Plan:
         options = _chosen(experiment, *entry.options)
         stage = "estimate_readings" if options.get("clip") else f"estimate_{model}"
         repeats = len(range(*sample.settings["repeats"]))
-        cost = costs.of_estimating(self._points[name], repeats, experiment.get("samples"), method)
+        cost = costs.of_estimating(experiment, self._points[name], repeats, method)
         output = f"results/estimates/{name}/{method}/{batch}.parquet"
         settings = sample.settings | {"method": method, "options": options}
         return Job(stage, [output], settings, cost, [sample], [entry.module])
@@ -74,7 +74,7 @@ class Plan:
     def study_map(self, name: str) -> Job:
         settings = {"seed": self.config["seed"], "experiment": name}
         settings |= _chosen(self.experiments[name], "N", "nu", "chi", "T")
-        cost = Cost(settings["T"] * 3e-5 + max(settings["N"]) * 0.3, 10 + max(settings["N"]) / 20)
+        cost = Cost(settings["T"] * 3e-5 + max(settings["N"]) * 0.3, 2 + max(settings["N"]) / 20)
         return Job("study_map", [f"results/map/{name}.parquet"], settings, cost)
 
     def find_peaks(self, name: str) -> Job:
@@ -167,6 +167,11 @@ class Plan:
         }
         output = "results/report/index.html"
         return Job("write_report", [output], settings, Cost(300, 5), after, libraries=_REPORTED)
+
+    def deliverables(self) -> list[str]:
+        """The report and all that it shows, so that a deleted figure or table comes back."""
+        report = self.job("write_report")
+        return [output for job in (report, *report.after) for output in job.outputs]
 
     def result(self, name: str) -> Job:
         """The job that sums an experiment up."""

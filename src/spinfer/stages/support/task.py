@@ -43,11 +43,15 @@ class Task:
         first = next(tables)
         record = json.dumps(self.record())
         schema = first.schema.with_metadata({"spinfer": record})
+        options = {
+            "write_statistics": False,
+            "write_page_checksum": True,
+            # A dictionary of a matrix's entries would take thirty times the matrix's memory.
+            "use_dictionary": [each.name for each in schema if not pa.types.is_nested(each.type)],
+        }
         with (
             replacing(self.outputs[0]) as draft,
-            pq.ParquetWriter(
-                draft, schema, write_statistics=False, write_page_checksum=True
-            ) as writer,
+            pq.ParquetWriter(draft, schema, **options) as writer,
         ):
             for table in chain([first], tables):
                 writer.write_table(table.cast(schema), row_group_size=max(len(table), 1))

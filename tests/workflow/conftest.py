@@ -1,0 +1,28 @@
+import pytest
+
+from tests.workflow.checkout import TINY, Checkout
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.get_closest_marker("slow") and "slow" not in config.option.markexpr:
+            item.add_marker(pytest.mark.skip(reason="slow: `make test-slow` runs it"))
+        elif "quick" in item.fixturenames:  # one worker makes the quick run for all
+            item.add_marker(pytest.mark.xdist_group("quick"))
+
+
+@pytest.fixture(scope="session")
+def quick(tmp_path_factory):
+    """The quick run, finished. Tests that change it take a copy."""
+    checkout = Checkout.fresh(tmp_path_factory.mktemp("quick"))
+    checkout.said = checkout.run().stdout
+    return checkout
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """A finished run of one small experiment, its figure and the report."""
+    checkout = Checkout.fresh(tmp_path_factory.mktemp("tiny"), TINY)
+    checkout.run()
+    return checkout

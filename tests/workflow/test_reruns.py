@@ -1,0 +1,96 @@
+"""Results are never stale, and never needlessly remade."""
+
+import shutil
+
+import pytest
+
+from tests.workflow.checkout import TINY, Checkout, example
+
+KINETIC = ("kim_", "learning", "equivalence", "mf_vs_yw", "yw_readings", "map_gap")
+REPORT = {"report/claims", "report/index"}
+
+
+@pytest.fixture
+def copy(quick, tmp_path):
+    return quick.copy(tmp_path)
+
+
+def within(folder, outputs):
+    return {output for output in outputs if output.startswith(f"{folder}/")}
+
+
+def is_kinetic(output):
+    return output.split("/")[1].startswith(KINETIC)
+
+
+def test_a_second_run_does_nothing(copy):
+    before = copy.made()
+    assert "Nothing to be done" in copy.run().stdout
+    assert copy.made() == before
+
+
+def test_a_changed_parameter_reruns_only_its_experiment(copy):
+    assert copy.planned("--config", "experiments={unique_sweep: {h: 0.3}}") == REPORT | {
+        "samples/unique_sweep/0",
+        "estimates/unique_sweep/standard/0",
+        "tables/fig03",
+        "figures/fig03",
+    }
+
+
+def test_an_edit_to_an_estimator_reruns_its_estimates_and_what_follows(copy):
+    copy.edit("equilibrium/critical.py")
+    planned = copy.planned()
+    assert within("estimates", planned) == {
+        f"estimates/{name}/critical/0" for name in ("critical", "near_critical", "plane")
+    }
+    assert within("figures", planned) == {"figures/fig10", "figures/fig11", "figures/error_plane"}
+    assert not within("samples", planned)
+
+
+def test_an_edit_to_a_label_only_redraws(copy):
+    copy.edit("figures/labels.py")
+    planned = copy.planned()
+    assert "figures/fig05" in planned
+    assert planned - within("figures", planned) == {"report/index"}
+
+
+@pytest.mark.parametrize("paper", ["equilibrium", "kinetic"])
+def test_edits_to_one_papers_code_leave_the_others_results_alone(copy, paper):
+    for module in (copy.folder / "src/spinfer" / paper).glob("*.py"):
+        copy.edit(module)
+    planned = copy.planned() - REPORT
+    assert within("samples", planned)
+    assert {is_kinetic(output) for output in planned} == {paper == "kinetic"}
+
+
+def test_without_snakemakes_records_only_stale_results_are_remade(tiny, tmp_path):
+    copy = tiny.copy(tmp_path)
+    shutil.rmtree(tmp_path / ".snakemake")
+    assert not copy.planned()
+    copy.edit("equilibrium/sign_flip.py")
+    before = copy.made()
+    copy.run("results/tables/fig05.parquet")
+    assert {name for name, time in copy.made().items() if time != before[name]} == {
+        "estimates/symmetric/sign-flip/0.parquet",
+        "tables/fig05.parquet",
+    }
+    assert copy.planned() == {"figures/fig05", "report/index"}
+
+
+def test_a_figure_is_built_alone(tmp_path):
+    assert Checkout.fresh(tmp_path).planned("fig05", "--cores", "1") == {
+        "samples/symmetric/0",
+        "estimates/symmetric/sign-flip/0",
+        "estimates/symmetric/clustering/0",
+        "tables/fig05",
+        "figures/fig05",
+    }
+
+
+def test_a_hundred_times_the_repeats_are_planned_in_batches(tmp_path):
+    checkout = Checkout.fresh(tmp_path, TINY)
+    (tmp_path / "overlay.yaml").write_text(example("docs/clusters.md", "repeats: 2000"))
+    planned = checkout.planned()
+    assert len(within("samples/kim_accuracy", planned)) == 50
+    assert len(within("estimates/symmetric", planned)) == 4
