@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -69,7 +70,8 @@ def _fit(given: dict[str, Any], out: Path | None) -> int:
         return 130
     encoding = sys.stdout.encoding or "utf-8"
     summary += f"\n\nWritten to {out}" if out else ""
-    print(summary.encode(encoding, "backslashreplace").decode(encoding))
+    with suppress(BrokenPipeError):  # as when piped to head
+        print(summary.encode(encoding, "backslashreplace").decode(encoding), flush=True)
     return 0
 
 

@@ -106,3 +106,36 @@ def test_absent_units_are_masked(load, gappy):
     data = load(gappy, missing="absent")
     assert data.values[:, 2].tolist() == [1, -1, 1] + [None] * 21
     assert breaks(data) == []
+
+
+MONTHS = pd.period_range("2019-10", periods=8, freq="M").delete([4, 5])
+QUARTERS = pd.period_range("2018Q3", periods=8, freq="Q").delete([4, 5])
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        *({"date": MONTHS.strftime(form)} for form in ("%b %Y", "%b-%y", "%YM%m", "%Y%m", "%m/%Y")),
+        *({"period": QUARTERS.strftime(form)} for form in ("%YQ%q", "Q%q %Y", "%Y-Q%q")),
+        {"year": MONTHS.year, "month": MONTHS.month},
+        {"Year": MONTHS.year, "Month": MONTHS.strftime("%B")},
+        {"year": QUARTERS.year, "quarter": QUARTERS.quarter},
+    ],
+)
+def test_months_and_quarters_with_the_newest_first(load, columns):
+    data = load(pd.DataFrame(columns).join(UNITS)[::-1].to_csv(index=False))
+    assert (data.values.tolist(), breaks(data)) == (SPINS, [4])
+
+
+def test_dates_that_cannot_be_put_in_order_are_refused(load):
+    text = beside(date=["ides of March", "Easter", "May Day", "midsummer", "harvest", "Yule"])
+    with pytest.raises(ValueError, match="--exclude date"):
+        load(text)
+    assert load(text, exclude="date").values.tolist() == SPINS
+
+
+def test_a_stock_named_like_a_clock_is_a_unit(load):
+    prices = pd.DataFrame(
+        {"T": [1.5, 2.5, 2.1, 2.6, 2.2, 3.1], "F": [3.2, 3.1, 3.4, 3.3, 3.5, 3.1]}
+    )
+    assert load(prices.to_csv(index=False), change=True).names == ["T", "F"]

@@ -18,6 +18,9 @@ def analyse(data: Spins, options: Options) -> Result:
     shared: dict[str, Any] = {"trials": trials, "names": data.names}
     settings = {**shared, "missing": options.missing or "drop", **options.method_options}
     fit = kinetic.fit(data.values, options.method, **settings)
+    if np.isnan(fit.J).all():
+        units = "; check --bin and --time-unit" * bool(options.bin)
+        raise ValueError(f"no coupling has an estimate. {'. '.join(fit.notes)}{units}")
     quick = fit.steps * len(data.names) ** 3 <= _QUICK_ERRORS
     errors = quick if options.errors is None else options.errors
     # A fit prints its intervals only once its errors have been asked for.

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from spinfer.arrays import Array
-from spinfer.data import cells
+from spinfer.data import cells, periods
 from spinfer.data.table import Table
 from spinfer.data.wording import Account, counted, flag
 
 TIME_WORDS = frozenset({"date", "datetime", "time", "timestamp", "t", "step", "bin", "frame"})
-CALENDAR = ("year", "month", "day", "hour", "minute", "second")
+CALENDAR = ("year", "quarter", "month", "day", "hour", "minute", "second")
 
 
 class Clock(NamedTuple):
@@ -33,21 +33,42 @@ def find(table: Table, names: list[str]) -> Clock | None:
         name
         for name in names
         if TIME_WORDS & set(cells.words(name))
-        or cells.kind(table.frame[name].iloc[0]) == "date"
+        or cells.kind(first := table.frame[name].iloc[0]) == "date"
+        or periods.numbered(pd.Index([str(first).strip()])) is not None
         or list(parts.values()) == [name]
     ]
     clocks = [clock for name in timed if (clock := of_column(table, name))]
-    if parts.keys() >= {"year", "month", "day"}:
-        fields = table.frame[list(parts.values())].astype(str).apply(pd.to_numeric, errors="coerce")
-        dates = pd.to_datetime(fields.rename(columns=str.casefold), errors="coerce")
-        clocks.append(Clock(", ".join(parts.values()), _days(pd.DatetimeIndex(dates))))
+    if "year" in parts and len(parts) > 1:
+        clocks += _of_calendar(table, parts)
+    if not clocks and any(len(table.distinct(name)[1]) == len(table) for name in timed):
+        raise ValueError(
+            f"column {timed[0]!r} cannot be read as times, so the order of the rows is unknown; "
+            f"write dates as 2019-12-31, or add {flag('exclude', timed[0])} if the oldest is first"
+        )
     return min(clocks, key=lambda clock: clock.disorder, default=None)
+
+
+def _of_calendar(table: Table, parts: dict[str, str]) -> list[Clock]:
+    name, texts = ", ".join(parts.values()), table.frame[list(parts.values())].astype(str)
+    texts.columns = pd.Index(parts)
+    if parts.keys() >= {"month", "day"}:
+        fields = texts.drop(columns="quarter", errors="ignore").apply(
+            pd.to_numeric, errors="coerce"
+        )
+        return [Clock(name, _days(pd.DatetimeIndex(pd.to_datetime(fields, errors="coerce"))))]
+    for part in (part for part in ("month", "quarter") if part in parts):
+        labels = texts[part].str.strip().str.replace(r"^(\d+)$", part[0] + r"\1", regex=True)
+        numbers = periods.numbered(pd.Index(texts["year"].str.strip() + " " + labels))
+        return [] if numbers is None else [Clock(name, numbers)]
+    return []
 
 
 def of_column(table: Table, name: str) -> Clock | None:
     """The column's numbers or dates, if it has them. Day or month first, whichever runs better."""
     positions, found = table.distinct(name)
     texts = found.astype("string").fillna("").str.strip()
+    if (numbers := periods.numbered(texts)) is not None:
+        return Clock(name, numbers[positions])
     if not texts.str.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d").all():
         try:
             return Clock(name, table.numbers(name).astype(float))

@@ -77,7 +77,7 @@ def _role(table: Table, name: str, book: dict[str, int], options: Options) -> st
     if spins == {1, -1}:
         return None
     words, kinds = cells.words(name), [cells.kind(code) for code in codes]
-    if kinds.count("date") > len(kinds) / 2 or _names_time(words):
+    if kinds.count("date") > len(kinds) / 2 or (_names_time(words) and not _wanders(table, name)):
         return _TIMES
     if None not in spins:
         return None
@@ -95,6 +95,16 @@ def _role(table: Table, name: str, book: dict[str, int], options: Options) -> st
 def _names_time(words: list[str]) -> bool:
     units = {"s", "ms", "sec", "seconds", "utc", "index", "number"}
     return bool(set(words) - units) and set(words) - units <= {*clock.TIME_WORDS, *clock.CALENDAR}
+
+
+def _wanders(table: Table, name: str) -> bool:
+    """Whether a column holds measurements that rise and fall, as the price of a stock named T."""
+    try:
+        numbers = table.numbers(name)
+    except ValueError:
+        return False
+    steps = np.diff(numbers)
+    return bool((numbers % 1 > 0).any() and min((steps < 0).mean(), (steps > 0).mean()) > 0.3)
 
 
 def _numeric_role(table: Table, name: str, unique: bool, options: Options) -> str | None:
