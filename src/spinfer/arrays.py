@@ -44,6 +44,26 @@ def named(names: Iterable[object] | None, count: int) -> tuple[str, ...]:
     return labels
 
 
+def labels_of(values: Any, count: int, name: str) -> Array:
+    """`count` labels, none of them missing."""
+    labels = np.asarray(values, dtype=None if hasattr(values, "dtype") else object)
+    if labels.shape != (count,):
+        raise ValueError(f"{name} must hold {count} labels, one each, not shape {labels.shape}")
+    if labels.dtype.kind in "fOmM":
+        blank = np.isin(labels.astype(str), ("nan", "None", "<NA>", "NaT"))
+        if blank.any():
+            raise ValueError(f"{name} has no label at position {blank.argmax()}; fill it in")
+    return labels
+
+
+def between(value: Any, name: str, low: float, high: float) -> float:
+    """One number in a range."""
+    number = finite(value, name)
+    if number.ndim or not low <= number <= high:
+        raise ValueError(f"{name} must be one number from {low:g} to {high:g}, not {value!r}")
+    return float(number)
+
+
 def listed(names: Iterable[object], most: int = 8) -> str:
     """Names for a message, cut short when they are many."""
     labels = list(map(str, names))
@@ -53,13 +73,15 @@ def listed(names: Iterable[object], most: int = 8) -> str:
 
 def as_spins(table: Any, names: Iterable[object] | None = None) -> tuple[Array, tuple[str, ...]]:
     """Recode a table of 0/1 or -1/+1 as int8 spins, with 0 for NaN or a masked value."""
+    if hasattr(table, "to_frame") and hasattr(table, "dtype"):
+        table = table.to_frame()
     if hasattr(table, "columns"):
         names = table.columns if names is None else names
         table = _from_frame(table)
     hidden = np.ma.getmask(table)
     try:
         values = np.asarray(table)
-        values = values if values.dtype.kind in "biuf" else values.astype(float)
+        values = values if values.dtype.kind in "biuf" else values.astype(object).astype(float)
     except (TypeError, ValueError):
         raise ValueError("spins must be 0/1 or -1/+1, in rows of equal length") from None
     if values.ndim not in (1, 2) or values.size == 0:
@@ -75,10 +97,13 @@ def _from_frame(frame: Any) -> Array:
     values = frame.to_numpy()
     if values.dtype.kind in "biuf":
         return values
-    for name, dtype in frame.dtypes.items():
-        if dtype.kind not in "biuf":
-            raise ValueError(f"column {name} holds {dtype}, not 0/1 or -1/+1; recode or drop it")
-    return frame.to_numpy(dtype=float, na_value=np.nan)
+    columns = []
+    for name, column in frame.items():
+        try:
+            columns.append(column.to_numpy(dtype=float, na_value=np.nan))
+        except (TypeError, ValueError):
+            raise ValueError(f"column {name} is not 0/1 or -1/+1; recode or drop it") from None
+    return np.column_stack(columns)
 
 
 def _already_spins(values: Array) -> bool:

@@ -50,7 +50,7 @@ def test_pseudo_likelihood_is_the_regression_of_single_spins(absent):
 
 
 def test_errors_are_those_of_the_full_jackknife():
-    m = Model(**EQ26, sizes=[20, 30]).sample(200, rng=1)
+    m = Model(**EQ26, sizes=[20, 30]).sample(600, rng=1)
     result = fit(m, [20, 30])
     shifts = [vector(fit(np.delete(m, s, 0), [20, 30])) - vector(result) for s in range(len(m))]
     assert_allclose(result.covariance.diagonal(), np.square(shifts).sum(axis=0), rtol=0.02)
@@ -80,7 +80,8 @@ def test_twenty_times_better_than_the_papers_with_several_peaks(model):
         (Model(1.2, 0.05, 5), "pseudo-likelihood", 0.92),
         (Model(1, 0, 1000), "pseudo-likelihood", 0.92),
         (Model(1.5, 0.003, 1000), "pseudo-likelihood", 0.90),  # six samples in the minor peak
-        (Model(1.5, 0, 200), "likelihood", 0.92),
+        (Model(2, 0.0015, 2000), "pseudo-likelihood", 0.90),  # three
+        (Model(2, 0.3, 200), "likelihood", 0.92),  # one peak, with a second close to appearing
     ],
     ids=str,
 )
@@ -123,6 +124,12 @@ def test_a_fit_reports_its_regime(method):
     assert ": rejected" in str(result)
 
 
+def test_a_fit_says_when_it_cannot_tell_which_state_is_stable():
+    assert "cannot tell which of 2" in str(fit(Model(1.5, 0, 200).sample(1000, rng=0), 200))
+    [stable] = fit(Model(1.5, 0.01, 200).sample(10_000, rng=0), 200).contenders
+    assert stable.m[0] > 0
+
+
 def test_the_frame_has_the_names_of_the_groups():
     result = fit(UNEQUAL.sample(500, rng=0), UNEQUAL.sizes, names="abc")
     row = result.to_frame().set_index(["parameter", "target", "source"]).loc["J", "a", "c"]
@@ -155,6 +162,10 @@ def test_separated_spins_are_refused(method, values):
     [
         (([0.2, 1.4], 10), {}, "cannot be the mean of 10"),
         (([0.25, 0.4], 10), {}, "cannot be the mean of 10"),
+        (([0.51, 0.62], 100), {}, "share up"),
+        (([0.02, 0.04], 150), {}, "check the sizes"),
+        (([1, -1, 1], 1, "critical"), {}, "single spin"),
+        (([0.2, 0.4], 10, "clustering"), {"width": "wide"}, "width must be"),
         (([0.2, np.nan], 10), {}, "missing"),
         (([[0.2, 0.4]], 10), {}, "shape"),
         (([], 10), {}, "empty"),

@@ -98,3 +98,13 @@ def test_a_missing_answer_is_never_down():
     with pytest.raises(ValueError, match="missing"):
         equilibrium.magnetizations(answers)
     assert_allclose(equilibrium.tally(answers).m, [[2 / 3], [-1 / 3]])
+
+
+@pytest.mark.parametrize("groups", [pd.Series({"x": 1, "Y": 2}), ["a", None], ["a"], 2])
+def test_every_column_needs_its_group(groups):
+    with pytest.raises(ValueError, match="groups"):
+        equilibrium.tally(pd.DataFrame({"x": [1], "y": [0]}), groups)
+
+
+def test_the_stable_state_is_found_among_thousands():
+    assert (Model(24 * np.eye(12), 0.01, [5] * 12).solutions()[0].m > 0).all()

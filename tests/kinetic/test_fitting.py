@@ -98,13 +98,22 @@ def test_joint_separation_has_no_estimate(spins, method, voters):
     assert "spin a: perfectly separated" in result.notes[0]
 
 
-def test_spins_never_present_together_have_no_coupling(spins):
+@pytest.mark.parametrize("method", ["likelihood", "lasso", "decimation"])
+def test_spins_never_present_together_have_no_coupling(spins, method):
     table = spins.astype(float)
     table[:1001, 0] = table[999:, 1] = np.nan
-    result = fit(table, missing="absent")
+    result = fit(table, method, missing="absent")
     assert np.argwhere(np.isnan(result.J)).tolist() == [[0, 1], [1, 0]]
-    assert np.isnan(result.J_se).sum() == 2
+    assert np.isfinite(result.h).all()
     assert "never present" in result.notes[0]
+
+
+@pytest.mark.parametrize("method", ["mean-field", "debiased", "shrinkage"])
+def test_a_root_that_exists_by_chance_is_no_estimate_of_a_separated_spin(method):
+    for seed in range(8):
+        table = np.random.default_rng(seed).choice([-1, 1], (5000, 30))
+        table[1:, 0] = np.sign(table[:-1, 1:].sum(axis=1))
+        assert np.isnan(fit(table, method).h).tolist() == [True] + [False] * 29
 
 
 @pytest.mark.parametrize("method", ["mean-field", "tap", "debiased", "shrinkage"])
@@ -143,6 +152,9 @@ def test_short_and_lopsided_histories_give_a_modest_number_or_a_reason(seed):
         (np.eye(4), {}, "too few for 3 spins.*lasso"),
         ([[0, np.nan], [1, np.nan], [1, 1]], {}, "drop spin 1"),
         (np.eye(4), {"trials": [1, 2]}, "trials"),
+        (np.eye(4), {"trials": [1, np.nan, 2, 2]}, "no label at position 1"),
+        (np.eye(4), {"method": "lasso", "penalty": "auto"}, "penalty must be"),
+        (np.eye(4) * 1j, {}, "spins must be"),
         (np.eye(4), {"method": "best"}, "unknown kinetic method"),
         (np.eye(4), {"method": "naive", "missing": "absent"}, "absent"),
         (np.eye(4), {"clip": True}, "belongs to yule-walker"),

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spinfer.arrays import Array, as_spins
+from spinfer.arrays import Array, as_spins, labels_of, listed, named
 
 
 class Tally(NamedTuple):
@@ -20,15 +20,7 @@ def tally(answers: Any, groups: Any = None) -> Tally:
     `groups` has one label a column, or maps the columns' names to labels.
     """
     spins, columns = as_spins(answers)
-    if hasattr(groups, "items") and hasattr(answers, "columns"):
-        by_name = {str(name): label for name, label in groups.items()}
-        if by_name.keys() >= set(columns):
-            groups = [by_name[name] for name in columns]
-    if isinstance(groups, dict):
-        raise ValueError("groups must give a label to every column of a DataFrame, by name")
-    labels = np.array(["all"] * len(columns) if groups is None else list(map(str, groups)))
-    if len(labels) != len(columns):
-        raise ValueError(f"{len(labels)} group labels for {len(columns)} columns; give one each")
+    labels = np.array(["all"] * len(columns) if groups is None else _labels(groups, columns))
     names = tuple(dict.fromkeys(labels.tolist()))
     members = [spins[:, labels == name] for name in names]
     sizes = np.array([group.shape[1] for group in members])
@@ -47,3 +39,16 @@ def magnetizations(answers: Any, groups: Any = None) -> tuple[Array, Array]:
             f" {incomplete.argmax()}; drop them, or use tally() and give `present` to fit()"
         )
     return m, sizes
+
+
+def _labels(groups: Any, columns: tuple[str, ...]) -> list[str]:
+    if hasattr(groups, "items"):
+        by_name = {str(name): label for name, label in groups.items()}
+        if unknown := [name for name in columns if name not in by_name]:
+            if list(by_name) != list(named(None, len(by_name))):  # unless it is merely numbered
+                raise ValueError(f"groups has no label for column {listed(unknown)}; add it")
+            groups = by_name.values()
+        else:
+            groups = [by_name[name] for name in columns]
+    labels = labels_of(list(groups) if np.iterable(groups) else groups, len(columns), "groups")
+    return list(map(str, labels))

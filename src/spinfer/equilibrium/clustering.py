@@ -1,9 +1,8 @@
 """Clustering, for any number of states (FV, section 2.1.2)."""
 
-import math
-
 import numpy as np
 
+from spinfer.arrays import between
 from spinfer.equilibrium import standard
 from spinfer.equilibrium.density_peaks import FEWEST, find_clusters
 from spinfer.equilibrium.histogram import Estimate, Histogram
@@ -12,9 +11,7 @@ from spinfer.estimate import NoEstimate
 
 def estimate(data: Histogram, width: float | None = None) -> Estimate:
     """Invert each cluster alone, and average by the clusters' sizes (FV, Eqs. 15-16)."""
-    if width is not None and not 0 < width < math.inf:
-        raise ValueError(f"width must be a positive distance in m, not {width!r}")
-    labels = find_clusters(data, width)
+    labels = find_clusters(data, None if width is None else between(width, "width", 1e-12, 1e3))
     estimates, weights = [], []
     for label in np.unique(labels):
         cluster = data.select(labels == label)

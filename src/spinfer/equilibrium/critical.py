@@ -16,6 +16,7 @@ def estimate(data: Histogram) -> Estimate:
     """
     if len(data.sizes) != 1:
         raise ValueError("method critical is for one group; use pseudo-likelihood for several")
+    data.require_large_groups()
     data.require_spread()
     m, variance = data.moments()
     quartic = (1 - m**2) * (1 - 3 * m**2)

@@ -14,7 +14,7 @@ from spinfer.equilibrium.histogram import Estimate, Histogram, histogram
 from spinfer.equilibrium.model import Model
 from spinfer.equilibrium.parameters import split
 from spinfer.equilibrium.solutions import Solution
-from spinfer.estimate import NoEstimate, describe, parameter_frame
+from spinfer.estimate import Z95, NoEstimate, describe, parameter_frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,6 +51,22 @@ class Fit:
     def states(self) -> list[Solution]:
         """The fitted model's stable and metastable states."""
         return [state for state in self.model.solutions() if state.stability != "unstable"]
+
+    @cached_property
+    def contenders(self) -> list[Solution]:
+        """The states that may be the stable one: those whose pressure is within its 95% interval
+        of the highest. Without standard errors, that is all of them."""
+        if self.covariance is None or not self._data.counted:
+            return self.states
+        rows, columns = np.triu_indices(len(self.h))
+
+        def slope(state: Solution) -> Array:  # of the pressure, in the parameters
+            m = state.m * self.sizes / self.sizes.sum()
+            return np.r_[m[rows] * m[columns] / (1 + (rows == columns)), m]
+
+        best, covariance = self.states[0], np.nan_to_num(self.covariance)
+        gaps = [(best.pressure - s.pressure, slope(best) - slope(s), s) for s in self.states]
+        return [s for gap, d, s in gaps if gap**2 <= Z95**2 * d @ covariance @ d + 1e-24]
 
     @cached_property
     def criticality(self) -> Criticality | None:
@@ -94,6 +110,10 @@ class Fit:
             lines.append(f"  {state.stability:<10}  m = {', '.join(f'{m:+.3f}' for m in state.m)}")
         if len(self.states) > 8:
             lines.append(f"  and {len(self.states) - 8} more")
+        if len(self.contenders) > 1:
+            lines.append(
+                f"  This fit cannot tell which of {len(self.contenders)} states is stable."
+            )
         if test := self.criticality:
             verdict = "rejected" if test.p_value < 0.05 else "not rejected"
             p_value = f"p = {test.p_value:.2g}" if test.p_value >= 1e-6 else "p < 1e-6"

@@ -52,6 +52,13 @@ class Histogram:
             self, sums=self.sums[rows], present=self.present[rows], weights=self.weights[rows]
         )
 
+    def require_large_groups(self) -> None:
+        if (self.sizes == 1).any():
+            raise NoEstimate(
+                f"group {listed(np.array(self.names)[self.sizes == 1])} has a single spin, and the"
+                " inversion formulas need large groups; use pseudo-likelihood"
+            )
+
     def require_spread(self) -> None:
         """Refuse a sample in which a group, or a combination of groups, never varies."""
         names = np.array(self.names)
@@ -91,6 +98,8 @@ def histogram(
     weights = np.ones(len(m)) if weights is None else finite(weights, "weights")
     if weights.shape != (len(m),) or weights.min() < 0 or not weights.any():
         raise ValueError(f"weights must be {len(m)} counts, none negative and not all zero")
+    if np.abs(weights - weights.round()).max() < 1e-9 < weights.sum() - 1:
+        weights = weights.round()  # counts that have been through arithmetic
 
     up = _spins_up(m, sizes, counts, names)
     counts = counts.astype(np.int64, copy=False)
@@ -132,7 +141,9 @@ def _spins_up(m: Array, sizes: Array, present: Array, names: tuple[str, ...]) ->
     bad = (miss > 1e-6) | (up < 0) | (up > present)
     if bad.any():
         decimals = next((d for d in range(2, 6) if np.abs(m - m.round(d)).max() < 1e-7), 6)
-        bad = (miss > 10.0**-decimals) | (up < 0) | (up > present)
+        # Rounding the share of up spins errs twice as much, which a coarse lattice still shows.
+        rounding = np.clip(0.5 / sizes, 0.5 * 10.0**-decimals, 10.0**-decimals) + 1e-7
+        bad = (miss > rounding) | (up < 0) | (up > present)
     if bad.any():
         row, group = np.argwhere(bad)[0]
         raise ValueError(

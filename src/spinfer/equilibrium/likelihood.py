@@ -10,7 +10,7 @@ from spinfer.equilibrium.histogram import Estimate, Histogram, merge
 from spinfer.equilibrium.lattice import enumerate_states
 from spinfer.equilibrium.parameters import Parameters
 from spinfer.estimate import NoEstimate
-from spinfer.newton import Point, maximize
+from spinfer.newton import Point, full_step, maximize
 
 _NEGLIGIBLE = 1e-22  # a lattice point's probability
 _BLOCK = 1 << 16  # lattice points at a time
@@ -26,27 +26,41 @@ def estimate(data: Histogram) -> Estimate:
     start = np.r_[local.J[parameters.rows, parameters.columns], local.h][parameters.free]
     samples = data.weights.sum()
     observed = data.weights @ _statistics(data.sums, parameters) / samples
-    patterns, counts, _ = merge(data.present, data.weights)
+    patterns, counts, pattern = merge(data.present, data.weights)
+    means = np.empty((len(patterns), len(start)))  # at the last point evaluated
 
     def evaluate(vector: Array) -> Point:
         J, h = parameters.unpack(vector)
         value, gradient, curvature = vector @ observed, 0 * vector, np.zeros((len(vector),) * 2)
-        for present, share in zip(patterns, counts / samples, strict=True):
+        for present, share, mean in zip(patterns, counts / samples, means, strict=True):
             distribution, log_partition = enumerate_states(J, h, data.sizes, present)
             m, probability = distribution.support(_NEGLIGIBLE)
-            mean, covariance = _moments(m * data.sizes, probability, parameters)
+            mean[:], covariance = _moments(m * data.sizes, probability, parameters)
             value -= share * log_partition
             gradient += share * (observed - mean)
             curvature += share * covariance
         return Point(value, gradient, curvature)
 
-    vector, point, converged = maximize(evaluate, start, iterations=200)
+    def step(vector: Array, point: Point) -> Array:
+        # Where the model sits in one narrow peak, far from the data, its curvature says nothing
+        # of the peak that is about to appear. This term does, and vanishes at the maximum.
+        guard = 1e-3 * np.outer(point.gradient, point.gradient)
+        return full_step(vector, point._replace(curvature=point.curvature + guard))
+
+    vector, point, converged = maximize(evaluate, start, step, iterations=200)
     if not converged:
         raise NoEstimate("exact likelihood did not converge; use pseudo-likelihood")
-    covariance = np.linalg.inv(point.curvature) / samples
     assert local.covariance is not None
-    variance = covariance.diagonal() + local.covariance.diagonal()[parameters.free]
-    return parameters.estimate(vector, covariance, *_disagreement(vector - start, variance))
+    variance = np.linalg.inv(point.curvature).diagonal() / samples
+    notes = _disagreement(vector - start, variance + local.covariance.diagonal()[parameters.free])
+
+    # The model's own curvature can be ruled by a peak that no sample visited, and its intervals
+    # are then far too narrow. The scatter of the samples' scores has no such fault.
+    scores = _statistics(data.sums, parameters) - means[pattern]
+    information = (scores.T * data.weights) @ scores
+    if len(scores) <= len(vector) and np.linalg.matrix_rank(scores) < len(vector):
+        information = point.curvature * samples
+    return parameters.estimate(vector, np.linalg.inv(information), *notes)
 
 
 def _statistics(sums: Array, parameters: Parameters) -> Array:

@@ -37,6 +37,8 @@ class Model:
                 f"for {k} group size(s), J must have shape ({k}, {k}) and h shape ({k},),"
                 f" not {J.shape} and {h.shape}"
             )
+        if max(np.abs(J).max(), np.abs(h).max()) > 1e12:
+            raise ValueError("J and h must be under 1e12 in size")
         if not np.allclose(J, J.T, rtol=1e-9, atol=1e-12):
             raise ValueError("J must be symmetric: J[l, r] and J[r, l] are the same coupling")
         self.J, self.h = (J + J.T) / 2, np.full(k, h)
@@ -48,7 +50,9 @@ class Model:
 
     def distribution(self, present: ArrayLike | None = None) -> Distribution:
         """The exact distribution of m. `present` counts each group's spins if some are absent."""
-        counts = self.sizes if present is None else np.atleast_1d(present).astype(np.int64)
+        counts = (
+            self.sizes if present is None else np.atleast_1d(finite(present, "present")).astype(int)
+        )
         if counts.shape != self.sizes.shape or (counts < 0).any() or (counts > self.sizes).any():
             raise ValueError("present must be one count a group, from 0 to the group's size")
         return enumerate_states(self.J, self.h, self.sizes, counts)[0]

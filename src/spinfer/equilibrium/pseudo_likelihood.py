@@ -68,7 +68,7 @@ class _Regression:
         free, inverse = self.parameters.free, np.linalg.inv(curvature)
         padded = np.zeros((len(free),) * 2)
         padded[np.ix_(free, free)] = inverse
-        covariance = np.zeros_like(inverse)
+        covariance, fourth = np.zeros_like(inverse), np.zeros(len(inverse))
         for rows in self._blocks(len(free)):
             terms = list(self._terms(vector, rows))
             count = len(self.data.weights[rows])
@@ -93,7 +93,9 @@ class _Regression:
                     return covariance * np.nan
                 delta[some] = np.linalg.solve(rest, gradient[free].T[some, :, None])[..., 0]
             covariance += (delta.T * self.data.weights[rows]) @ delta
-        return covariance
+            fourth += self.data.weights[rows] @ (delta * delta) ** 2
+        widening = _widening(2 * covariance.diagonal() ** 2 / np.maximum(fourth, 1e-300))
+        return covariance * np.outer(widening, widening)
 
     def _blocks(self, width: int) -> Iterator[slice]:
         size = max(_BLOCK // (8 * width), 1)
@@ -120,3 +122,13 @@ class _Regression:
             log_p = np.minimum(margin, 0) - np.log1p(odds)
             bend = 4 * odds / (1 + odds) ** 2
             yield place, inputs, count * log_p, 2 * spin * count * wrong, count * bend
+
+
+def _widening(freedom: Array) -> Array:
+    """How much to widen errors that few samples dominate: Student's 97.5% quantile at their
+    effective degrees of freedom, over that at 60, beyond which nothing changes."""
+
+    def quantile(n: Array | int) -> Array:
+        return np.asarray(1 + 1.21 / n + 1.44 / n**2 + 1.3 / n**3)  # over the normal's
+
+    return quantile(freedom.clip(2, 60)) / quantile(60)

@@ -6,6 +6,7 @@ import numpy as np
 
 from spinfer.equilibrium import standard
 from spinfer.equilibrium.histogram import Estimate, Histogram
+from spinfer.estimate import NoEstimate
 
 
 def estimate(data: Histogram) -> Estimate:
@@ -19,4 +20,8 @@ def estimate(data: Histogram) -> Estimate:
     side = np.sign((m @ axis).round(12))
     minority = -1 if data.weights @ side >= -1e-9 * data.weights.sum() else 1
     flipped = np.where(side[:, None] == minority, -data.sums, data.sums)
-    return standard.estimate(replace(data, sums=flipped))
+    data.require_spread()
+    try:
+        return standard.estimate(replace(data, sums=flipped))
+    except NoEstimate as error:
+        raise NoEstimate(f"after the sign flip, {error}") from None

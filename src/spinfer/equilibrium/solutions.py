@@ -21,7 +21,9 @@ class Solution(NamedTuple):
 def solve(J: Array, h: Array, shares: Array) -> list[Solution]:
     """Solve m_l = tanh(Σ_r α_r J_lr m_r + h_l) (FV, Eq. 22) from many starting points."""
     coupling = J * shares
-    starts = _starts(len(h))
+    # With many groups no grid can be afforded, so the likeliest corners are always tried.
+    corners = np.sign(np.vstack([np.ones_like(h), h, np.linalg.eigh(J)[1].T]))
+    starts = np.vstack([_starts(len(h)), corners, -corners])
     relaxed = starts
     for _ in range(50):  # these flow to the maxima, which Newton's method alone can miss
         relaxed = (relaxed + np.tanh(relaxed @ coupling.T + h)) / 2

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from spinfer.arrays import listed
 from spinfer.equilibrium.histogram import Estimate, Histogram
-from spinfer.estimate import NoEstimate
 
 
 def estimate(data: Histogram) -> Estimate:
@@ -15,11 +13,7 @@ def estimate(data: Histogram) -> Estimate:
 
     Exact as N grows, for a sample that stays in one state.
     """
-    if (data.sizes == 1).any():
-        raise NoEstimate(
-            f"group {listed(np.array(data.names)[data.sizes == 1])} has a single spin, and the"
-            " inversion formulas need large groups; use pseudo-likelihood"
-        )
+    data.require_large_groups()
     data.require_spread()
     m, covariance = data.moments()
     shares = data.sizes / data.sizes.sum()

@@ -6,13 +6,14 @@ from scipy.linalg import lapack
 from spinfer.arrays import Array
 from spinfer.kinetic.mean_field import NO_ROOT, solve
 from spinfer.kinetic.regression import Regression, regress
+from spinfer.kinetic.separation import unless_separated
 from spinfer.kinetic.transitions import Estimate, Transitions
 
 
 def debiased(data: Transitions) -> Estimate:
     """Mean field, with the variance of each B_ij subtracted from its square in γ."""
     regression = regress(data)
-    u, a, _, _ = _solve_without_noise(regression, len(data))
+    u, a, _, _ = _solve_without_noise(regression, data)
     return Estimate(*regression.scaled(a, u), {NO_ROOT: np.isnan(a)})
 
 
@@ -22,7 +23,7 @@ def shrinkage(data: Transitions) -> Estimate:
     v_ij is a coupling's variance, and τ = max(var(J) - mean(v), 0) that of the true ones.
     """
     regression = regress(data)
-    u, a, residual, precision = _solve_without_noise(regression, len(data))
+    u, a, residual, precision = _solve_without_noise(regression, data)
     J, _ = regression.scaled(a, u)
     solved, noise = np.flatnonzero(np.isfinite(a)), residual / a**2
     if len(solved) * data.N > 1:
@@ -34,9 +35,11 @@ def shrinkage(data: Transitions) -> Estimate:
     return Estimate(J, u - J @ regression.past, {NO_ROOT: np.isnan(a)})
 
 
-def _solve_without_noise(regression: Regression, n: int) -> tuple[Array, Array, Array, Array]:
+def _solve_without_noise(
+    regression: Regression, data: Transitions
+) -> tuple[Array, Array, Array, Array]:
     """u and a, and the two factors of var(B_ij) = s_i² × (C⁻¹)_jj / n."""
-    past, present, _, explained, factor = regression
+    (past, present, _, explained, factor), n = regression, len(data)
     residual = np.maximum(1 - present**2 - explained, 0) * n / (n - len(past) - 1)
     inverse = lapack.dtrtri(factor, overwrite_c=True)[0]
     precision = np.zeros(len(past))
@@ -45,4 +48,4 @@ def _solve_without_noise(regression: Regression, n: int) -> tuple[Array, Array, 
     gamma = np.maximum(regression.gamma() - residual * (precision @ (1 - past**2)), 0)
     u, a = solve(present, gamma)
     a[regression.determined()] = np.nan
-    return u, a, residual, precision
+    return u, unless_separated(a, present, data), residual, precision

@@ -28,6 +28,8 @@ def largest_gap(
 
     Exact for up to 18 spins. Beyond, pasts are sampled with every share of up spins.
     """
+    if not isinstance(model, KIM | VDAR) or not isinstance(other, KIM | VDAR | None):
+        raise ValueError("largest_gap takes a KIM or a VDAR; for a fit, pass its .model")
     if other is None:
         other = model.to_vdar() if isinstance(model, KIM) else model.to_kim()
     if other.N != model.N:

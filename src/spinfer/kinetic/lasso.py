@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numba import njit
 
-from spinfer.arrays import Array
+from spinfer.arrays import Array, between
 from spinfer.kinetic.design import Design
 from spinfer.kinetic.logistic import Spin, collect
 from spinfer.kinetic.selection import ROUGH, Selection, require_distinct
@@ -24,8 +24,7 @@ def estimate(data: Transitions, penalty: float | None = None) -> Estimate:
     Given a `penalty`, return instead the penalized estimate itself, which maximizes
     (mean log-likelihood) - penalty × Σ_j |J_ij|.
     """
-    if penalty is not None and not 0 < penalty < math.inf:
-        raise ValueError(f"penalty must be a positive number, not {penalty!r}")
+    penalty = None if penalty is None else between(penalty, "penalty", 1e-12, 1e3)
     design = Design(data)
     require_distinct(design)
     weights = np.full((data.N, data.N + 1), np.nan)
@@ -38,6 +37,7 @@ def estimate(data: Transitions, penalty: float | None = None) -> Estimate:
                 weights[i] = _best_of_path(spin)
             else:
                 weights[i] = _penalized(spin, penalty * spin.steps, spin.unconnected(), TOLERANCE)
+                weights[i, ~spin.inputs.any(axis=1)] = np.nan
     return collect(weights)
 
 

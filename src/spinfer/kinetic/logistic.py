@@ -13,7 +13,7 @@ _SEPARATED = (
     "perfectly separated by the last step, so the likelihood has no finite maximum; use longer"
     " data or wider bins, or method lasso with a given penalty"
 )
-_NEVER_TOGETHER = "never present after some source was, so no method can estimate that coupling"
+_NEVER_TOGETHER = "never present after some source was, or too rarely to estimate that coupling"
 _PARTLY_SEPARATED = (
     "never up (or never down) after one state of some source, so that coupling and h are"
     " infinite and left NaN, while the other couplings hold; use longer data or wider bins,"
@@ -92,15 +92,15 @@ class Spin(NamedTuple):
         if not len(rest.up):
             return Solution(weights, 0.0, np.empty((0, 0)))
         free = np.append(rest.inputs[:-1].min(axis=1) < rest.inputs[:-1].max(axis=1), True)
-        rest = rest.using(free)
+        absorbed, rest = rest.inputs[~free].any(), rest.using(free)
         if start is None or not free.all() or not np.isfinite(start).all():
             start = rest.unconnected()
         found = maximize(rest.objective(), start, tolerance=tolerance)
         if not found.converged:
             return Solution(weights, found.point.value, np.empty((0, 0)))
         weights[free] = found.x
-        if self.inputs[~free].any():
-            weights[-1] = np.nan  # it has absorbed the couplings that have no estimate
+        if absorbed:
+            weights[-1] = np.nan  # it holds the couplings that have no estimate
         return Solution(weights, found.point.value, found.point.curvature)
 
 

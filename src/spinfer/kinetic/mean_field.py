@@ -7,9 +7,10 @@ from numba import njit
 
 from spinfer.arrays import Array
 from spinfer.kinetic.regression import regress
+from spinfer.kinetic.separation import unless_separated
 from spinfer.kinetic.transitions import Estimate, Transitions
 
-NO_ROOT = "the mean-field equations have no root; use method likelihood or lasso"
+NO_ROOT = "separated, or the mean-field equations have no root; use method likelihood or lasso"
 _WIDEST = 50.0  # a field with a larger spread is a sign function, with no estimate of its size
 
 
@@ -17,6 +18,7 @@ def estimate(data: Transitions) -> Estimate:
     """J_ij = B_ij / a_i, where a_i comes from `solve`."""
     regression = regress(data)
     u, a = solve(regression.present, regression.gamma())
+    a = unless_separated(a, regression.present, data)
     return Estimate(*regression.scaled(a, u), {NO_ROOT: np.isnan(a)})
 
 

@@ -39,6 +39,7 @@ class Selection:
         support, start = self._best
         weights = np.zeros(len(support))
         weights[support] = self.spin.using(support).fit(start).weights
+        weights[~self.spin.inputs.any(axis=1)] = np.nan  # never present together
         return weights * np.nan if np.isnan(weights[support]).all() else weights
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spinfer import limits
-from spinfer.arrays import Array, as_spins, listed
+from spinfer.arrays import Array, as_spins, between, labels_of, listed
 from spinfer.estimate import NoEstimate
 
 
@@ -53,7 +53,7 @@ class Transitions:
 
     def split(self, share: float) -> tuple["Transitions", "Transitions"]:
         """The earlier pairs, and the last `share` of them."""
-        cut = round(len(self) * (1 - share)) if 0 < share < 1 else 0
+        cut = round(len(self) * (1 - between(share, "share", 0, 1)))
         if not 0 < cut < len(self):
             raise ValueError(f"holding out {share} of {len(self)} steps leaves one part empty")
         return replace(self, starts=self.starts[:cut]), replace(self, starts=self.starts[cut:])
@@ -104,13 +104,11 @@ def transitions(
         usable = spins.all(axis=1) if missing == "drop" else spins.any(axis=1)
     paired = usable[:-1] & usable[1:]
     if trials is not None:
-        trials = np.asarray(trials)
-        if trials.shape != (len(spins),):
-            raise ValueError(f"trials must hold one label for each of the {len(spins)} rows")
+        trials = labels_of(trials, len(spins), "trials")
         paired &= trials[:-1] == trials[1:]
     if not paired.any():
         gaps = (spins == 0).sum(axis=0)
         worst = [labels[i] for i in np.argsort(-gaps) if gaps[i]]
-        cure = f"; drop spin {listed(worst)}, or pass missing='absent'" if worst else ""
+        cure = f"; drop spin {listed(worst)}, or fit with missing='absent'" if worst else ""
         raise NoEstimate(f"too few steps: no two consecutive rows of a trial are complete{cure}")
     return Transitions(spins, np.flatnonzero(paired), labels)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spinfer.arrays import Array
+from spinfer.arrays import Array, between
 from spinfer.kinetic import mapping
 from spinfer.kinetic.regression import regress
 from spinfer.kinetic.transitions import Estimate, Transitions
@@ -23,7 +23,6 @@ def estimate(data: Transitions, clip: float | None = None) -> Estimate:
     """`clip` holds Eq. 9's probabilities to [clip, 1 - clip]; True stands for 1 / 2T."""
     if isinstance(clip, bool):
         clip = 0.5 / (len(data) + 1) if clip else None
-    if clip is not None and not 1e-15 < clip < 0.5:
-        raise ValueError(f"clip must be True, or a probability below 0.5, not {clip!r}")
+    clip = None if clip is None else between(clip, "clip", 1e-15, 0.49)
     J, h = mapping.to_kim(*solve(data), clip)
     return Estimate(J, h, {_OUTSIDE: np.isnan(h)})

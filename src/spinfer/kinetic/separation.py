@@ -1,0 +1,25 @@
+"""Catch separated spins, whose mean-field equations have a root only by chance."""
+
+import numpy as np
+
+from spinfer.arrays import Array
+from spinfer.kinetic.design import Design
+from spinfer.kinetic.transitions import Transitions
+
+_AMPLIFIED = 3  # times the naive couplings
+_BUDGET = 1e10  # steps × spins², summed over the spins that are checked: a few seconds
+
+
+def unless_separated(gain: Array, m: Array, data: Transitions) -> Array:
+    """The gains, with NaN for each spin that the last step predicts without error.
+
+    Only a spin whose couplings are much amplified can be one, and the worst are checked first.
+    """
+    share = gain / np.maximum(1 - m**2, 1e-300)
+    suspects = np.flatnonzero(share < 1 / _AMPLIFIED)
+    if len(suspects):
+        design, most = Design(data), int(_BUDGET / (len(data) * data.N**2))
+        for i in suspects[np.argsort(share[suspects])][:most]:
+            if np.isnan(design.spin(i).fit(tolerance=1e-2).weights).all():
+                gain[i] = np.nan
+    return gain
