@@ -1,5 +1,5 @@
 # Written by envs/pin.py.
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - python=3.13
   - pip
@@ -12,7 +12,6 @@ dependencies:
       - jsonschema==4.26.0
       - jsonschema-specifications==2025.9.1
       - kiwisolver==1.5.1
-      - latex2mathml==3.81.1
       - llvmlite==0.50.0
       - markupsafe==3.0.4
       - matplotlib==3.11.2

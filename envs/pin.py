@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name
 HERE = Path(__file__).parent
 HEADER = "# Written by envs/pin.py.\n"
 CONDA = """\
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - python=3.13
   - pip
