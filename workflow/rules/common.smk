@@ -27,10 +27,17 @@ if workflow.modifier.is_main_snakefile() and workflow.is_main_process and not wa
     console.simplify(logger)
 
 ENVIRONMENT = str(ROOT / "envs" / "conda.yaml")
+# Snakemake clears PYTHONPATH for a conda environment, so each command sets it.
+PYTHON = 'PYTHONPATH="$SPINFER_PATH${{PYTHONPATH:+:$PYTHONPATH}}" python -P'
 # The settings go in by standard input, as a wide sweep's are too long for an argument.
 STAGE = (
-    "python -P -m spinfer.stages.{params.stage}"
+    f"{PYTHON} -m"
+    " spinfer.stages.{params.stage}"
     " --input {input.data:q} --output {output:q} --log {log:q} <<< {params.spec:q}"
+)
+DOCS = (
+    f"{PYTHON} -m spinfer.stages.write_docs"
+    " --input {input:q} --output docs/replication.md --log {log:q} <<< {params.spec:q}"
 )
 
 

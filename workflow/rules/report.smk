@@ -100,5 +100,4 @@ rule docs:
     params:
         **planned("write_report").params,
     shell:
-        "python -P -m spinfer.stages.write_docs"
-        " --input {input:q} --output docs/replication.md --log {log:q} <<< {params.spec:q}"
+        DOCS

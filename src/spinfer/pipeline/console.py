@@ -15,6 +15,7 @@ _DETAIL = {
     LogEvent.JOB_FINISHED,
 }
 _CHATTER = (
+    "Activating conda",
     "Assuming unrestricted",
     "Building DAG",
     "Conda environments: ignored",

@@ -21,8 +21,8 @@ def share_interpreter() -> None:
             parent.mkdir(parents=True, exist_ok=True)
             link.unlink(missing_ok=True)
             link.symlink_to(PACKAGE)
-    for name, first in (("PATH", Path(sys.executable).parent), ("PYTHONPATH", parent)):
-        os.environ[name] = os.pathsep.join(filter(None, [str(first), os.environ.get(name)]))
+    os.environ["SPINFER_PATH"] = str(parent)
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
 
 
 def hold_folder() -> None:
