@@ -20,7 +20,7 @@ def finite(values: ArrayLike, name: str) -> Array:
         raise ValueError(f"{name} must be numbers, in rows of equal length") from None
     if array.size == 0:
         raise ValueError(f"{name} is empty")
-    if np.ma.is_masked(values) or not (np.isfinite(array.min()) and np.isfinite(array.max())):
+    if np.ma.is_masked(values) or not np.isfinite(array).all():
         raise ValueError(f"{name} must be finite, but holds a missing or infinite value")
     return array
 

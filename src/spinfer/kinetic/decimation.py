@@ -8,18 +8,17 @@ from spinfer.kinetic.likelihood import fit_all
 from spinfer.kinetic.logistic import Solution, Spin, collect
 from spinfer.kinetic.selection import ROUGH, Selection
 from spinfer.kinetic.transitions import Estimate, Transitions
-from spinfer.progress import track
-from spinfer.threads import one_thread
+from spinfer.threads import in_parallel
 
 
 def estimate(data: Transitions) -> Estimate:
     """From the full fit, remove each spin's least significant inputs, refit, and repeat."""
     design = Design(data)
     weights = fit_all(design)
-    with one_thread(data.N < 300):
-        for i in track(range(data.N), "decimating"):
-            weights[i] = _decimate(design.spin(i), weights[i])
-    return collect(weights)
+    rows = in_parallel(
+        lambda i: _decimate(design.spin(i), weights[i]), range(data.N), "decimating", design.large
+    )
+    return collect(np.array(rows))
 
 
 def _decimate(spin: Spin, start: Array) -> Array:

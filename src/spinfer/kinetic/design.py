@@ -26,6 +26,11 @@ class Design:
             for flags in (present > 0, present < 0)
         )
 
+    @property
+    def large(self) -> bool:
+        """Whether one spin's regression is long enough for threads to pay."""
+        return self.inputs.size > 200_000
+
     def spin(self, i: int) -> Spin:
         """Spin i's regression. A step at which it is absent has no term."""
         spin = Spin(self.inputs, self.up[i].astype(float), self.down[i].astype(float))

@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 
 from spinfer.arrays import Array
-from spinfer.kinetic.popcount import popcount
+from spinfer.kinetic.instructions import popcount, prefetch
 from spinfer.progress import track
 
 _MOST_PLANES = 16
@@ -23,12 +23,15 @@ with np.errstate(divide="ignore"):
 
 def simulate(J: Array, h: Array, T: int, start: Array, rng: np.random.Generator) -> Array:
     N = len(h)
-    tables = _bit_planes(J, h, _planes_worth_storing(J, T))
+    words = (N + 63) // 64 if N < 320 else (N + 511) // 512 * 8  # whole vectors, when long
+    # Made by NumPy, which asks for huge pages: the rows are read in no order.
+    planes = np.zeros((_planes_worth_storing(J, T), N, words), np.uint64)
+    tables = _fill_planes(J, h, planes)
     spins = np.empty((T, N), np.int8)
     state, chunk = start.astype(float), max(65_536 // N, 16)
     for first in track(range(0, T, chunk), "simulating"):
         steps = spins[first : first + chunk]
-        _advance(J, h, *tables, _EDGES, rng.random(steps.shape), state, steps)
+        _advance(J, h, planes, *tables, _EDGES, rng.random(steps.shape), state, steps)
     return spins
 
 
@@ -39,20 +42,18 @@ def _planes_worth_storing(J: Array, T: int) -> int:
     spread = np.abs(rows - rows.mean(axis=1, keepdims=True)).sum(axis=1).mean()
     planes = np.arange(_MOST_PLANES + 1)
     unsettled = np.minimum(np.minimum(N * np.ptp(rows, axis=1).mean() / 4 / 2.0**planes, spread), 1)
-    plane, product, storing = 3 + N / 300, 3 + N / (16 if N < 400 else 6), N / T  # nanoseconds
+    plane, product, storing = 3 + N / 300, 3 + N / (20 if N < 400 else 8), N / T  # nanoseconds
     cost = plane * (unsettled.cumsum() - unsettled) + product * unsettled + storing * planes
     return int(cost.argmin())
 
 
 @njit(cache=True, fastmath={"reassoc", "contract", "nsz"})
-def _bit_planes(J: Array, h: Array, count: int) -> tuple[Array, Array, Array, Array]:
-    """The planes, and what turns their counts into fields.
+def _fill_planes(J: Array, h: Array, planes: Array) -> tuple[Array, Array, Array, Array]:
+    """Fill the planes, and return what turns their counts into fields.
 
     After p planes, field = h + centre[p] Σ s + Σ_q unit 2^-q (plane q · s), give or take bound[p].
     """
-    N = len(J)
-    words = (N + 63) // 64
-    planes = np.zeros((count, N, words), np.uint64)
+    count, N, words = planes.shape
     centre, bound, unit = np.empty((count + 1, N)), np.empty((count + 1, N)), np.empty(N)
     ones = np.zeros((count, N))
     rest = np.zeros(64 * words)
@@ -83,7 +84,7 @@ def _bit_planes(J: Array, h: Array, count: int) -> tuple[Array, Array, Array, Ar
                     planes[p, i, w] = word
                     ones[p, i] += popcount(word)
                 digit /= 2
-    return planes, ones, np.stack((centre, bound)), unit
+    return ones, centre, bound, unit
 
 
 @njit(cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
@@ -92,7 +93,8 @@ def _advance(
     h: Array,
     planes: Array,
     ones: Array,
-    levels: Array,
+    centre: Array,
+    bound: Array,
     unit: Array,
     edges: Array,
     uniforms: Array,
@@ -100,7 +102,6 @@ def _advance(
     out: Array,
 ) -> None:
     count, N, words = planes.shape
-    centre, bound = levels[0], levels[1]
     packed = np.zeros(words, np.uint64)
     waiting, field, low, high = np.empty(N, np.uint32), np.empty(N), np.empty(N), np.empty(N)
     for t in range(len(out)):
@@ -108,7 +109,7 @@ def _advance(
         total = 0.0
         for j in range(N):
             total += state[j]
-        for w in range(words if count else 0):
+        for w in range((N + 63) // 64 if count else 0):
             word, part = np.uint64(0), state[64 * w : 64 * w + 64]
             for b in range(len(part)):
                 word |= np.uint64(part[b] > 0) << np.uint64(b)
@@ -128,6 +129,10 @@ def _advance(
             before, left, weight, plane = left, 0, 0.5**p, planes[p]
             for place in range(before):
                 i, shared = waiting[place], 0
+                if words > 32 and place + 4 < before:  # the rows are scattered, and not in cache
+                    ahead = plane.ctypes.data + waiting[place + 4] * words * 8
+                    for line in range(0, words * 8, 64):
+                        prefetch(np.intp(ahead + line))
                 for w in range(words):
                     shared += popcount(plane[i, w] & packed[w])
                 field[i] += unit[i] * weight * (2 * shared - ones[p, i])
@@ -136,9 +141,13 @@ def _advance(
                 new[i] = 2 * up - 1
                 waiting[np.uint32(left)] = i
                 left += 1 - (up | down)
+        together = N > 100 and 3 * left > 2 * N
+        if together:
+            np.dot(J, state, field)
         for place in range(left):
-            i, exact = waiting[place], 0.0
-            for j in range(N):
+            i = waiting[place]
+            exact = field[i] if together else 0.0
+            for j in range(0 if together else N):
                 exact += J[i, j] * state[j]
             exact += h[i]
             new[i] = 2 * (exact > high[i]) - 1

@@ -7,15 +7,15 @@ from numba import njit
 
 from spinfer.arrays import Array, between
 from spinfer.kinetic.design import Design
-from spinfer.kinetic.logistic import Spin, collect
+from spinfer.kinetic.logistic import Spin, collect, fields, products
 from spinfer.kinetic.selection import ROUGH, Selection, require_distinct
 from spinfer.kinetic.transitions import Estimate, Transitions
-from spinfer.newton import TOLERANCE, Point, maximize
-from spinfer.progress import track
-from spinfer.threads import one_thread
+from spinfer.newton import Point, maximize
+from spinfer.threads import in_parallel
 
 _RATIO = 0.85  # between one penalty of the path and the next
 _LONGEST_PATH = 60
+_FINE = 2e-5  # of the last Newton step, which leaves an error near 1e-9
 
 
 def estimate(data: Transitions, penalty: float | None = None) -> Estimate:
@@ -27,18 +27,17 @@ def estimate(data: Transitions, penalty: float | None = None) -> Estimate:
     penalty = None if penalty is None else between(penalty, "penalty", 1e-12, 1e3)
     design = Design(data)
     require_distinct(design)
-    weights = np.full((data.N, data.N + 1), np.nan)
-    with one_thread():
-        for i in track(range(data.N), "fitting"):
-            spin = design.spin(i)
-            if not (spin.up.any() and spin.down.any()):
-                continue
-            if penalty is None:
-                weights[i] = _best_of_path(spin)
-            else:
-                weights[i] = _penalized(spin, penalty * spin.steps, spin.unconnected(), TOLERANCE)
-                weights[i, ~spin.inputs.any(axis=1)] = np.nan
-    return collect(weights)
+
+    def of_spin(i: int) -> Array:
+        spin = design.spin(i)
+        if not (spin.up.any() and spin.down.any()):
+            return np.full(data.N + 1, np.nan)
+        if penalty is None:
+            return _best_of_path(spin)
+        weights = _penalized(spin, penalty * spin.steps, spin.unconnected(), _FINE)
+        return np.where(spin.inputs.any(axis=1), weights, np.nan)
+
+    return collect(np.array(in_parallel(of_spin, range(data.N), "fitting", design.large)))
 
 
 def _best_of_path(spin: Spin) -> Array:
@@ -70,7 +69,7 @@ def _penalized(spin: Spin, penalty: float, start: Array, tolerance: float) -> Ar
 
 
 def _proximal_newton(spin: Spin, penalty: float, start: Array, tolerance: float) -> Array:
-    likelihood = spin.objective()
+    likelihood = spin.objective(np.float32)
 
     def evaluate(weights: Array) -> Point:
         point = likelihood(weights)
@@ -84,24 +83,11 @@ def _proximal_newton(spin: Spin, penalty: float, start: Array, tolerance: float)
 
 
 def _gradient(spin: Spin, weights: Array) -> Array:
-    used = np.flatnonzero(weights)
-    field = weights[used] @ spin.inputs[used].astype(float)
-    return _products(spin.inputs, spin.up - spin.down - (spin.up + spin.down) * np.tanh(field))
+    response = np.tanh(fields(spin.inputs, weights))
+    return products(spin.inputs, spin.up - spin.down - (spin.up + spin.down) * response)
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
-def _products(inputs: Array, residual: Array) -> Array:
-    """`inputs @ residual`, without the float copy of the inputs that NumPy would make."""
-    totals = np.empty(len(inputs))
-    for j, row in enumerate(inputs):
-        total = 0.0
-        for t in range(len(row)):
-            total += row[t] * residual[t]
-        totals[j] = total
-    return totals
-
-
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")
 def _coordinate_descent(start: Array, gradient: Array, curvature: Array, penalty: float) -> Array:
     """Maximize the penalized quadratic model. The free last weight, h, is eliminated first."""
     k = len(start) - 1

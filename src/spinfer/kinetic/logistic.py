@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import njit
 
 from spinfer.arrays import Array
 from spinfer.kinetic.transitions import Estimate
@@ -55,22 +56,20 @@ class Spin(NamedTuple):
         weights[-1] = np.log(self.up.sum() / self.down.sum()) / 2
         return weights
 
-    def objective(self) -> Callable[[Array], Point]:
-        """The log-likelihood Σ_t log((1 + s_t tanh(field_t)) / 2), of the weights."""
-        inputs, seen = self.inputs.astype(float), self.up + self.down
-        scaled, root_seen = np.empty_like(inputs), np.sqrt(seen)
+    def objective(self, precision: type = np.float64) -> Callable[[Array], Point]:
+        """The log-likelihood Σ_t log((1 + s_t tanh(field_t)) / 2), of the weights.
+
+        `precision` is that of the curvature alone.
+        """
+        seen = self.up + self.down
+        scaled: Array = np.empty(self.inputs.shape, precision)
 
         def evaluate(weights: Array) -> Point:
-            field = weights @ inputs
-            size, sign = np.abs(field), np.copysign(1, field)
-            root = np.exp(-size)
-            odds = root * root
-            likelier = 1 / (1 + odds)
-            against = (seen - sign * (self.up - self.down)) / 2  # steps that defied the field
-            value = seen @ np.log(likelier) - 2 * against @ size
-            gradient = 2 * (inputs @ (sign * (seen * odds * likelier - against)))
-            np.multiply(inputs, root * likelier * root_seen, out=scaled)
-            return Point(value, gradient, 4 * (scaled @ scaled.T))
+            field = fields(self.inputs, weights)
+            root = np.exp(-np.abs(field))
+            defied, gradient = _derivatives(*self, field, root, scaled)
+            value = -(seen @ np.log(1 + root * root)) - 2 * defied
+            return Point(value, gradient, (scaled @ scaled.T).astype(float, copy=False))
 
         return evaluate
 
@@ -102,6 +101,52 @@ class Spin(NamedTuple):
         if absorbed:
             weights[-1] = np.nan  # it holds the couplings that have no estimate
         return Solution(weights, found.point.value, found.point.curvature)
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def fields(inputs: Array, weights: Array) -> Array:
+    """`weights @ inputs`, without the float copy of the inputs that NumPy would make."""
+    field = np.zeros(inputs.shape[1])
+    for j, weight in enumerate(weights):
+        if weight:
+            for t in range(len(field)):
+                field[t] += weight * inputs[j, t]
+    return field
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+def products(inputs: Array, residual: Array) -> Array:
+    """`inputs @ residual`, likewise."""
+    totals = np.empty(len(inputs))
+    for j in range(len(inputs)):
+        total = 0.0
+        for t in range(len(residual)):
+            total += inputs[j, t] * residual[t]
+        totals[j] = total
+    return totals
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+def _derivatives(
+    inputs: Array, up: Array, down: Array, field: Array, root: Array, scaled: Array
+) -> tuple[float, Array]:
+    """The sum of |field| over the steps that defied it, and the gradient; `root` is exp(-|field|).
+
+    Fills `scaled` so that its product with itself is the curvature.
+    """
+    residual, spread, defied = np.empty(len(field)), np.empty(len(field), scaled.dtype), 0.0
+    for t in range(len(field)):
+        along, against = (up[t], down[t]) if field[t] > 0 else (down[t], up[t])
+        odds = root[t] * root[t]
+        likelier = 1 / (1 + odds)
+        pull = 2 * likelier * (along * odds - against)
+        residual[t] = pull if field[t] > 0 else -pull
+        spread[t] = 2 * likelier * root[t] * np.sqrt(along + against)
+        defied += against * abs(field[t])
+    for j in range(len(inputs)):
+        for t in range(len(field)):
+            scaled[j, t] = inputs[j, t] * spread[t]
+    return defied, products(inputs, residual)
 
 
 def collect(weights: Array) -> Estimate:

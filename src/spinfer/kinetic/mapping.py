@@ -4,9 +4,8 @@ It equates the two models on a ladder of N + 1 pasts: all spins down, then the l
 the last two up, and so on. Neighbouring rungs differ in one spin, so no solve is needed.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
+from numba import njit
 
 from spinfer.arrays import Array
 
@@ -17,27 +16,44 @@ def to_kim(psi: Array, floor: Array, clip: float | None = None) -> tuple[Array, 
     A spin with a rung's probability outside (0, 1) gets NaN, unless `clip` holds the
     probabilities to [clip, 1 - clip].
     """
-    h = np.empty(len(psi))
-    for rows in _blocks(len(psi)):
-        p = _ladder(floor[rows], psi[rows])
-        if clip is None:
-            p[(p.min(axis=1) < 1e-14) | (p.max(axis=1) > 1 - 1e-14)] = np.nan
-        else:
-            p.clip(clip, 1 - clip, out=p)
-        p /= 1 - p
-        log_odds = np.log(p, out=p)
-        psi[rows] = (log_odds[:, :-1] - log_odds[:, 1:]) / 4
-        h[rows] = (log_odds[:, 0] + log_odds[:, -1]) / 4
-    return psi, h
+    ends = _odds_ratios(psi, floor, clip or 0.0)
+    np.log(psi, out=psi)
+    psi *= 0.25
+    return psi, np.log(ends) / 4
+
+
+@njit(cache=True, error_model="numpy")
+def _odds_ratios(psi: Array, floor: Array, clip: float) -> Array:
+    """Overwrite `psi` with each rung's odds over those of the rung below.
+
+    Returns the product of the odds at the two ends of each ladder.
+    """
+    N = len(psi)
+    p, ends = np.empty(N + 1), np.empty(N)
+    for i in range(N):
+        p[N] = rung = floor[i]
+        for j in range(N - 1, -1, -1):
+            p[j] = rung = rung + psi[i, j]
+        outside = 0
+        for j in range(N + 1):
+            p[j] = min(max(p[j], clip), 1 - clip)
+            outside += (p[j] < 1e-14) | (p[j] > 1 - 1e-14)
+        if outside and not clip:
+            p[:] = np.nan
+        for j in range(N):
+            psi[i, j] = p[j] * (1 - p[j + 1]) / ((1 - p[j]) * p[j + 1])
+        ends[i] = p[0] * p[N] / ((1 - p[0]) * (1 - p[N]))
+    return ends
 
 
 def to_vdar(J: Array, h: Array) -> tuple[Array, Array, Array]:
     """ν, λ and χ from J ≥ 0 and h (CLMT, Eq. 14)."""
     psi, floor = np.empty_like(J), np.empty(len(J))
-    for rows in _blocks(len(J)):
-        p = (1 + np.tanh(_ladder(h[rows] - J[rows].sum(axis=1), 2 * J[rows]))) / 2
-        psi[rows] = np.maximum(p[:, :-1] - p[:, 1:], 0)
-        floor[rows] = p[:, -1]
+    size = max(32_768 // len(J), 1)  # rows whose temporaries stay in cache
+    for rows in (slice(first, first + size) for first in range(0, len(J), size)):
+        rises = np.column_stack([h[rows] - J[rows].sum(axis=1), 2 * J[rows, ::-1]])
+        p = (1 + np.tanh(rises.cumsum(axis=1))) / 2
+        psi[rows, ::-1], floor[rows] = np.maximum(np.diff(p), 0), p[:, 0]
     nu, lam, chi = split(psi, floor)
     return nu.clip(0, 1), lam, chi.clip(0, 1)
 
@@ -52,15 +68,3 @@ def split(psi: Array, floor: Array) -> tuple[Array, Array, Array]:
     psi /= np.where(nu == 0, 1, nu)[:, None]
     chi = np.divide(floor, 1 - nu, out=np.full(len(nu), 0.5), where=np.abs(1 - nu) > 1e-13)
     return nu, psi, chi
-
-
-def _ladder(bottom: Array, rises: Array) -> Array:
-    """Column k is the value when spins k, k + 1, ... are up."""
-    rungs = np.column_stack([rises, bottom])
-    np.cumsum(rungs[:, ::-1], axis=1, out=rungs[:, ::-1])
-    return rungs
-
-
-def _blocks(N: int) -> Iterator[slice]:
-    size = max(32_768 // N, 1)  # rows whose temporaries stay in cache
-    return (slice(start, start + size) for start in range(0, N, size))

@@ -4,16 +4,15 @@ With each spin's history packed into 64-bit words, Σ_t a_t b_t = n - 2 popcount
 exact integers, from a 64th of the memory that floats would take.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
 from spinfer.arrays import Array
-from spinfer.kinetic.popcount import popcount
+from spinfer.kinetic.instructions import popcount
 from spinfer.kinetic.transitions import Transitions
-from spinfer.threads import available_threads
+from spinfer.threads import in_parallel
 
 _PANEL = 64  # spins side by side in memory
 _RUN = 512  # words counted at a time, so that a panel stays in cache
@@ -41,8 +40,7 @@ def moments(data: Transitions) -> Moments:
         for panel in range(len(past)):
             fill(panel)
     else:
-        with ThreadPoolExecutor(available_threads()) as pool:
-            list(pool.map(fill, range(len(past))))
+        in_parallel(fill, range(len(past)), "counting")
     return Moments(past_sum[:N] / n, present_sum[:N] / n, C, D)
 
 

@@ -37,7 +37,7 @@ def regress(data: Transitions) -> Regression:
     """One Cholesky factorization and two triangular solves, all in place."""
     data.require_steps()
     past, present, C, D = moments(data)
-    with one_thread(data.N < 1000):
+    with one_thread(20 < data.N < 1000):
         factor = factorize(C, data)
         half = blas.dtrsm(1.0, factor, D.T, trans_a=1, overwrite_b=True)
         explained = np.einsum("ji,ji->i", half, half)

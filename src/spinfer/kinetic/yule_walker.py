@@ -23,6 +23,6 @@ def estimate(data: Transitions, clip: float | None = None) -> Estimate:
     """`clip` holds Eq. 9's probabilities to [clip, 1 - clip]; True stands for 1 / 2T."""
     if isinstance(clip, bool):
         clip = 0.5 / (len(data) + 1) if clip else None
-    clip = None if clip is None else between(clip, "clip", 1e-15, 0.49)
+    clip = None if clip is None else between(clip, "clip", 1e-15, 0.4999)
     J, h = mapping.to_kim(*solve(data), clip)
     return Estimate(J, h, {_OUTSIDE: np.isnan(h)})
