@@ -1,0 +1,52 @@
+"""`make bench`: run every benchmark, or the races whose names hold the given words."""
+
+import sys
+from pathlib import Path
+
+import pandas as pd
+from threadpoolctl import threadpool_info
+
+from spinfer.stages.support.timing import hardware
+from tests.benchmarks import commands, equilibrium, growth, kinetic, race
+
+OUTPUT = Path("results/benchmarks.md")
+
+
+def announced(rows):
+    for row in rows:
+        print(
+            *(f"{v:.3g}" if isinstance(v, float) else v for v in row.values()),
+            sep=" | ",
+            flush=True,
+        )
+        yield row
+
+
+def main(words):
+    def run(*races):
+        return (race.run(each) for each in races if all(word in each.job for word in words))
+
+    sections = {
+        "Against the peers": run(*kinetic.races(), *equilibrium.races()),
+        "On awkward inputs": run(*kinetic.elsewhere(), *equilibrium.elsewhere()),
+    }
+    if not words:
+        sections["The kinetic figure"] = (measure() for measure in [commands.kinetic_figure])
+        sections["At ten times the size"] = growth.measure()
+        sections["What you wait for"] = commands.waits()
+    tables = {title: pd.DataFrame(announced(rows)) for title, rows in sections.items()}
+    if words:
+        return
+    blas = next(each for each in threadpool_info() if each["user_api"] == "blas")
+    text = f"Hardware: {hardware()}. BLAS: {blas['internal_api']} ({blas.get('architecture')}).\n"
+    for title, table in tables.items():
+        text += f"\n### {title}\n\n{table.to_markdown(index=False, floatfmt='.3g')}\n"
+    OUTPUT.parent.mkdir(exist_ok=True)
+    OUTPUT.write_text(text, encoding="utf-8")
+    print(f"Written to {OUTPUT}")
+    if not all(table.get("same answer", pd.Series(True)).all() for table in tables.values()):
+        sys.exit("Some answers differ from the rivals': see the column `same answer`.")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
