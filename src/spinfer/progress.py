@@ -13,13 +13,13 @@ _loops: list[Callable[[float], object] | None] = []
 
 
 @contextmanager
-def shown() -> Iterator[None]:
+def shown(on: bool = True) -> Iterator[None]:
     """Show progress, with the time left, for any work inside that lasts over two seconds."""
-    _loops.append(None)
+    before, _loops[:] = _loops[:], [None] * on
     try:
         yield
     finally:
-        _loops.clear()
+        _loops[:] = before
 
 
 def track(

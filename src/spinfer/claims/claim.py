@@ -121,5 +121,6 @@ def faster(times: pd.DataFrame, quick: str, slow: str) -> list[Part]:
 def time_ratios(times: pd.DataFrame, over: str, under: str) -> list[tuple[int, float, float]]:
     a, b = (select(times, method=method).set_index("N") for method in (over, under))
     ratio = a["seconds"] / b["seconds"]
-    se = ratio * np.hypot(a["se"] / a["seconds"], b["se"] / b["seconds"])
+    # Repeated calls agree far better than two machines or builds do, so a tenth is added.
+    se = ratio * np.hypot(np.hypot(a["se"] / a["seconds"], b["se"] / b["seconds"]).fillna(0), 0.1)
     return list(zip(ratio.index, ratio, se, strict=True))

@@ -109,7 +109,7 @@ def max_entropy(table: DataFrame) -> Iterator[Part]:
     where="CLMT §3, Fig. 1",
     says="Yule-Walker is faster for small N, and the two methods are alike for large N.",
     rule="Up to N = 100, Yule-Walker's median time is lower. From N = 3000, the two are within"
-    " a factor 1.5. Times belong to an implementation, and these are of ours.",
+    " a factor 1.5. Times belong to an implementation, so their errors include 10% for that.",
     tables="kim_time",
     figures="mf_vs_yw",
 )
@@ -118,7 +118,7 @@ def time(times: DataFrame) -> Iterator[Part]:
     ratios = time_ratios(times[times["N"] >= 3000], "mean-field", "yule-walker")
     N, ratio, se = max(ratios, key=lambda each: abs(math.log(each[1])))
     text = f"mean-field takes {plus_minus(ratio, se)} times as long at N = {N}"
-    yield above(text + " (timed once)" * math.isnan(se), math.log(1.5) - abs(math.log(ratio)), se)
+    yield above(text, math.log(1.5) - abs(math.log(ratio)), se / ratio)
 
 
 @claim(

@@ -34,6 +34,7 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
     by_strength.set(xlabel=r"coupling strength $\nu$", title=f"$N = {gaps['N'].max()}$")
     by_strength.set_ylabel(r"largest $|P_\mathrm{KIM} - P_\mathrm{VDAR}|$")
     by_strength.legend(loc="lower right")
+    by_size.margins(x=0.06)
     by_size.set(
         xlabel="number of spins $N$",
         title=rf"$\chi = {rows['chi'].min():g}$; hollow: pasts sampled",

@@ -4,12 +4,13 @@ import os
 import platform
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from spinfer import progress
 from spinfer.threads import available_threads
 
 
@@ -20,13 +21,16 @@ def measure(calls: Mapping[str, Callable[[], object]], budget: float) -> list[di
     """
     times: dict[str, list[float]] = {name: [] for name in calls}
     deadline = time.perf_counter() + budget
+    turns: Iterable[str] = progress.track(list(calls), "timing") if budget else calls
     while True:
-        for name, call in calls.items():
-            start = time.perf_counter()
-            call()
-            times[name].append(time.perf_counter() - start)
+        for name in turns:
+            with progress.shown(False):
+                start = time.perf_counter()
+                calls[name]()
+                times[name].append(time.perf_counter() - start)
         if time.perf_counter() > deadline:
             break
+        turns = calls
     rows = []
     for name, seconds in times.items():
         low, median, high = np.quantile(seconds, [0.25, 0.5, 0.75])
