@@ -1,10 +1,15 @@
 """The fast paths agree exactly with plain NumPy."""
 
+import shutil
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from scipy.stats import norm
 
+import spinfer
 from spinfer.kinetic import KIM, kim_simulation
 from spinfer.kinetic.mean_field import solve
 from spinfer.kinetic.moments import moments
@@ -74,3 +79,16 @@ def test_mean_field_finds_the_root_right_up_to_where_it_ends(m):
         expected = reference.mean_field_root(m, share * limit)
         assert (u[i], a[i]) == pytest.approx(expected, rel=1e-7, abs=1e-10)
     assert np.isnan(a[-2:]).all()
+
+
+def test_kernels_compile_once_even_if_the_package_cannot_be_written(tmp_path):
+    package = tmp_path / "spinfer"
+    shutil.copytree(spinfer.__path__[0], package, ignore=shutil.ignore_patterns("__pycache__"))
+    (package / "kinetic" / "__pycache__").touch()  # a file in the way stops even root
+    environment = {"PYTHONPATH": str(tmp_path), "HOME": str(tmp_path)}
+    code = (
+        "from spinfer.kinetic import VDAR, mapping; VDAR(0.5, 1, 0.5).to_kim();"
+        "print(len(mapping._odds_ratios.stats.cache_hits))"
+    )
+    hits = [subprocess.check_output([sys.executable, "-c", code], env=environment) for _ in "12"]
+    assert list(map(int, hits)) == [0, 1]
