@@ -12,13 +12,15 @@ from tests.benchmarks import commands, equilibrium, growth, kinetic, race
 OUTPUT = Path("results/benchmarks.md")
 
 
+def shown(value):
+    if not isinstance(value, float):
+        return str(value)
+    return f"{value:.0f}" if value >= 1000 else f"{value:.3g}"
+
+
 def announced(rows):
     for row in rows:
-        print(
-            *(f"{v:.3g}" if isinstance(v, float) else v for v in row.values()),
-            sep=" | ",
-            flush=True,
-        )
+        print(*map(shown, row.values()), sep=" | ", flush=True)
         yield row
 
 
@@ -40,7 +42,8 @@ def main(words):
     blas = next(each for each in threadpool_info() if each["user_api"] == "blas")
     text = f"Hardware: {hardware()}. BLAS: {blas['internal_api']} ({blas.get('architecture')}).\n"
     for title, table in tables.items():
-        text += f"\n### {title}\n\n{table.to_markdown(index=False, floatfmt='.3g')}\n"
+        lines = [list(table), ["---"] * table.shape[1], *table.map(shown).to_numpy()]
+        text += f"\n### {title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
     OUTPUT.parent.mkdir(exist_ok=True)
     OUTPUT.write_text(text, encoding="utf-8")
     print(f"Written to {OUTPUT}")

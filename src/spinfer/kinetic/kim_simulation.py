@@ -24,8 +24,10 @@ with np.errstate(divide="ignore"):
 def simulate(J: Array, h: Array, T: int, start: Array, rng: np.random.Generator) -> Array:
     N = len(h)
     words = (N + 63) // 64 if N < 320 else (N + 511) // 512 * 8  # whole vectors, when long
-    # Made by NumPy, which asks for huge pages: the rows are read in no order.
-    planes = np.zeros((_planes_worth_storing(J, T), N, words), np.uint64)
+    # The rows are read in no order, so they get NumPy's huge pages and start on cache lines.
+    count = _planes_worth_storing(J, T)
+    memory = np.zeros(count * N * words + 8, np.uint64)
+    planes = memory[-memory.ctypes.data % 64 // 8 :][: len(memory) - 8].reshape(count, N, words)
     tables = _fill_planes(J, h, planes)
     spins = np.empty((T, N), np.int8)
     state, chunk = start.astype(float), max(65_536 // N, 16)
@@ -102,10 +104,10 @@ def _advance(
     out: Array,
 ) -> None:
     count, N, words = planes.shape
-    packed = np.zeros(words, np.uint64)
+    packed, side = np.zeros(words, np.uint64), np.empty(N, np.int8)
     waiting, field, low, high = np.empty(N, np.uint32), np.empty(N), np.empty(N), np.empty(N)
     for t in range(len(out)):
-        u, new = uniforms[t], out[t]
+        u = uniforms[t]
         total = 0.0
         for j in range(N):
             total += state[j]
@@ -116,21 +118,23 @@ def _advance(
             packed[w] = word
 
         # Each pass keeps the unsettled spins without branching, as their fate is random.
+        for i in range(N):
+            edge, guess = np.uint32(u[i] * _BINS), h[i] + centre[0, i] * total
+            up = guess - bound[0, i] > edges[edge + np.uint32(1)]
+            side[i] = up - (guess + bound[0, i] < edges[edge])
         left = 0
         for i in range(N):
+            waiting[np.uint32(left)] = i
+            left += side[i] == 0
+        for i in waiting[:left]:
             edge = np.uint32(u[i] * _BINS)
             low[i], high[i], field[i] = edges[edge], edges[edge + np.uint32(1)], h[i]
-            guess = h[i] + centre[0, i] * total
-            up, down = guess - bound[0, i] > high[i], guess + bound[0, i] < low[i]
-            new[i] = 2 * up - 1
-            waiting[np.uint32(left)] = i
-            left += 1 - (up | down)
         for p in range(count):
             before, left, weight, plane = left, 0, 0.5**p, planes[p]
             for place in range(before):
                 i, shared = waiting[place], 0
-                if words > 32 and place + 4 < before:  # the rows are scattered, and not in cache
-                    ahead = plane.ctypes.data + waiting[place + 4] * words * 8
+                if words > 32 and place + 8 < before:  # the rows are scattered, and not in cache
+                    ahead = plane.ctypes.data + waiting[place + 8] * words * 8
                     for line in range(0, words * 8, 64):
                         prefetch(np.intp(ahead + line))
                 for w in range(words):
@@ -138,7 +142,7 @@ def _advance(
                 field[i] += unit[i] * weight * (2 * shared - ones[p, i])
                 guess = field[i] + centre[p + 1, i] * total
                 up, down = guess - bound[p + 1, i] > high[i], guess + bound[p + 1, i] < low[i]
-                new[i] = 2 * up - 1
+                side[i] = 2 * up - 1
                 waiting[np.uint32(left)] = i
                 left += 1 - (up | down)
         together = N > 100 and 3 * left > 2 * N
@@ -150,8 +154,8 @@ def _advance(
             for j in range(0 if together else N):
                 exact += J[i, j] * state[j]
             exact += h[i]
-            new[i] = 2 * (exact > high[i]) - 1
+            side[i] = 2 * (exact > high[i]) - 1
             if (low[i] <= exact) & (exact <= high[i]):
-                new[i] = 2 * (exact > np.arctanh(2 * u[i] - 1)) - 1
+                side[i] = 2 * (exact > np.arctanh(2 * u[i] - 1)) - 1
         for i in range(N):
-            state[i] = new[i]
+            state[i] = out[t, i] = side[i]
