@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from spinfer.cli import main
 from spinfer.methods import METHODS
 
 ROOT = Path(__file__).parents[1]
@@ -27,6 +28,13 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_the_readmes_fits_run(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    commands = re.findall(r"^spinfer (fit .*)", (ROOT / "README.md").read_text(), re.MULTILINE)
+    assert [main(command.split()) for command in commands] == [0, 0]
+    assert "95% interval" in capsys.readouterr().out
 
 
 def test_every_method_is_in_the_manual():

@@ -39,7 +39,7 @@ def small_copy(picture: Path, dpi: int) -> bytes:
         size = (image.width * dpi // 300, image.height * dpi // 300)
         smaller = image.convert("RGB").resize(size, Image.Resampling.LANCZOS, reducing_gap=2)
     buffer = io.BytesIO()
-    smaller.quantize(256, Image.Quantize.MAXCOVERAGE).save(buffer, "png")
+    smaller.save(buffer, "png", optimize=True)
     return buffer.getvalue()
 
 
