@@ -17,9 +17,10 @@ def unless_separated(gain: Array, m: Array, data: Transitions) -> Array:
     """
     share = gain / np.maximum(1 - m**2, 1e-300)
     suspects = np.flatnonzero(share < 1 / _AMPLIFIED)
+    suspects = suspects[np.argsort(share[suspects])][: int(_BUDGET / (len(data) * data.N**2))]
     if len(suspects):
-        design, most = Design(data), int(_BUDGET / (len(data) * data.N**2))
-        for i in suspects[np.argsort(share[suspects])][:most]:
+        design = Design(data)
+        for i in suspects:
             if np.isnan(design.spin(i).fit(tolerance=1e-2).weights).all():
                 gain[i] = np.nan
     return gain
