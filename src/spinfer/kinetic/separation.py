@@ -20,7 +20,7 @@ def unless_separated(gain: Array, m: Array, data: Transitions) -> Array:
     suspects = suspects[np.argsort(share[suspects])][: int(_BUDGET / (len(data) * data.N**2))]
     if len(suspects):
         design = Design(data)
-        for i in suspects:
+        for i in suspects.tolist():
             if np.isnan(design.spin(i).fit(tolerance=1e-2).weights).all():
                 gain[i] = np.nan
     return gain
