@@ -139,3 +139,8 @@ def test_a_stock_named_like_a_clock_is_a_unit(load):
         {"T": [1.5, 2.5, 2.1, 2.6, 2.2, 3.1], "F": [3.2, 3.1, 3.4, 3.3, 3.5, 3.1]}
     )
     assert load(prices.to_csv(index=False), change=True).names == ["T", "F"]
+
+
+def test_a_weekend_is_no_gap_in_a_spreadsheets_serial_dates(load):
+    serial = (pd.bdate_range("2021-01-06", periods=6) - pd.Timestamp("1899-12-30")).days
+    assert breaks(load(beside(date=serial))) == []

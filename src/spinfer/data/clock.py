@@ -71,7 +71,7 @@ def of_column(table: Table, name: str) -> Clock | None:
         return Clock(name, numbers[positions])
     if not texts.str.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d").all():
         try:
-            return Clock(name, table.numbers(name).astype(float))
+            return Clock(name, _unless_serial(name, table.numbers(name).astype(float)))
         except ValueError:
             if cells.kind(texts[0]) != "date":
                 return None
@@ -86,6 +86,14 @@ def of_column(table: Table, name: str) -> Clock | None:
                 break
     best = min(readings, key=lambda days: Clock(name, days).disorder, default=None)
     return None if best is None else Clock(name, best[positions])
+
+
+def _unless_serial(name: str, numbers: Array) -> Array:
+    """The numbers as they are, or as days if they are a spreadsheet's serial dates."""
+    dated = {"date", "datetime"} & set(cells.words(name))
+    if not dated or ((numbers < 10_000) | (numbers > 80_000)).any():
+        return numbers
+    return _days(pd.DatetimeIndex(pd.to_datetime(numbers, unit="D", origin="1899-12-30")))
 
 
 def _days(dates: pd.DatetimeIndex) -> Array:
