@@ -25,11 +25,11 @@ def finite(values: ArrayLike, name: str) -> Array:
     return array
 
 
-def whole(value: Any, name: str, least: int = 1) -> int:
+def whole(value: Any, name: str) -> int:
     """One whole number, such as 1000 or 1e3."""
     number = finite(value, name)
-    if number.ndim or number % 1 or number < least:
-        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    if number.ndim or number % 1 or number < 1:
+        raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}")
     return int(number)
 
 

@@ -12,7 +12,7 @@ from spinfer import methods
 from spinfer.arrays import Array
 from spinfer.equilibrium.histogram import Estimate, Histogram, histogram
 from spinfer.equilibrium.model import Model
-from spinfer.equilibrium.parameters import split
+from spinfer.equilibrium.parameters import join, split
 from spinfer.equilibrium.solutions import Solution
 from spinfer.estimate import Z95, NoEstimate, describe, parameter_frame
 
@@ -97,7 +97,7 @@ class Fit:
         names, upper = self.names, np.triu_indices(len(self.h))
         labels = [f"J[{names[a]}, {names[b]}]" for a, b in zip(*upper, strict=True)]
         labels = ["J", "h"] if len(names) == 1 else labels + [f"h[{name}]" for name in names]
-        values = np.r_[self.J[upper], self.h]
+        values = join(self.J, self.h)
         errors = values * np.nan if self.covariance is None else self.covariance.diagonal() ** 0.5
         samples = f"{self._data.weights.sum():,.0f} samples" if self._data.counted else "weights"
         lines = [

@@ -8,7 +8,7 @@ from spinfer.arrays import Array
 from spinfer.equilibrium import pseudo_likelihood
 from spinfer.equilibrium.histogram import Estimate, Histogram, merge
 from spinfer.equilibrium.lattice import enumerate_states
-from spinfer.equilibrium.parameters import Parameters
+from spinfer.equilibrium.parameters import Parameters, join
 from spinfer.estimate import NoEstimate
 from spinfer.newton import Point, full_step, maximize
 
@@ -23,7 +23,7 @@ def estimate(data: Histogram) -> Estimate:
     """
     local = pseudo_likelihood.estimate(data)
     parameters = Parameters(data)
-    start = np.r_[local.J[parameters.rows, parameters.columns], local.h][parameters.free]
+    start = join(local.J, local.h)[parameters.free]
     samples = data.weights.sum()
     observed = data.weights @ _statistics(data.sums, parameters) / samples
     patterns, counts, pattern = merge(data.present, data.weights)

@@ -1,6 +1,7 @@
 """J and h as the one vector that the likelihood methods optimize."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from spinfer.arrays import Array, listed
 from spinfer.equilibrium.histogram import Estimate, Histogram
@@ -37,6 +38,11 @@ class Parameters:
             pairs = [f"J[{names[a]}, {names[b]}]" for a, b in np.argwhere(np.triu(~self.paired))]
             notes += (f"no method can estimate {listed(pairs)}: no pair of spins has it",)
         return Estimate(*self.unpack(vector, np.nan), full, notes)
+
+
+def join(J: ArrayLike, h: ArrayLike) -> Array:
+    """The full vector of a symmetric J and an h."""
+    return np.r_[np.asarray(J)[np.triu_indices(np.size(h))], h]
 
 
 def split(vector: Array, k: int) -> tuple[Array, Array]:

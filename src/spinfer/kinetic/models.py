@@ -111,12 +111,17 @@ class VDAR(_Chain):
         return KIM(*mapping.to_kim(self.lam * self.nu[:, None], floor))
 
     def _probability_up(self, past: Array) -> Array:
-        return self.nu * ((past > 0).astype(float) @ self.lam.T) + (1 - self.nu) * self.chi
+        return copying_probability(self.nu, self.lam, self.chi, past)
 
     def _run(self, T: int, start: Array, rng: np.random.Generator) -> Array:
         from spinfer.kinetic.vdar_simulation import simulate
 
         return simulate(self.nu, self.lam, self.chi, T, start, rng)
+
+
+def copying_probability(nu: Array, lam: Array, chi: Array, past: Array) -> Array:
+    """VDAR's P(s_i = +1 | past) (CLMT, Eq. 6). A spin with NaN parameters gets NaN."""
+    return nu * ((past > 0).astype(float) @ lam.T) + (1 - nu) * chi
 
 
 def _square(values: ArrayLike, name: str) -> Array:

@@ -10,6 +10,7 @@ from spinfer import methods
 from spinfer.arrays import Array
 from spinfer.estimate import Z95, NoEstimate
 from spinfer.kinetic.fitting import Fit, without_constant
+from spinfer.kinetic.models import copying_probability
 from spinfer.kinetic.transitions import Transitions, transitions
 from spinfer.kinetic.vdar_fitting import fit_transitions
 
@@ -117,7 +118,7 @@ def compare(
         raise NoEstimate(f"the models cannot be compared: {why}")
     scores, sizes = [], []
     for past, present in _blocks(late):
-        up = vdar.nu * ((past > 0) @ vdar.lam.T) + (1 - vdar.nu) * vdar.chi
+        up = copying_probability(vdar.nu, vdar.lam, vdar.chi, past)
         with np.errstate(divide="ignore"):
             copied = np.log(np.where(present > 0, up, 1 - up).clip(0))
         logistic = _log_probability(_field(kim, past), present)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from spinfer.arrays import Array
 from spinfer.equilibrium.fitting import fit
+from spinfer.equilibrium.parameters import join
 from spinfer.estimate import NoEstimate
 from spinfer.progress import track
 from spinfer.stages.support import histograms
@@ -30,11 +31,11 @@ def _rows(
     upper = np.triu_indices(k)
     names = [f"J{a + 1}{b + 1}" for a, b in zip(*upper, strict=True)]
     names = ["J", "h"] if k == 1 else names + [f"h{group + 1}" for group in range(k)]
-    true = np.r_[np.array(point["J"])[upper], point["h"]]
+    true = join(point["J"], point["h"])
     estimates = errors = true * np.nan
     try:
         result = fit(m, sizes, spec["method"], weights=counts, **spec["options"])
-        estimates, note = np.r_[result.J[upper], result.h], "; ".join(result.notes)
+        estimates, note = join(result.J, result.h), "; ".join(result.notes)
         if result.covariance is not None:
             errors = np.sqrt(result.covariance.diagonal())
     except NoEstimate as reason:
