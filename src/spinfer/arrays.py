@@ -51,6 +51,7 @@ def labels_of(values: Any, count: int, name: str) -> Array:
         raise ValueError(f"{name} must hold {count} labels, one each, not shape {labels.shape}")
     if labels.dtype.kind in "fOmM":
         blank = np.isin(labels.astype(str), ("nan", "None", "<NA>", "NaT"))
+        blank[blank] = [not isinstance(label, str) for label in labels[blank]]  # "None" is a name
         if blank.any():
             raise ValueError(f"{name} has no label at position {blank.argmax()}; fill it in")
     return labels

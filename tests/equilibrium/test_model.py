@@ -108,3 +108,7 @@ def test_every_column_needs_its_group(groups):
 
 def test_the_stable_state_is_found_among_thousands():
     assert (Model(24 * np.eye(12), 0.01, [5] * 12).solutions()[0].m > 0).all()
+
+
+def test_a_group_may_be_named_none():
+    assert equilibrium.tally([[1, 0]], ["None", "Some"]).names == ("None", "Some")
