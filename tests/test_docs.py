@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from spinfer.cli import main
+from spinfer.app.cli import main
 from spinfer.methods import METHODS
 
 ROOT = Path(__file__).parents[1]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from spinfer import equilibrium, kinetic
-from spinfer.estimate import parameter_frame
+from spinfer.core.result import parameter_frame
 
 
 def truth(names: list[str], model: equilibrium.Model | kinetic.KIM) -> pd.DataFrame:

@@ -4,19 +4,75 @@ Methods are named here, not imported, so that listing them costs nothing and so 
 workflow can tell which results an edit to one of them outdates.
 """
 
+import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, NamedTuple
+
+
+class Option(NamedTuple):
+    """An option of a method: a number from `low` to `high`, or one of `choices`.
+
+    With `switch`, true and false are allowed as well as numbers.
+    """
+
+    name: str
+    help: str
+    low: float = -math.inf
+    high: float = math.inf
+    choices: tuple[str, ...] = ()
+    switch: bool = False
+
+    @property
+    def expected(self) -> str:
+        if self.choices:
+            return " or ".join(self.choices)
+        numbers = f"one number from {self.low:g} to {self.high:g}"
+        return f"true, false or {numbers}" if self.switch else numbers
+
+    def parse(self, value: Any) -> str | float | bool:
+        """The checked value, given as itself or as the text of a command line or of YAML."""
+        if self.choices:
+            if isinstance(value, str) and value in self.choices:
+                return value
+        elif str(value).lower() in ("true", "false"):
+            if self.switch:
+                return str(value).lower() == "true"
+        else:
+            with suppress(TypeError, ValueError):
+                if self.low <= float(value) <= self.high:
+                    return float(value)
+        raise ValueError(f"{self.name} must be {self.expected}, not {value!r}")
+
+    def schema(self) -> dict[str, Any]:
+        """The same rule, in JSON Schema."""
+        if self.choices:
+            return {"enum": list(self.choices)}
+        types = ["number", "boolean"] if self.switch else "number"
+        return {"type": types, "minimum": self.low, "maximum": self.high}
+
+
+WIDTH = Option("width", "the width of the density kernel", 1e-12, 1e3)
+CLIP = Option(
+    "clip", "keep probabilities this far from 0 and 1; true is 1/2T", 1e-15, 0.4999, switch=True
+)
+PENALTY = Option("penalty", "the penalty (default: chosen by the extended BIC)", 1e-12, 1e3)
 
 
 class Method(NamedTuple):
     module: str
     function: str = "estimate"
-    options: tuple[str, ...] = ()
+    options: tuple[Option, ...] = ()
     allows_absent: bool = False
 
     def load(self) -> Callable[..., Any]:
         return getattr(import_module(self.module), self.function)
+
+    def checked(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of its own options that are given, each checked."""
+        given = [option for option in self.options if options.get(option.name) is not None]
+        return {option.name: option.parse(options[option.name]) for option in given}
 
 
 METHODS = {
@@ -25,22 +81,27 @@ METHODS = {
         "likelihood": Method("spinfer.equilibrium.likelihood", allows_absent=True),
         "standard": Method("spinfer.equilibrium.standard"),
         "sign-flip": Method("spinfer.equilibrium.sign_flip"),
-        "clustering": Method("spinfer.equilibrium.clustering", options=("width",)),
+        "clustering": Method("spinfer.equilibrium.clustering", options=(WIDTH,)),
         "critical": Method("spinfer.equilibrium.critical"),
     },
     "kinetic": {
         "likelihood": Method("spinfer.kinetic.likelihood", allows_absent=True),
         "mean-field": Method("spinfer.kinetic.mean_field"),
-        "yule-walker": Method("spinfer.kinetic.yule_walker", options=("clip",)),
+        "yule-walker": Method("spinfer.kinetic.yule_walker", options=(CLIP,)),
         "naive": Method("spinfer.kinetic.weak_coupling", "naive"),
         "tap": Method("spinfer.kinetic.weak_coupling", "tap"),
         "debiased": Method("spinfer.kinetic.denoised", "debiased"),
         "shrinkage": Method("spinfer.kinetic.denoised", "shrinkage"),
-        "lasso": Method("spinfer.kinetic.lasso", options=("penalty",), allows_absent=True),
+        "lasso": Method("spinfer.kinetic.lasso", options=(PENALTY,), allows_absent=True),
         "decimation": Method("spinfer.kinetic.decimation", allows_absent=True),
     },
 }
 DEFAULT = {"equilibrium": "pseudo-likelihood", "kinetic": "likelihood"}
+
+
+def options_of(model: str) -> dict[str, Option]:
+    """The options of all a model's methods, by name."""
+    return {option.name: option for method in METHODS[model].values() for option in method.options}
 
 
 def find(
@@ -51,11 +112,13 @@ def find(
     if not isinstance(name, str) or name not in table:
         raise ValueError(f"unknown {model} method {name!r}; choose from {', '.join(table)}")
     method = table[name]
-    for option in options or ():
-        if option not in method.options:
+    for key, value in (options or {}).items():
+        option = options_of(model).get(key)
+        if value is not None and option not in method.options:
             owners = [other for other in table if option in table[other].options]
             cure = f"it belongs to {', '.join(owners)}" if owners else "leave it out"
-            raise ValueError(f"method {name} has no option {option!r}; {cure}")
+            raise ValueError(f"method {name} has no option {key!r}; {cure}")
+    method.checked(options or {})
     if absent and not method.allows_absent:
         able = ", ".join(other for other in table if table[other].allows_absent)
         raise ValueError(f"method {name} cannot treat missing units as absent; use one of {able}")

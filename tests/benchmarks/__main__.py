@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from threadpoolctl import threadpool_info
 
-from spinfer.stages.support.timing import hardware
+from spinfer.replication.stages.support.timing import hardware
 from tests.benchmarks import commands, equilibrium, growth, kinetic, race
 
 OUTPUT = Path("results/benchmarks.md")

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from spinfer.kinetic.networks import draw_couplings
+from spinfer.replication.networks import draw_couplings
 from tests import reference
 from tests.benchmarks.race import best_time
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from spinfer import equilibrium, kinetic
-from spinfer.kinetic.networks import draw_couplings
+from spinfer.replication.networks import draw_couplings
 from tests import reference
 from tests.benchmarks.kinetic import history
 from tests.benchmarks.race import best_time

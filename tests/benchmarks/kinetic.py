@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from statsmodels.tsa.api import VAR
 
 from spinfer.kinetic import KIM, VDAR, fit
-from spinfer.kinetic.networks import draw_couplings
+from spinfer.replication.networks import draw_couplings
 from tests import reference
 from tests.benchmarks.race import Part, Race
 

@@ -3,9 +3,9 @@ import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
+from spinfer.core.result import Z95
 from spinfer.equilibrium import Model, fit, tally
 from spinfer.equilibrium.peaks import find_peaks
-from spinfer.estimate import Z95
 from spinfer.methods import METHODS
 from tests.reference import EQ26, EQ27, spin_regression, spins_with
 

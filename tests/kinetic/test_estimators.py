@@ -4,7 +4,7 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
 from spinfer.kinetic import KIM, VDAR, compare, fit, fit_vdar, hold_out
-from spinfer.kinetic.networks import draw_couplings
+from spinfer.replication.networks import draw_couplings
 from tests import reference
 
 

@@ -13,8 +13,8 @@ import spinfer
 from spinfer.kinetic import KIM, kim_simulation
 from spinfer.kinetic.mean_field import solve
 from spinfer.kinetic.moments import moments
-from spinfer.kinetic.networks import draw_couplings
 from spinfer.kinetic.transitions import transitions
+from spinfer.replication.networks import draw_couplings
 from tests import reference
 
 COUPLINGS = {

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from spinfer.kinetic import KIM, VDAR, largest_gap, theory
+from spinfer.kinetic import KIM, VDAR, largest_gap
+from spinfer.replication import theory
 from tests import reference
 
 

@@ -55,7 +55,7 @@ def test_another_workflow_imports_ours(tiny, tmp_path, prefix):
     if prefix:
         assert (tmp_path / prefix / "results/report/index.html").exists()
         assert "Nothing to be done" in shell(theirs, tmp_path).stdout
-        ours.edit("figures/recovery.py")
+        ours.edit("replication/figures/recovery.py")
         said = shell("rm -r .snakemake; snakemake --dry-run", tmp_path).stdout
         assert "rule spinfer_plot:" in said
         assert "rule spinfer_sample:" not in said

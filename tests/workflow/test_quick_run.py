@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 
-from spinfer.stages.support import histories
+from spinfer.replication.stages.support import histories
 from tests.workflow.checkout import ROOT, example
 
 FIGURES = [f"fig{number:02}" for number in range(1, 18)] + ["mf_vs_yw"]

@@ -49,7 +49,7 @@ def test_an_edit_to_an_estimator_reruns_its_estimates_and_what_follows(copy):
 
 
 def test_an_edit_to_a_label_only_redraws(copy):
-    copy.edit("figures/labels.py")
+    copy.edit("replication/figures/labels.py")
     planned = copy.planned()
     assert "figures/fig05" in planned
     assert planned - within("figures", planned) == {"report/index"}

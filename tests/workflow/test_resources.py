@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from spinfer.pipeline import settings
-from spinfer.pipeline.costs import WRAPPER_MB
-from spinfer.pipeline.plan import Plan
+from spinfer.replication.pipeline import settings
+from spinfer.replication.pipeline.costs import WRAPPER_MB
+from spinfer.replication.pipeline.plan import Plan
 from tests.workflow.checkout import ENVIRONMENT, ROOT
 
 ONE = {"J": 1.5, "h": 0.001}
@@ -42,7 +42,7 @@ def measure(job, folder):
         if not (folder / earlier.outputs[0]).exists():
             measure(earlier, folder)
     (folder / job.outputs[0]).parent.mkdir(parents=True, exist_ok=True)
-    stage = [sys.executable, "-m", f"spinfer.stages.{job.stage}", "--log", "log"]
+    stage = [sys.executable, "-m", f"spinfer.replication.stages.{job.stage}", "--log", "log"]
     said = subprocess.check_output(
         [sys.executable, "-c", METER, *stage, "--input", *job.inputs, "--output", *job.outputs],
         input=job.json,

@@ -10,7 +10,7 @@ import atexit, sys
 
 @atexit.register
 def count():
-    if "spinfer.stages.support.task" in sys.modules:
+    if "spinfer.replication.stages.support.task" in sys.modules:
         import pyarrow, threadpoolctl
         pools = [pool["num_threads"] for pool in threadpoolctl.threadpool_info()]
         pools += [sys.modules["numba"].config.NUMBA_NUM_THREADS] * (

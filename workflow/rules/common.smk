@@ -8,11 +8,11 @@ ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).resolve(
 if (ROOT / "src" / "spinfer").is_dir():  # a checkout runs its own code, whatever is installed
     sys.path.insert(0, str(ROOT / "src"))
 
-from spinfer.pipeline import console, settings
-from spinfer.pipeline.closing import closing_words
-from spinfer.pipeline.directives import Directives
-from spinfer.pipeline.environment import hold_folder, share_interpreter
-from spinfer.pipeline.plan import Plan
+from spinfer.replication.pipeline import console, settings
+from spinfer.replication.pipeline.closing import closing_words
+from spinfer.replication.pipeline.directives import Directives
+from spinfer.replication.pipeline.environment import hold_folder, share_interpreter
+from spinfer.replication.pipeline.plan import Plan
 
 try:
     plan = Plan(settings.load(ROOT, config))
@@ -32,11 +32,11 @@ PYTHON = 'PYTHONPATH="$SPINFER_PATH${{PYTHONPATH:+:$PYTHONPATH}}" python -P'
 # The settings go in by standard input, as a wide sweep's are too long for an argument.
 STAGE = (
     f"{PYTHON} -m"
-    " spinfer.stages.{params.stage}"
+    " spinfer.replication.stages.{params.stage}"
     " --input {input.data:q} --output {output:q} --log {log:q} <<< {params.spec:q}"
 )
 DOCS = (
-    f"{PYTHON} -m spinfer.stages.write_docs"
+    f"{PYTHON} -m spinfer.replication.stages.write_docs"
     " --input {input:q} --output docs/replication.md --log {log:q} <<< {params.spec:q}"
 )
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from spinfer.arrays import Array
+from spinfer.core.arrays import Array
 from spinfer.data import cells, periods
 from spinfer.data.table import Table
 from spinfer.data.wording import Account, counted, flag

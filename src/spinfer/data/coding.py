@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spinfer.arrays import Array, listed
+from spinfer.core.arrays import Array, listed
 from spinfer.data import cells
 from spinfer.data.options import Options
 from spinfer.data.table import Table

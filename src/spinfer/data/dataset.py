@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from spinfer.arrays import Array, listed
+from spinfer.core.arrays import Array, listed
 from spinfer.data import coding, files, groups, long, missing, rows, spikes, wide
 from spinfer.data.options import Options
 from spinfer.data.table import Table

@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from spinfer.arrays import listed
+from spinfer.core.arrays import listed
 from spinfer.data import grid, layout
 from spinfer.data.cells import kind
 from spinfer.data.limits import check_size

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from spinfer.arrays import listed
+from spinfer.core.arrays import listed
 from spinfer.data import cells, files
 from spinfer.data.options import Options
 from spinfer.data.table import Table, select

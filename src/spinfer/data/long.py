@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from spinfer.arrays import Array, listed
+from spinfer.core.arrays import Array, listed
 from spinfer.data import cells, clock, rows
 from spinfer.data.coding import Panel
 from spinfer.data.limits import check_size

@@ -3,7 +3,7 @@
 import numpy as np
 
 from spinfer import methods
-from spinfer.arrays import Array, listed
+from spinfer.core.arrays import Array, listed
 from spinfer.data.options import Options
 from spinfer.data.wording import Account, counted
 

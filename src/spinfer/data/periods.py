@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from spinfer.arrays import Array
+from spinfer.core.arrays import Array
 from spinfer.data import cells
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from spinfer.arrays import Array, listed
+from spinfer.core.arrays import Array, listed
 from spinfer.data import cells, rows
 from spinfer.data.limits import check_size
 from spinfer.data.long import units_of

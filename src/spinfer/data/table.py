@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from spinfer.arrays import listed
+from spinfer.core.arrays import listed
 from spinfer.data import cells
 from spinfer.data.wording import flag
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from spinfer.arrays import Array, listed
+from spinfer.core.arrays import Array, listed
 from spinfer.data import cells, clock, rows
 from spinfer.data.coding import MOST_CODES, Panel, codebook
 from spinfer.data.options import Options

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spinfer.arrays import Array, as_spins, labels_of, listed, named
+from spinfer.core.arrays import Array, as_spins, labels_of, listed, named
 
 
 class Tally(NamedTuple):

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from spinfer.arrays import between
+from spinfer.core.arrays import between
+from spinfer.core.result import NoEstimate
 from spinfer.equilibrium import standard
 from spinfer.equilibrium.density_peaks import FEWEST, find_clusters
 from spinfer.equilibrium.histogram import Estimate, Histogram
-from spinfer.estimate import NoEstimate
 
 
 def estimate(data: Histogram, width: float | None = None) -> Estimate:

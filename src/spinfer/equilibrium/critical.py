@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from spinfer.core.result import NoEstimate
 from spinfer.equilibrium.histogram import Estimate, Histogram
-from spinfer.estimate import NoEstimate
 
 
 def estimate(data: Histogram) -> Estimate:

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from spinfer.arrays import Array
+from spinfer.core.arrays import Array
 from spinfer.equilibrium.histogram import Histogram, merge
 
 FEWEST = 5  # samples in a cluster

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from spinfer import methods
-from spinfer.arrays import Array
+from spinfer.core.arrays import Array
+from spinfer.core.result import Z95, NoEstimate, describe, parameter_frame
 from spinfer.equilibrium.histogram import Estimate, Histogram, histogram
 from spinfer.equilibrium.model import Model
 from spinfer.equilibrium.parameters import join, split
 from spinfer.equilibrium.solutions import Solution
-from spinfer.estimate import Z95, NoEstimate, describe, parameter_frame
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from spinfer.arrays import Array, finite, listed, named
+from spinfer.core.arrays import Array, finite, listed, named
+from spinfer.core.result import NoEstimate
 from spinfer.equilibrium.model import group_sizes
-from spinfer.estimate import NoEstimate
 
 
 class Estimate(NamedTuple):

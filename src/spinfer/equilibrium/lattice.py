@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spinfer.arrays import Array
-from spinfer.limits import check_lattice
+from spinfer.core.arrays import Array
+from spinfer.core.limits import check_lattice
 
 
 class Distribution(NamedTuple):

@@ -4,13 +4,13 @@ from statistics import NormalDist
 
 import numpy as np
 
-from spinfer.arrays import Array
+from spinfer.core.arrays import Array
+from spinfer.core.newton import Point, full_step, maximize
+from spinfer.core.result import NoEstimate
 from spinfer.equilibrium import pseudo_likelihood
 from spinfer.equilibrium.histogram import Estimate, Histogram, merge
 from spinfer.equilibrium.lattice import enumerate_states
 from spinfer.equilibrium.parameters import Parameters, join
-from spinfer.estimate import NoEstimate
-from spinfer.newton import Point, full_step, maximize
 
 _NEGLIGIBLE = 1e-22  # a lattice point's probability
 _BLOCK = 1 << 16  # lattice points at a time

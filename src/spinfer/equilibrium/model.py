@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from spinfer import limits
-from spinfer.arrays import Array, Seed, finite, whole
+from spinfer.core import limits
+from spinfer.core.arrays import Array, Seed, finite, whole
 from spinfer.equilibrium.lattice import Distribution, enumerate_states
 from spinfer.equilibrium.solutions import Solution, solve
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from spinfer.arrays import Array, listed
+from spinfer.core.arrays import Array, listed
 from spinfer.equilibrium.histogram import Estimate, Histogram
 
 

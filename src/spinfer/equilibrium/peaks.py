@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spinfer.arrays import Array
+from spinfer.core.arrays import Array
 from spinfer.equilibrium.model import Model
 from spinfer.equilibrium.solutions import Solution
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from spinfer.arrays import Array, listed
+from spinfer.core.arrays import Array, listed
+from spinfer.core.newton import Point, maximize
+from spinfer.core.result import NoEstimate
 from spinfer.equilibrium.histogram import Estimate, Histogram
 from spinfer.equilibrium.parameters import Parameters, split
-from spinfer.estimate import NoEstimate
-from spinfer.newton import Point, maximize
 
 _SPIN = np.array([1.0, -1.0])
 _BLOCK = 1 << 20  # numbers in a temporary array

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from spinfer.core.result import NoEstimate
 from spinfer.equilibrium import standard
 from spinfer.equilibrium.histogram import Estimate, Histogram
-from spinfer.estimate import NoEstimate
 
 
 def estimate(data: Histogram) -> Estimate:

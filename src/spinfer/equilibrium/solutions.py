@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from spinfer.arrays import Array
+from spinfer.core.arrays import Array
 
 _STARTS = 2000
 _SAME = 1e-4  # a degenerate root, as at the critical point, cannot be located much better

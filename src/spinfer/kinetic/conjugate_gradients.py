@@ -6,10 +6,10 @@ That halves the cost of the products, and loses no accuracy in the end.
 """
 
 import numpy as np
-from numba import njit
 from scipy.linalg import lapack
 
-from spinfer.arrays import Array
+from spinfer.core.arrays import Array
+from spinfer.core.kernels import kernel
 from spinfer.kinetic.design import Design
 from spinfer.kinetic.regression import factorize
 
@@ -87,7 +87,7 @@ class Solver:
         return change, converged
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(nogil=True, fastmath=True, error_model="numpy")
 def _respond(rows: Array, anchor: Array, seen: Array, work: Array, bend: Array) -> Array:
     """Turn tanh(shift) into the change of the response, by tanh's addition formula.
 
@@ -106,7 +106,7 @@ def _respond(rows: Array, anchor: Array, seen: Array, work: Array, bend: Array) 
     return totals
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(nogil=True, fastmath=True, error_model="numpy")
 def _move(rows: Array, slopes: Array, bend: Array, move: Array, shift: Array) -> Array:
     """Newton's step along each direction, cut short where the curvature would change much."""
     steps = np.empty(len(rows))

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from spinfer.arrays import Array
+from spinfer.core.arrays import Array
+from spinfer.core.threads import in_parallel
 from spinfer.kinetic.design import Design
 from spinfer.kinetic.likelihood import fit_all
 from spinfer.kinetic.logistic import Solution, Spin, collect
 from spinfer.kinetic.selection import ROUGH, Selection
 from spinfer.kinetic.transitions import Estimate, Transitions
-from spinfer.threads import in_parallel
 
 
 def estimate(data: Transitions) -> Estimate:

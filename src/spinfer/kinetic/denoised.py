@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from spinfer.arrays import Array
+from spinfer.core.arrays import Array
 from spinfer.kinetic.mean_field import NO_ROOT, solve
 from spinfer.kinetic.regression import Regression, regress
 from spinfer.kinetic.separation import unless_separated

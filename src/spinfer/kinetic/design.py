@@ -5,7 +5,7 @@ Sparse spikes, and long histories of few spins, repeat the same past many times.
 
 import numpy as np
 
-from spinfer.arrays import Array
+from spinfer.core.arrays import Array
 from spinfer.kinetic.logistic import Spin
 from spinfer.kinetic.transitions import Transitions
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spinfer.arrays import Array, Seed, whole
+from spinfer.core.arrays import Array, Seed, whole
 from spinfer.kinetic.models import KIM, VDAR
 
 MOST_ENUMERATED = 18  # spins

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from spinfer import methods
-from spinfer.arrays import Array
-from spinfer.estimate import NoEstimate, describe, parameter_frame
+from spinfer.core.arrays import Array
+from spinfer.core.result import NoEstimate, describe, parameter_frame
 from spinfer.kinetic.models import KIM
 from spinfer.kinetic.transitions import Transitions, transitions
 

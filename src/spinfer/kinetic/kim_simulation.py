@@ -8,9 +8,9 @@ product after the last plane. For the same uniforms, the trajectory is the plain
 """
 
 import numpy as np
-from numba import njit
 
-from spinfer.arrays import Array
+from spinfer.core.arrays import Array
+from spinfer.core.kernels import kernel
 from spinfer.kinetic.instructions import popcount, prefetch
 from spinfer.progress import track
 
@@ -49,7 +49,7 @@ def _planes_worth_storing(J: Array, T: int) -> int:
     return int(cost.argmin())
 
 
-@njit(cache=True, fastmath={"reassoc", "contract", "nsz"})
+@kernel(fastmath={"reassoc", "contract", "nsz"})
 def _fill_planes(J: Array, h: Array, planes: Array) -> tuple[Array, Array, Array, Array]:
     """Fill the planes, and return what turns their counts into fields.
 
@@ -89,7 +89,7 @@ def _fill_planes(J: Array, h: Array, planes: Array) -> tuple[Array, Array, Array
     return ones, centre, bound, unit
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@kernel(fastmath={"reassoc", "contract"}, error_model="numpy")
 def _advance(
     J: Array,
     h: Array,

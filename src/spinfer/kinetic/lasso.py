@@ -3,15 +3,15 @@
 import math
 
 import numpy as np
-from numba import njit
 
-from spinfer.arrays import Array, between
+from spinfer.core.arrays import Array, between
+from spinfer.core.kernels import kernel
+from spinfer.core.newton import Point, maximize
+from spinfer.core.threads import in_parallel
 from spinfer.kinetic.design import Design
 from spinfer.kinetic.logistic import Spin, collect, fields, products
 from spinfer.kinetic.selection import ROUGH, Selection, require_distinct
 from spinfer.kinetic.transitions import Estimate, Transitions
-from spinfer.newton import Point, maximize
-from spinfer.threads import in_parallel
 
 _RATIO = 0.85  # between one penalty of the path and the next
 _LONGEST_PATH = 60
@@ -87,7 +87,7 @@ def _gradient(spin: Spin, weights: Array) -> Array:
     return products(spin.inputs, spin.up - spin.down - (spin.up + spin.down) * response)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(nogil=True, error_model="numpy")
 def _coordinate_descent(start: Array, gradient: Array, curvature: Array, penalty: float) -> Array:
     """Maximize the penalized quadratic model. The free last weight, h, is eliminated first."""
     k = len(start) - 1

@@ -4,12 +4,12 @@ from functools import partial
 
 import numpy as np
 
-from spinfer.arrays import Array
+from spinfer.core.arrays import Array
+from spinfer.core.threads import in_parallel, one_thread
 from spinfer.kinetic.conjugate_gradients import Solver
 from spinfer.kinetic.design import Design
 from spinfer.kinetic.logistic import collect
 from spinfer.kinetic.transitions import Estimate, Transitions
-from spinfer.threads import in_parallel, one_thread
 
 
 def estimate(data: Transitions) -> Estimate:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
-from spinfer.arrays import Array
+from spinfer.core.arrays import Array
+from spinfer.core.kernels import kernel
+from spinfer.core.newton import TOLERANCE, Point, maximize
 from spinfer.kinetic.transitions import Estimate
-from spinfer.newton import TOLERANCE, Point, maximize
 
 _SEPARATED = (
     "perfectly separated by the last step, so the likelihood has no finite maximum; use longer"
@@ -103,7 +103,7 @@ class Spin(NamedTuple):
         return Solution(weights, found.point.value, found.point.curvature)
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@kernel(nogil=True, fastmath={"contract"})
 def fields(inputs: Array, weights: Array) -> Array:
     """`weights @ inputs`, without the float copy of the inputs that NumPy would make."""
     field = np.zeros(inputs.shape[1])
@@ -114,7 +114,7 @@ def fields(inputs: Array, weights: Array) -> Array:
     return field
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@kernel(nogil=True, fastmath={"reassoc", "contract"})
 def products(inputs: Array, residual: Array) -> Array:
     """`inputs @ residual`, likewise."""
     totals = np.empty(len(inputs))
@@ -126,7 +126,7 @@ def products(inputs: Array, residual: Array) -> Array:
     return totals
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@kernel(nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
 def _derivatives(
     inputs: Array, up: Array, down: Array, field: Array, root: Array, scaled: Array
 ) -> tuple[float, Array]:

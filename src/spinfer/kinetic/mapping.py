@@ -5,9 +5,9 @@ the last two up, and so on. Neighbouring rungs differ in one spin, so no solve i
 """
 
 import numpy as np
-from numba import njit
 
-from spinfer.arrays import Array
+from spinfer.core.arrays import Array
+from spinfer.core.kernels import kernel
 
 
 def to_kim(psi: Array, floor: Array, clip: float | None = None) -> tuple[Array, Array]:
@@ -22,7 +22,7 @@ def to_kim(psi: Array, floor: Array, clip: float | None = None) -> tuple[Array, 
     return psi, np.log(ends) / 4
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _odds_ratios(psi: Array, floor: Array, clip: float) -> Array:
     """Overwrite `psi` with each rung's odds over those of the rung below.
 

@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from numba import njit
 
-from spinfer.arrays import Array
+from spinfer.core.arrays import Array
+from spinfer.core.kernels import kernel
 from spinfer.kinetic.regression import regress
 from spinfer.kinetic.separation import unless_separated
 from spinfer.kinetic.transitions import Estimate, Transitions
@@ -22,7 +22,7 @@ def estimate(data: Transitions) -> Estimate:
     return Estimate(*regression.scaled(a, u), {NO_ROOT: np.isnan(a)})
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def solve(m: Array, gamma: Array) -> tuple[Array, Array]:
     """For each spin, with x a standard normal, the u and a that solve::
 
@@ -57,7 +57,7 @@ def solve(m: Array, gamma: Array) -> tuple[Array, Array]:
     return means, gains
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _averages(u: float, sigma: float) -> tuple[float, float, float, float]:
     """E (1 + tanh) / 2 at u + σx, and the averages of tanh's first three derivatives.
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from spinfer import limits
-from spinfer.arrays import Array, Seed, as_spins, finite, listed, whole
+from spinfer.core import limits
+from spinfer.core.arrays import Array, Seed, as_spins, finite, listed, whole
 from spinfer.kinetic import mapping
 
 

@@ -7,12 +7,12 @@ exact integers, from a 64th of the memory that floats would take.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from spinfer.arrays import Array
+from spinfer.core.arrays import Array
+from spinfer.core.kernels import kernel
+from spinfer.core.threads import in_parallel
 from spinfer.kinetic.instructions import popcount
 from spinfer.kinetic.transitions import Transitions
-from spinfer.threads import in_parallel
 
 _PANEL = 64  # spins side by side in memory
 _RUN = 512  # words counted at a time, so that a panel stays in cache
@@ -44,7 +44,7 @@ def moments(data: Transitions) -> Moments:
     return Moments(past_sum[:N] / n, present_sum[:N] / n, C, D)
 
 
-@njit(cache=True)
+@kernel()
 def _pack(spins: Array, rows: Array) -> tuple[Array, Array]:
     """Bits of shape (panels, words, 64 spins), and each spin's sum."""
     n, N = len(rows), spins.shape[1]
@@ -69,7 +69,7 @@ def _pack(spins: Array, rows: Array) -> tuple[Array, Array]:
     return packed, sums
 
 
-@njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _covariances(
     left: Array,
     right: Array,

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from spinfer.arrays import Array
-from spinfer.estimate import NoEstimate
+from spinfer.core.arrays import Array
+from spinfer.core.result import NoEstimate
+from spinfer.core.threads import one_thread
 from spinfer.kinetic.moments import moments
 from spinfer.kinetic.transitions import Transitions
-from spinfer.threads import one_thread
 
 
 class Regression(NamedTuple):

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from spinfer.arrays import Array
-from spinfer.estimate import NoEstimate
+from spinfer.core.arrays import Array
+from spinfer.core.result import NoEstimate
 from spinfer.kinetic.design import Design
 from spinfer.kinetic.logistic import Solution, Spin
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spinfer.arrays import Array
+from spinfer.core.arrays import Array
 from spinfer.kinetic.design import Design
 from spinfer.kinetic.transitions import Transitions
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spinfer import limits
-from spinfer.arrays import Array, as_spins, between, labels_of, listed
-from spinfer.estimate import NoEstimate
+from spinfer.core import limits
+from spinfer.core.arrays import Array, as_spins, between, labels_of, listed
+from spinfer.core.result import NoEstimate
 
 
 class Estimate(NamedTuple):

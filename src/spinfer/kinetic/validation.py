@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from spinfer import methods
-from spinfer.arrays import Array
-from spinfer.estimate import Z95, NoEstimate
+from spinfer.core.arrays import Array
+from spinfer.core.result import Z95, NoEstimate
 from spinfer.kinetic.fitting import Fit, without_constant
 from spinfer.kinetic.models import copying_probability
 from spinfer.kinetic.transitions import Transitions, transitions

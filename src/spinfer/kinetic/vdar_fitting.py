@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from spinfer.arrays import Array, listed
-from spinfer.estimate import NoEstimate, describe, parameter_frame
+from spinfer.core.arrays import Array, listed
+from spinfer.core.result import NoEstimate, describe, parameter_frame
 from spinfer.kinetic import mapping
 from spinfer.kinetic.fitting import widen, without_constant
 from spinfer.kinetic.models import VDAR

@@ -4,12 +4,12 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.optimize import nnls
 
-from spinfer.arrays import Array
+from spinfer.core.arrays import Array
+from spinfer.core.newton import Point, maximize
+from spinfer.core.threads import one_thread
 from spinfer.kinetic.regression import regress
 from spinfer.kinetic.transitions import Transitions
-from spinfer.newton import Point, maximize
 from spinfer.progress import track
-from spinfer.threads import one_thread
 
 
 def solve(data: Transitions) -> tuple[Array, Array]:

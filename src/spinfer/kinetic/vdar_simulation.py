@@ -1,9 +1,9 @@
 """Simulation of VDAR(1) by its copying rule (CLMT, Eq. 5), at a cost of N a step."""
 
 import numpy as np
-from numba import njit
 
-from spinfer.arrays import Array
+from spinfer.core.arrays import Array
+from spinfer.core.kernels import kernel
 from spinfer.progress import track
 
 
@@ -21,7 +21,7 @@ def simulate(
     return spins
 
 
-@njit(cache=True)
+@kernel()
 def _sources(nu: Array, lam: Array, chi: Array, uniforms: Array) -> Array:
     """Invert each spin's cumulative distribution, starting each search from a table."""
     N, steps = uniforms.shape
@@ -47,7 +47,7 @@ def _sources(nu: Array, lam: Array, chi: Array, uniforms: Array) -> Array:
     return sources
 
 
-@njit(cache=True)
+@kernel()
 def _copy(sources: Array, past: Array, out: Array) -> None:
     steps, N = out.shape
     for t in range(steps):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spinfer.arrays import Array, between
+from spinfer.core.arrays import Array, between
 from spinfer.kinetic import mapping
 from spinfer.kinetic.regression import regress
 from spinfer.kinetic.transitions import Estimate, Transitions

@@ -1,5 +1,0 @@
-"""The papers' claims, each a small check on the pipeline's tables."""
-
-from spinfer.claims.verdicts import CLAIMS, judge
-
-__all__ = ["CLAIMS", "judge"]

@@ -1,0 +1,44 @@
+"""How often the 95% intervals hold the true value."""
+
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from spinfer.app.style import BLUE, GREY, RED, literal, panels
+from spinfer.replication.figures.labels import EQUILIBRIUM, sampling
+
+
+def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
+    table = table.dropna(subset="coverage")
+    if table.empty:
+        raise ValueError("no method here has intervals; use pseudo-likelihood or likelihood")
+    table = table.assign(case=[_case(row) for _, row in table.iterrows()])
+    cases, methods = list(table["case"].unique()), table["method"].unique()
+    figure, [row] = panels(1, len(methods), 1.5 + 0.2 * len(cases), sharey=True, sharex=True)
+    band = 196 * np.sqrt(0.95 * 0.05 / table["repeats"].min())
+    for axes, method in zip(row, methods, strict=True):
+        axes.axvspan(95 - band, min(95 + band, 100), color=GREY, alpha=0.2, lw=0)
+        axes.axvline(95, color="black", lw=0.8)
+        for letter, colour, marker, shift in zip("Jh", (BLUE, RED), cycle("os"), (-0.15, 0.15)):
+            rows = table[(table["method"] == method) & table["parameter"].str.startswith(letter)]
+            places = rows["case"].map(cases.index) + shift
+            label = {"J": "couplings $J$", "h": "fields $h$"}[letter]
+            axes.plot(100 * rows["coverage"], places, marker, color=colour, label=label)
+        axes.set(title=EQUILIBRIUM.get(method, method), xlabel="coverage of 95% intervals (%)")
+        axes.grid(axis="y", lw=0.3)
+    row[0].set_yticks(range(len(cases)), cases, size=8)
+    row[0].set_ylim(len(cases) - 0.4, -0.6)
+    handles = row[0].get_legend_handles_labels()
+    figure.legend(*handles, loc="outside upper center", ncols=2, title=sampling(experiments[0]))
+    return figure
+
+
+def _case(row: pd.Series) -> str:
+    if np.isnan(row["J"]):
+        return f"{literal(row['experiment'].removeprefix('coverage_'))}, $N={row['N']}$".replace(
+            "_", " "
+        )
+    return f"$J={row['J']:g}$, $h={row['h']:g}$, $N={row['N']}$"

@@ -1,0 +1,61 @@
+"""The gap that the map leaves between the KIM and VDAR, and one counter-example counted."""
+
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from spinfer.app.style import BLUE, COLOURS, MARKERS, PAGE, RED
+
+_ROUNDING = 1e-12
+
+
+def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
+    gaps = table[table["study"] == "gap"]
+    figure = Figure(figsize=(PAGE, 5.6))
+    upper, lower = figure.subfigures(2, 1, height_ratios=[3, 2.2], squeeze=False)[:, 0]
+    by_strength, by_size = upper.subplots(1, 2, sharey=True)
+    gaps = gaps[gaps["value"] > _ROUNDING]
+    strengths = np.sort(gaps["nu"].unique())[::-2]
+    for (chi, rows), colour, marker in zip(gaps.groupby("chi"), cycle(COLOURS), cycle(MARKERS)):
+        style = {"color": colour, "marker": marker}
+        top = rows[rows["N"] == rows["N"].max()]
+        label = rf"$\chi = {chi:g}$ (no gap below $N = {rows['N'].min()}$)"
+        by_strength.loglog(top["nu"], top["value"], label=label, **style)
+    rows = gaps[(gaps["chi"] == gaps["chi"].min()) & gaps["nu"].isin(strengths)]
+    for nu, curve in rows.groupby("nu"):
+        by_size.loglog("N", "value", "o-", data=curve, color=COLOURS[0], mfc="white", lw=0.8)
+        by_size.loglog("N", "value", "o", data=curve[curve["exact"].astype(bool)], color=COLOURS[0])
+        end = curve[["N", "value"]].iloc[-1]
+        by_size.annotate(rf"$\nu = {nu:g}$", end, (5, -2), textcoords="offset points", size=8)
+    by_strength.set(xlabel=r"coupling strength $\nu$", title=f"$N = {gaps['N'].max()}$")
+    by_strength.set_ylabel(r"largest $|P_\mathrm{KIM} - P_\mathrm{VDAR}|$")
+    by_strength.legend(loc="lower right")
+    by_size.margins(x=0.06)
+    by_size.set(
+        xlabel="number of spins $N$",
+        title=rf"$\chi = {rows['chi'].min():g}$; hollow: pasts sampled",
+    )
+    _counts(lower.subplots(), table[table["study"] == "counts"], experiments[0]["T"])
+    return figure
+
+
+def _counts(axes: Axes, counts: pd.DataFrame, T: int) -> None:
+    models = counts.groupby("model", sort=False)
+    for (model, rows), colour, shift in zip(models, (BLUE, RED), (-0.17, 0.17), strict=True):
+        places = np.arange(len(rows)) + shift
+        bars = axes.bar(places, rows["value"], 0.32, yerr=rows["se"], color=colour, alpha=0.6)
+        bars.set_label(f"{model}, counted")
+        axes.bar_label(bars, fmt="%.3f", size=8, padding=2)
+        label = "exact" if shift > 0 else ""
+        axes.hlines(rows["expected"], places - 0.16, places + 0.16, "black", lw=0.8, label=label)
+    axes.set_xticks(range(len(rows)), [f"({past})" for past in rows["past"]])
+    axes.set(xlabel="past $(X_1, X_2)$", ylabel="$P(X_1 = 1$ next$)$", ylim=(0, 0.85))
+    first = counts.iloc[0]
+    axes.set_title(
+        rf"$N = 2$, $\nu = {first['nu']:g}$, $\chi = {first['chi']:g}$; {T:,} steps each"
+    )
+    axes.legend(loc="upper left", ncols=3)

@@ -1,0 +1,39 @@
+"""Estimates against the truth: a row for each parameter, a column for each method."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from spinfer.app.style import BLUE, RED, panels
+from spinfer.replication.figures.labels import EQUILIBRIUM, model_parameters, sampling, symbol
+
+
+def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
+    methods, parameters = table["method"].unique(), table["parameter"].unique()
+    x = next((name for name in ("J", "h") if table[name].nunique() > 1), "N")
+    height = 1.2 + 1.55 * len(parameters)
+    figure, grid = panels(len(parameters), len(methods), height, sharex=True, sharey="row")
+    for row, parameter in zip(grid, parameters, strict=True):
+        for axes, method in zip(row, methods, strict=True):
+            rows = table[(table["parameter"] == parameter) & (table["method"] == method)]
+            rows = rows.sort_values(x)
+            if rows["true"].nunique() == 1:
+                axes.axhline(rows["true"].iloc[0], color=RED, label="true value")
+            else:
+                axes.plot(rows[x], rows["true"], color=RED, label="true value")
+            label = "mean $\\pm$ standard deviation"
+            axes.errorbar(rows[x], rows["mean"], rows["std"], fmt="o", c=BLUE, lw=0.9, label=label)
+            if failed := (rows["repeats"] - rows["estimated"]).sum():
+                note = f"{failed} of {rows['repeats'].sum()} fits had no estimate"
+                axes.text(0.98, 0.97, note, transform=axes.transAxes, ha="right", va="top", size=8)
+        row[0].set_ylabel(rf"$\hat {symbol(parameter)}$")
+    for top, bottom, method in zip(grid[0], grid[-1], methods, strict=True):
+        top.set_title(EQUILIBRIUM.get(method, method))
+        bottom.set_xlabel("number of spins $N$" if x == "N" else f"true ${x}$")
+    title = f"{',  '.join(model_parameters(experiments[0]))}\n{sampling(experiments[0])}"
+    legend = figure.legend(
+        *grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=2, title=title
+    )
+    legend.get_title().set_multialignment("center")
+    return figure

@@ -1,0 +1,24 @@
+"""The kinds of figure. Each is drawn by the module of its name in `spinfer.replication.figures`."""
+
+from typing import NamedTuple
+
+from spinfer.core import limits
+
+
+class Kind(NamedTuple):
+    model: str
+    options: tuple[str, ...] = ()
+    most_groups: int = limits.GROUPS
+    most_swept: int = 3  # of the experiment's settings
+
+
+KINDS = {
+    "distribution": Kind("equilibrium", ("N",), most_groups=2, most_swept=1),
+    "recovery": Kind("equilibrium", ("methods", "show"), most_swept=1),
+    "plane": Kind("equilibrium", ("methods",), most_groups=1, most_swept=2),
+    "coverage": Kind("equilibrium", ("methods",)),
+    "benchmark": Kind("kinetic", ("timing",), most_swept=1),
+    "readings": Kind("kinetic", most_swept=0),
+    "learning": Kind("kinetic", ("methods",), most_swept=2),
+    "gap": Kind("map"),
+}

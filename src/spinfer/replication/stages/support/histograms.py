@@ -1,0 +1,40 @@
+"""Equilibrium samples on disk: each repeat's distinct magnetizations, with their counts."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from spinfer.core.arrays import Array
+from spinfer.equilibrium.histogram import histogram
+from spinfer.replication.stages.support.task import Task
+
+
+def describe(point: dict[str, Any]) -> dict[str, float]:
+    """The columns that tell an experiment's points apart. J and h are NaN for several groups."""
+    J, h = (point["J"][0][0], point["h"][0]) if len(point["h"]) == 1 else (np.nan, np.nan)
+    return {"N": point["N"], "J": J, "h": h}
+
+
+def magnetization_columns(m: Array, prefix: str = "m") -> dict[str, Array]:
+    return {f"{prefix}{group + 1}": column for group, column in enumerate(m.T)}
+
+
+def to_table(point: dict[str, Any], samples: Iterator[tuple[int, Array]]) -> pd.DataFrame:
+    merged = {repeat: histogram(m, point["sizes"]) for repeat, m in samples}
+    return pd.DataFrame(
+        describe(point)
+        | {"repeat": np.repeat(list(merged), [len(each.weights) for each in merged.values()])}
+        | magnetization_columns(np.vstack([each.m for each in merged.values()]))
+        | {"count": np.concatenate([each.weights for each in merged.values()]).astype(int)}
+    )
+
+
+def read(task: Task) -> Iterator[tuple[dict[str, Any], list[tuple[int, Array, Array]]]]:
+    """Each point, with the number, magnetizations and counts of each of its repeats."""
+    for point, table in zip(task.spec["points"], task.parts(task.inputs[0]), strict=True):
+        m = np.column_stack([table[f"m{group + 1}"] for group in range(len(point["h"]))])
+        repeats, starts = np.unique(table["repeat"], return_index=True)
+        parts = (np.split(values, starts[1:]) for values in (m, table["count"].to_numpy()))
+        yield point, list(zip(repeats.tolist(), *parts, strict=True))

@@ -1,0 +1,125 @@
+import re
+
+import pytest
+import yaml
+
+from spinfer.replication.pipeline import protocol, settings
+from spinfer.replication.pipeline.plan import Plan
+from tests.workflow.checkout import ROOT
+
+# An overlay, and what the message must hold.
+FAULTS = [
+    ("sead: 1", "unknown key 'sead'; did you mean 'seed'?"),
+    ("1: 1", "unknown key 1"),
+    ("seed: -1", "seed: -1"),
+    ("seed: 1.5", "seed: 1.5"),
+    ("seed: yes", "seed: True"),
+    ("seed: null", "'seed' is a required"),
+    ("samples: 1", "samples: 1"),
+    ("repeats: many", "repeats: 'many'"),
+    ("batch_size: 0", "batch_size: 0"),
+    ("{batch_size: 1, repeats: 1e6}", "raise batch_size"),
+    ("experiments: [a]", "experiments: ['a']"),
+    ("experiments: {a: 3}", "experiments.a: 3"),
+    ("experiments: {a: {}}", "experiments.a: 'J' is a required"),
+    ("experiments: {a/b: {}}", "the name 'a/b'"),
+    ('experiments: {"a\\n": {J: 1, h: 0, N: 5}}', "the name 'a\\n'"),
+    ("experiments: {5: {J: 1, h: 0, N: 5}}", "the name 5"),
+    ("experiments: {symmetric: null}", "figures.fig04: unknown experiment 'symmetric'"),
+    ("figures: 3", "figures: 3"),
+    ("figures: {a: 3}", "figures.a: 3"),
+    ("figures: {all: {kind: recovery, experiment: unique}}", "figures.all: a rule"),
+    ("figures: {plot: {kind: recovery, experiment: unique}}", "figures.plot: a rule"),
+    ("figures: {mf_vs_yw_time: {kind: recovery, experiment: unique}}", "or a table"),
+    ("figures: {fig05: {kind: pie}}", "fig05.kind: 'pie'"),
+    ("figures: {fig05: {experiment: symetric}}", "did you mean 'symmetric'?"),
+    ("figures: {fig05: {experiment: kim_accuracy}}", "needs an untimed equilibrium"),
+    ("figures: {fig05: {experiment: plane}}", "varies J, h"),
+    ("figures: {fig05: {experiment: [unique, symmetric]}}", "draws one experiment"),
+    ("figures: {fig05: {methods: standard}}", "'standard' is not among"),
+    ("figures: {fig05: {N: 5}}", "has no key 'N'"),
+    ("figures: {fig01: {experiment: unique_sweep}}", "varies N, J"),
+    ("figures: {fig12: {N: 100000}}", "lattice"),
+    ("figures: {mf_vs_yw: {timing: null}}", "timing must name"),
+    ("figures: {mf_vs_yw: {timing: kim_accuracy}}", "needs a timed kinetic"),
+    ("datasets: {a: b.csv}", "datasets.a: 'b.csv'"),
+    ("datasets: {a: {file: b.csv}}", "datasets.a: model must be"),
+    ("datasets: {a: {model: kinetic, file: absent.csv}}", "no file absent.csv"),
+    ("datasets: {a: {model: kinetic, file: b.csv, metod: tap}}", "metod"),
+]
+FAULTS_OF_EXPERIMENTS = [
+    ("unique", "j: 1", "did you mean 'J'?"),
+    ("unique", "model: ising", "'ising'"),
+    ("unique", "methods: [standart]", "unknown equilibrium method 'standart'"),
+    ("unique", "methods: [mean-field]", "unknown equilibrium method 'mean-field'"),
+    ("unique", "methods: []", "methods: []"),
+    ("unique", "J: .nan", "J: 'nan'"),
+    ("unique", "J: 1e999", "J: 'inf'"),
+    ("unique", "J: 1e9", "maximum"),
+    ("unique", "J: [1, 1e9]", "maximum"),
+    ("unique", "J: []", "J: []"),
+    ("unique", "J: [[]]", "J: []"),
+    ("unique", "J: [1, [2]]", "square matrix"),
+    ("unique", "J: [[1, 2]]", "square matrix"),
+    ("unique", "J: [[1, 2], [3, 4]]", "symmetric"),
+    ("unique", "h: [[0]]", "h: [0]"),
+    ("unique", "h: -1e9", "minimum"),
+    ("unique", "N: 0", "N: 0"),
+    ("unique", "N: [2.5]", "N: 2.5"),
+    ("unique", "N: [5, 5]", "non-unique"),
+    ("unique", "N: 1e9", "lattice"),
+    ("unique", "N: 1e300", "maximum"),
+    ("unique", "assumed: [K]", "assumed names 'K'"),
+    ("two_species", "h: [0, 0, 0]", "each of J's 2 groups"),
+    ("two_species", "shares: [1]", "each of J's 2 groups"),
+    ("two_species", "shares: [1, 1e308]", "shares"),
+    ("two_species", "N: 1", "leaves a group empty"),
+    ("two_species", "methods: critical", "for one group"),
+    ("kim_accuracy", "J: 1", "unknown key 'J'"),
+    ("kim_accuracy", "couplings: dense", "'dense'"),
+    ("kim_accuracy", "T: 5000", "T or steps_per_spin"),
+    ("kim_accuracy", "T: 5, steps_per_spin: null", "too short"),
+    ("kim_accuracy", "N: 1e6", "past the limit"),
+    ("kim_accuracy", "clip: 0.7", "clip: 0.7"),
+    ("equivalence", "nu: 1", "nu: 1"),
+    ("equivalence", "repeats: 1", "unknown key 'repeats'"),
+]
+
+
+def load(overlay):
+    return settings.load(ROOT, yaml.safe_load(overlay))
+
+
+def refusal(overlay, words):
+    with pytest.raises(ValueError, match=re.escape(words)) as raised:
+        Plan(load(overlay))
+    [line] = str(raised.value).splitlines()
+    return line
+
+
+@pytest.mark.parametrize(("overlay", "words"), FAULTS)
+def test_a_fault_gets_one_line_that_names_it(overlay, words):
+    refusal(overlay, words)
+
+
+@pytest.mark.parametrize(("name", "entry", "words"), FAULTS_OF_EXPERIMENTS)
+def test_a_fault_in_an_experiment_names_the_experiment(name, entry, words):
+    assert refusal(f"experiments: {{{name}: {{{entry}}}}}", words).startswith(f"experiments.{name}")
+
+
+def test_numbers_that_arrive_as_text_are_read():
+    unique = load("experiments: {unique: {h: 1e-4, N: ['200', 1e3]}}")["experiments"]["unique"]
+    assert (unique["h"], unique["N"]) == (0.0001, [200, 1000])
+
+
+def test_the_defaults_run_the_experiments_that_the_claims_were_fixed_for():
+    experiments = load("{}")["experiments"]
+    assert {name: experiments[name] for name in protocol.load()} == protocol.load()
+
+
+def test_the_page_on_configuration_explains_every_key():
+    schema = settings.read_yaml(ROOT / "workflow/schemas/config.schema.yaml")
+    sections = [schema, *schema["$defs"].values()]
+    keys = {key for section in sections for key in section.get("properties", ())}
+    keys |= set(schema["$defs"]["figure"]["properties"]["kind"]["enum"])
+    assert keys <= set(re.findall(r"`(\w+)`", (ROOT / "config/README.md").read_text()))

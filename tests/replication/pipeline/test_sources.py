@@ -1,0 +1,58 @@
+"""The quick scanner of imports against Python's own parser, and the way that imports point."""
+
+import ast
+from importlib.util import resolve_name
+
+import pytest
+
+from spinfer.replication.pipeline import sources
+
+MODULES = {
+    ".".join(path.relative_to(sources.PACKAGE.parent).with_suffix("").parts).removesuffix(
+        ".__init__"
+    ): path
+    for path in sources.PACKAGE.rglob("*.py")
+}
+PACKAGES = {name.split(".")[1] for name, path in MODULES.items() if name.count(".") > 1}
+# The packages of ours that each may import, beside the single modules at the top.
+ALLOWED = {
+    "core": set(),
+    "logistic": {"core"},
+    "equilibrium": {"core", "logistic"},
+    "pairwise": {"core", "logistic"},
+    "kinetic": {"core", "logistic"},
+    "data": {"core"},
+    "app": PACKAGES,
+    "replication": PACKAGES,
+}
+
+
+def imports(module):
+    path = MODULES[module]
+    package = module if path.name == "__init__.py" else module.rpartition(".")[0]
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            origin = resolve_name("." * node.level + (node.module or ""), package)
+            for name in (f"{origin}.{alias.name}" for alias in node.names):
+                yield name if name in MODULES else origin
+
+
+def test_the_scanner_finds_what_the_parser_does():
+    for module in MODULES:
+        assert set(sources._imports(module)) == set(imports(module)) & MODULES.keys(), module
+
+
+@pytest.mark.parametrize("package", sorted(PACKAGES))
+def test_imports_point_one_way(package):
+    own = [name for name in MODULES if name.split(".")[1:2] == [package]]
+    reached = {name.split(".")[1] for name in sources.reached(*own) if "." in name}
+    assert reached & PACKAGES <= {package} | ALLOWED[package]
+
+
+@pytest.mark.parametrize("package", ["equilibrium", "kinetic"])
+def test_the_library_knows_nothing_of_files_plots_or_snakemake(package):
+    own = [name for name in MODULES if name.startswith(f"spinfer.{package}")]
+    used = {name.split(".")[0] for module in sources.reached(*own) for name in imports(module)}
+    assert not used & {"matplotlib", "pathlib", "pyarrow", "snakemake", "yaml"}
