@@ -54,6 +54,11 @@ class Option(NamedTuple):
 
 
 WIDTH = Option("width", "the width of the density kernel", 1e-12, 1e3)
+FLIP = Option(
+    "flip",
+    "turn the minority of the samples over (the default), or turn all to positive, as FV do",
+    choices=("minority", "positive"),
+)
 CLIP = Option(
     "clip", "keep probabilities this far from 0 and 1; true is 1/2T", 1e-15, 0.4999, switch=True
 )
@@ -80,7 +85,7 @@ METHODS = {
         "pseudo-likelihood": Method("spinfer.equilibrium.pseudo_likelihood", allows_absent=True),
         "likelihood": Method("spinfer.equilibrium.likelihood", allows_absent=True),
         "standard": Method("spinfer.equilibrium.standard"),
-        "sign-flip": Method("spinfer.equilibrium.sign_flip"),
+        "sign-flip": Method("spinfer.equilibrium.sign_flip", options=(FLIP,)),
         "clustering": Method("spinfer.equilibrium.clustering", options=(WIDTH,)),
         "critical": Method("spinfer.equilibrium.critical"),
     },

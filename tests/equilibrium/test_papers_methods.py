@@ -6,9 +6,9 @@ from spinfer.equilibrium import Model, fit
 from tests.reference import EQ26, EQ27, density_peaks
 
 
-def fit_exact(model, method):
+def fit_exact(model, method, **options):
     m, probability = model.distribution().support()
-    return fit(m, model.sizes, method, weights=probability)
+    return fit(m, model.sizes, method, weights=probability, **options)
 
 
 @pytest.mark.parametrize(
@@ -53,6 +53,14 @@ def test_standard_recovers_unequal_groups():
     model = Model([[0.8, -0.5], [-0.5, 0.4]], [0.2, -0.1], [400, 1200])
     result = fit_exact(model, "standard")
     assert_allclose(np.r_[result.J.ravel(), result.h], np.r_[model.J.ravel(), model.h], atol=5e-3)
+
+
+@pytest.mark.parametrize(
+    ("h", "N", "h_known"), [(0, 100, -0.098), (0, 200, -0.042), (-0.22, 1000, 0.214)]
+)
+def test_the_papers_flip_turns_every_sample_to_the_positive_side(h, N, h_known):
+    result = fit_exact(Model(1.5, h, N), "sign-flip", flip="positive")
+    assert result.h[0] == pytest.approx(h_known, abs=6e-4)
 
 
 def test_sign_flip_negates_whole_samples():

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from spinfer.core.arrays import between
 from spinfer.core.result import NoEstimate
 from spinfer.equilibrium import standard
 from spinfer.equilibrium.density_peaks import FEWEST, find_clusters
@@ -11,7 +10,7 @@ from spinfer.equilibrium.histogram import Estimate, Histogram
 
 def estimate(data: Histogram, width: float | None = None) -> Estimate:
     """Invert each cluster alone, and average by the clusters' sizes (FV, Eqs. 15-16)."""
-    labels = find_clusters(data, None if width is None else between(width, "width", 1e-12, 1e3))
+    labels = find_clusters(data, width)
     estimates, weights = [], []
     for label in np.unique(labels):
         cluster = data.select(labels == label)

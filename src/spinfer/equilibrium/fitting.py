@@ -138,11 +138,10 @@ def fit(
 
     `weights` counts how often each row was seen. `present`, shape (M, k), counts the spins
     behind each value when some were absent; m is still their sum over the full size.
-    Method clustering takes the option `width`.
+    Method clustering takes the option `width`, and sign-flip the option `flip`.
     """
-    options = {name: value for name, value in options.items() if value is not None}
     names = getattr(m, "columns", None) if names is None else names
     data = histogram(m, sizes, weights, present, names)
     absent = bool((data.present < data.sizes).any())
-    estimator = methods.find("equilibrium", method, options, absent=absent).load()
-    return Fit(method, data, estimator(data, **options))
+    found = methods.find("equilibrium", method, options, absent=absent)
+    return Fit(method, data, found.load()(data, **found.checked(options)))

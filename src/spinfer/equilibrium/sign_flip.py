@@ -9,17 +9,19 @@ from spinfer.equilibrium import standard
 from spinfer.equilibrium.histogram import Estimate, Histogram
 
 
-def estimate(data: Histogram) -> Estimate:
-    """Negate the samples on the minority side of the leading axis of ⟨m mᵀ⟩, then invert.
+def estimate(data: Histogram, flip: str = "minority") -> Estimate:
+    """Negate the samples on one side of the leading axis of ⟨m mᵀ⟩, then invert.
 
-    A tie goes to the positive side. Always flipping to it would lose the sign of h.
+    FV turn every sample to the positive side, which loses the sign of h. The default turns the
+    minority over, and a tie goes to the positive side.
     """
     m = data.m
     axis = np.linalg.eigh((m.T * data.weights) @ m)[1][:, -1]
     axis *= np.sign(axis[np.abs(axis) > 1e-9][0])
     side = np.sign((m @ axis).round(12))
-    minority = -1 if data.weights @ side >= -1e-9 * data.weights.sum() else 1
-    flipped = np.where(side[:, None] == minority, -data.sums, data.sums)
+    mostly_negative = data.weights @ side < -1e-9 * data.weights.sum()
+    negated = 1 if flip == "minority" and mostly_negative else -1
+    flipped = np.where(side[:, None] == negated, -data.sums, data.sums)
     data.require_spread()
     try:
         return standard.estimate(replace(data, sums=flipped))
