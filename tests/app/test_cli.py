@@ -13,7 +13,7 @@ import yaml
 
 from spinfer.app import job
 from spinfer.app.cli import main
-from spinfer.data.options import Options, options_of
+from spinfer.app.options import Options, options_of
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAGE = (DOCS / "your-data.md").read_text("utf-8")

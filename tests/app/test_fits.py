@@ -7,8 +7,8 @@ import pytest
 from spinfer import equilibrium, kinetic
 from spinfer.app import equilibrium as equilibrium_analysis
 from spinfer.app import kinetic as kinetic_analysis
+from spinfer.app.options import Options
 from spinfer.data.dataset import Magnetizations, Spins
-from spinfer.data.options import Options
 
 
 def options(model, **given):

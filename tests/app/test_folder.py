@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from spinfer.app import folder, job, pictures
-from spinfer.data.options import Options
+from spinfer.app.options import Options
 
 PARAMETERS = pd.DataFrame(
     {"parameter": ["J", "h"], "target": ["=1+1", "-a"], "source": ["@b", None], "estimate": [-1, 2]}

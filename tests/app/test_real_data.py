@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from spinfer.app.options import Options
 from spinfer.data import dataset
-from spinfer.data.options import Options
 from spinfer.data.wording import Account
 
 DATA = Path(__file__).parents[3] / "shared" / "data"

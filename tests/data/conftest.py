@@ -1,7 +1,7 @@
 import pytest
 
+from spinfer.app.options import Options
 from spinfer.data import dataset
-from spinfer.data.options import Options
 from spinfer.data.wording import Account
 
 

@@ -8,18 +8,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from spinfer import methods, progress
-from spinfer.data.options import Options, options_of
-
-_MODELS = {
-    "equilibrium": (
-        "independent samples, such as votes or answers: couplings between groups of units",
-        "votes.csv --groups parties.csv",
-    ),
-    "kinetic": (
-        "a series in time, such as spikes or prices: each unit's effect on each at the next step",
-        "spikes.csv --bin 20ms",
-    ),
-}
+from spinfer.app.options import COMMANDS, Options, options_of
 
 
 class _Parser(argparse.ArgumentParser):
@@ -99,7 +88,8 @@ def _parser() -> argparse.ArgumentParser:
     fit = commands.add_parser("fit", help="fit a model to a file of your own")
     commands.add_parser("run", help="replicate the papers here; takes Snakemake's arguments")
     models = fit.add_subparsers(title="models", dest="model", metavar="MODEL", required=True)
-    for model, (purpose, example) in _MODELS.items():
+    for model in methods.METHODS:
+        purpose, example = COMMANDS[model].purpose, COMMANDS[model].example
         command = models.add_parser(
             model,
             help=purpose,
@@ -121,11 +111,10 @@ def _add_options(command: argparse.ArgumentParser, model: str) -> None:
     sections = {title: command.add_argument_group(title) for title in titles}
     for name, option in options.items():
         settings: dict[str, Any] = {"metavar": option.metavar, "help": option.help}
-        if name == "method":
-            names = ", ".join(methods.METHODS[model])
-            settings["help"] += f": {names} (default: {methods.DEFAULT[model]})"
         if not option.metavar:
             settings = {"action": "store_const", "const": True, "help": option.help}
+        elif option.metavar.startswith("["):
+            settings |= {"metavar": option.metavar.strip("[]"), "nargs": "?", "const": True}
         elif "," in option.metavar:
             settings["action"] = "append"
         sections[option.section].add_argument(f"--{name}", **settings)

@@ -6,18 +6,18 @@ import numpy as np
 import pandas as pd
 
 from spinfer import equilibrium
-from spinfer.app.result import Result
+from spinfer.app.analysis import Analysis
+from spinfer.app.options import Options
 from spinfer.core import limits
 from spinfer.core.arrays import Array, listed
 from spinfer.data.dataset import Magnetizations, Spins
-from spinfer.data.options import Options
 from spinfer.progress import track
 
 _BINS = 40
 _LATTICE_BUDGET = 100_000_000  # points, over all the patterns of absence that are mixed
 
 
-def analyse(data: Spins | Magnetizations, options: Options) -> Result:
+def analyse(data: Spins | Magnetizations, options: Options) -> Analysis:
     if isinstance(data, Spins):
         m, sizes, present, names = equilibrium.tally(data.values, data.groups)
         weights = None
@@ -38,7 +38,7 @@ def analyse(data: Spins | Magnetizations, options: Options) -> Result:
     members = listed((f"{name} ({size:,})" for name, size in zip(names, sizes, strict=True)), 20)
     lines = [str(fit), _verdict(checks["distribution"], weights, len(fit.states))]
     text = "\n".join([f"Groups: {members}"] * (len(names) > 1) + lines)
-    return Result(text, lambda: {"parameters": fit.to_frame(), **checks})
+    return Analysis(text, lambda: {"parameters": fit.to_frame(), **checks})
 
 
 def distributions(

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from spinfer.data.options import Options
+from spinfer.app.options import Options
 
 SETTINGS = "settings.yaml"
 _LIBRARIES = ("spinfer", "numpy", "scipy", "numba", "pandas", "pyarrow", "matplotlib")

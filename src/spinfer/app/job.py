@@ -5,8 +5,8 @@ from importlib import import_module
 from pathlib import Path
 
 from spinfer.app import folder
+from spinfer.app.options import Options
 from spinfer.data import dataset
-from spinfer.data.options import Options
 from spinfer.data.wording import Account
 
 _WIDTH = 100
@@ -20,12 +20,12 @@ def run(options: Options, out: Path | None = None) -> str:
     try:
         data = dataset.load(options, account)
         # By name, so that an edit to one model's code does not outdate the other's results.
-        result = import_module(f"spinfer.app.{options.model}").analyse(data, options)
+        analysis = import_module(f"spinfer.app.{options.model}").analyse(data, options)
     except ValueError as error:
         raise ValueError(account.explain(f"{options.file}: {error}")) from error
-    summary = f"{_describe(account, options)}\n\n{result.text}"
+    summary = f"{_describe(account, options)}\n\n{analysis.text}"
     if out:
-        folder.write(out, options, summary, result.tables())
+        folder.write(out, options, summary, analysis.tables())
     return summary
 
 

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from spinfer import kinetic
-from spinfer.app.result import Result
+from spinfer.app.analysis import Analysis
+from spinfer.app.options import Options
 from spinfer.data.dataset import Spins
-from spinfer.data.options import Options
 
 _QUICK_ERRORS = 2e12  # steps × units³, the cost of standard errors: about a minute
 
 
-def analyse(data: Spins, options: Options) -> Result:
+def analyse(data: Spins, options: Options) -> Analysis:
     trials = data.stretches if data.stretches.any() else None
     shared: dict[str, Any] = {"trials": trials, "names": data.names}
     settings = {**shared, "missing": options.missing or "drop", **options.method_options}
@@ -43,7 +43,7 @@ def analyse(data: Spins, options: Options) -> Result:
             lines.append(str(kinetic.compare(data.values, **shared)))
         except ValueError as error:
             lines.append(f"No comparison with VDAR: {error}.")
-    return Result("\n".join(lines), lambda: {"parameters": fit.to_frame(has_errors), **checks})
+    return Analysis("\n".join(lines), lambda: {"parameters": fit.to_frame(has_errors), **checks})
 
 
 def _verdict(scores: pd.DataFrame, steps: int) -> str:

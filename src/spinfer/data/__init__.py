@@ -1,1 +1,1 @@
-"""Users' files to arrays of spins: `dataset.load` does it, as `options.Options` direct."""
+"""Users' files to spins, trials and inputs: `dataset.load` does it, as `options.Reading` direct."""

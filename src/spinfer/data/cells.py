@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 UP = frozenset({"1", "yes"})
 DOWN = frozenset({"0", "-1", "no"})
@@ -30,6 +31,16 @@ def code(cell: object) -> str:
     return _SYNONYMS.get(text, text)
 
 
+def missing(codes: Iterable[str] = ()) -> frozenset[str]:
+    """The codes for a missing value: the usual ones, and these."""
+    return MISSING | set(map(code, codes))
+
+
+def is_amount(text: str) -> bool:
+    """Whether a code is a number, however it is dressed."""
+    return bool(_NUMBER.fullmatch(text) or _AMOUNT.fullmatch(text))
+
+
 def kind(cell: object) -> str:
     """`missing`, `date`, `value` (yes, no, or a number however dressed) or `text`."""
     text = code(cell)
@@ -37,7 +48,7 @@ def kind(cell: object) -> str:
         return "missing"
     if _DATE.match(text):
         return "date"
-    if text in UP | DOWN or _NUMBER.fullmatch(text) or _AMOUNT.fullmatch(text):
+    if text in UP | DOWN or is_amount(text):
         return "value"
     return "text"
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from spinfer.core.arrays import Array, listed
 from spinfer.data import cells
-from spinfer.data.options import Options
+from spinfer.data.options import Reading
 from spinfer.data.table import Table
 from spinfer.data.wording import Account, counted, flag
 from spinfer.progress import track
@@ -16,13 +16,14 @@ _BLANKS = {"": "empty", "<na>": "empty", "nan": "NaN", "na": "NA"}
 
 
 class Panel(NamedTuple):
-    """A table whose columns are the units, and each row's unbroken stretch of steps."""
+    """The units' columns, the columns that describe a row, and each row's stretch of steps."""
 
-    table: Table
+    units: Table
+    others: Table
     stretches: Array
 
 
-def codebook(options: Options) -> dict[str, int]:
+def codebook(options: Reading) -> dict[str, int]:
     """The spin of each code. The user's codes replace the usual ones for up and for down."""
     book = dict.fromkeys(cells.MISSING, 0)
     book |= dict.fromkeys(() if options.up else cells.UP, 1)
@@ -35,7 +36,7 @@ def codebook(options: Options) -> dict[str, int]:
     return book | given
 
 
-def by_codes(table: Table, options: Options, account: Account) -> Array:
+def by_codes(table: Table, options: Reading, account: Account) -> Array:
     book = codebook(options)
     spins = np.empty((len(table.names), len(table)), np.int8)
     first_seen: dict[str, tuple[str, int]] = {}
@@ -62,17 +63,17 @@ def by_codes(table: Table, options: Options, account: Account) -> Array:
     return spins.T
 
 
-def _refusal(table: Table, unknown: list[str], name: str, row: int, options: Options) -> str:
+def _refusal(table: Table, unknown: list[str], name: str, row: int, options: Reading) -> str:
     cell = str(table.frame[name].iloc[row]).strip()
     start = f"{table.at(name, row)} is {cell!r}, which is neither up, down nor missing"
     leave = f"{flag('exclude', name)} leaves it out"
     if len(unknown) > MOST_CODES and cells.kind(cell) == "value":
         rules = "--threshold X, --quantile Q or --change"
-        other = ", for magnetizations --sizes N" * (options.model == "equilibrium")
+        other = ", for magnetizations --sizes N" * (not options.in_time)
         return f"{start}. For measurements give a rule ({rules}){other}; {leave}"
     codes = listed(map(repr, sorted(unknown, key=cells.natural_order)), MOST_CODES)
     trial = f", and {flag('trial', name)} reads it as trials" * (
-        options.model == "kinetic" and not options.long
+        options.in_time and not options.long
     )
     return (
         f"{start}. Unknown codes: {codes}. Sort the codes with --up, --down and --na, or cut "
@@ -80,9 +81,9 @@ def _refusal(table: Table, unknown: list[str], name: str, row: int, options: Opt
     )
 
 
-def by_rule(panel: Panel, options: Options, account: Account) -> tuple[Array, Array]:
-    """The spins and their stretches. The first row of a stretch has no change, so it is lost."""
-    table, stretches = panel
+def by_rule(panel: Panel, options: Reading, account: Account) -> tuple[Array, Array]:
+    """The spins, and which rows have them: the first row of a stretch has no change."""
+    table, _, stretches = panel
     later = np.r_[False, np.diff(stretches) == 0] if options.change else np.ones(len(table), bool)
     spins = np.empty((len(table.names), later.sum()), np.int8)
     ties = 0
@@ -106,4 +107,4 @@ def by_rule(panel: Panel, options: Options, account: Account) -> tuple[Array, Ar
         rule, tie = f"above the column's {options.quantile:g} quantile", "equal to it"
     account.coded.append(f"up: {rule}")
     account.coded.append("down: the rest" + f", with {counted(ties, 'value')} {tie}" * bool(ties))
-    return spins.T, stretches[later]
+    return spins.T, later

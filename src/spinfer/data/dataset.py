@@ -1,55 +1,111 @@
 """From a user's file to what a fit needs, with an account of every step."""
 
-from typing import NamedTuple
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from spinfer.core.arrays import Array, listed
-from spinfer.data import coding, files, groups, long, missing, rows, spikes, wide
-from spinfer.data.options import Options
+from spinfer.data import coding, files, groups, long, missing, roles, rows, spikes, wide
+from spinfer.data.coding import Panel
+from spinfer.data.options import Reading
 from spinfer.data.table import Table
 from spinfer.data.wording import Account, counted
 
 
-class Spins(NamedTuple):
-    """Rows of int8 spins, masked where absent. Only rows of one stretch follow one another."""
+@dataclass(frozen=True)
+class Spins:
+    """Rows of int8 spins, masked where missing. Only rows of one stretch follow one another."""
 
-    values: Array
+    values: Any
     names: list[str]
     stretches: Array
-    groups: list[str] | None
+    groups: list[str] | None = None
+    inputs: pd.DataFrame | None = None
+    clusters: Array | None = None
+    weights: Array | None = None
+    parts: pd.Categorical | None = None
+
+    def take(self, rows: Array) -> Self:
+        """These rows alone. A stretch ends where one is left out."""
+        breaks = (np.diff(self.stretches[rows]) != 0) | (np.diff(rows) != 1)
+        return replace(_take(self, rows), stretches=np.r_[0, breaks.cumsum()][: len(rows)])
 
 
-class Magnetizations(NamedTuple):
+@dataclass(frozen=True)
+class Magnetizations:
     values: Array
     names: list[str]
-    weights: Array | None
+    weights: Array | None = None
+    clusters: Array | None = None
+    parts: pd.Categorical | None = None
+
+    def take(self, rows: Array) -> Self:
+        return _take(self, rows)
 
 
-def load(options: Options, account: Account) -> Spins | Magnetizations:
+def _take(data: Any, rows: Array) -> Any:
+    taken = {}
+    for field in fields(data):
+        value = getattr(data, field.name)
+        if isinstance(value, pd.DataFrame):
+            taken[field.name] = value.iloc[rows].reset_index(drop=True)
+        elif hasattr(value, "shape"):
+            taken[field.name] = value[rows]
+    return replace(data, **taken)
+
+
+def load(options: Reading, account: Account) -> Spins | Magnetizations:
     if options.sizes:
         return _magnetizations(options, account)
-    spins, names, stretches = _spins(options, account)
+    spins, names, stretches, described = _spins(options, account)
     pa.default_memory_pool().release_unused()  # the text of a large file outweighs its fit
     if not len(spins):
         raise ValueError("no row follows another, so there is no change to take")
     spins, names = missing.drop_sparse(spins, names, options, account)
-    labels = groups.of_units(names, options)
     usable = missing.usable_rows(spins, names, options, account)
+    usable &= _described(described, usable, account)
+    data = Spins(spins, names, stretches, groups.of_units(names, options), **_roles(described))
     if not usable.all():
-        stretches = np.unique((stretches + np.cumsum(~usable))[usable], return_inverse=True)[1]
-        spins = spins[usable]
-    spins = np.ascontiguousarray(spins)
+        data = data.take(np.flatnonzero(usable))
+    spins = np.ascontiguousarray(data.values)
     observed = np.count_nonzero(spins)
     up = (1 + spins.sum(dtype=np.int64) / observed) / 2
     account.coded.append(f"{100 * up:.3g}% of the values are up")
     if observed < spins.size:
         spins = np.ma.masked_equal(spins, 0, copy=False)
-    return Spins(spins, names, stretches, labels)
+    return replace(data, values=spins)
 
 
-def _table(options: Options, account: Account) -> tuple[Table, Array]:
+def _roles(described: pd.DataFrame) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for (role, _), column in described.items():
+        if role == "input":
+            found["inputs"] = described["input"].astype(float).reset_index(drop=True)
+        elif role == "weight":
+            found["weights"] = column.to_numpy()
+        elif role == "cluster":
+            found["clusters"] = column.cat.codes.to_numpy(np.int64)
+        else:
+            found["parts"] = column.array
+    return found
+
+
+def _described(described: pd.DataFrame, usable: Array, account: Account) -> Array:
+    """Which rows have a value in each column that describes them."""
+    lacking = described.isna().to_numpy(bool) & usable[:, None]
+    lost = lacking.any(axis=1)
+    names = listed(name for _, name in described.columns[lacking.any(axis=0)])
+    if lost.sum() == usable.sum():
+        raise ValueError(f"no usable row has a value in {names}; name another column")
+    if lost.any():
+        account.left_out.append(f"{counted(lost.sum(), 'row')} (no value in {names})")
+    return np.asarray(~lost)
+
+
+def _table(options: Reading, account: Account) -> tuple[Table, Array]:
     table = files.read(options)
     shape = f"{counted(len(table), 'row')} of {counted(len(table.names), 'column')}"
     account.read.append(shape + ", transposed" * bool(options.transpose))
@@ -60,42 +116,45 @@ def _table(options: Options, account: Account) -> tuple[Table, Array]:
     return (table if len(kept) == len(table) else table.take(kept)), kept
 
 
-def _spins(options: Options, account: Account) -> tuple[Array, list[str], Array]:
+def _spins(options: Reading, account: Account) -> tuple[Array, list[str], Array, pd.DataFrame]:
     table, kept = _table(options, account)
     if options.bin:
         return spikes.binned(table, options, account)
+    panel: Panel
     if options.long:
         panel = long.arrange(table, options, account)
     else:
         panel = wide.arrange(table, kept, options, account)
-    if options.continuous:
-        spins, stretches = coding.by_rule(panel, options, account)
-        return spins, panel.table.names, stretches
-    return coding.by_codes(panel.table, options, account), panel.table.names, panel.stretches
+    described = roles.read(panel.others, panel.stretches, options, account)
+    names = panel.units.names
+    if not options.continuous:
+        return coding.by_codes(panel.units, options, account), names, panel.stretches, described
+    spins, coded = coding.by_rule(panel, options, account)
+    return spins, names, panel.stretches[coded], described[coded]
 
 
-def _magnetizations(options: Options, account: Account) -> Magnetizations:
+def _magnetizations(options: Reading, account: Account) -> Magnetizations:
     table, kept = _table(options, account)
-    names, sizes = wide.arrange(table, kept, options, account).table.names, options.sizes or ()
+    panel = wide.arrange(table, kept, options, account)
+    names, sizes = panel.units.names, options.sizes or ()
     if len(names) != len(sizes):
         raise ValueError(
             f"--sizes has {counted(len(sizes), 'size')} for {counted(len(names), 'column')} "
             f"({listed(names)}); give one each, choose with --columns, or name --weights"
         )
-    columns = names + ([table.find(options.weights)] if options.weights else [])
-    values = np.column_stack([table.numbers(name, options.na or ()) for name in columns])
-    for row, i in np.argwhere(np.abs(values[:, : len(names)]) > 1 + 1e-6)[:1]:
+    values = np.column_stack([table.numbers(name, options.na or ()) for name in names])
+    if (beyond := np.argwhere(np.abs(values) > 1 + 1e-6)).size:
+        row, i = beyond[0]
         raise ValueError(
             f"{table.at(names[i], row)} is {values[row, i]:g}, but a magnetization lies between "
             "-1 and 1; it is 2 × (units up) / size - 1"
         )
     complete = ~np.isnan(values).any(axis=1)
     if not complete.any():
-        raise ValueError(f"no row has a value in each of {listed(columns)}")
+        raise ValueError(f"no row has a value in each of {listed(names)}")
     if not complete.all():
         account.left_out.append(f"{(~complete).sum():,} of {len(table):,} rows (incomplete)")
     account.coded.append("the columns are magnetizations")
-    values = values[complete]
-    return Magnetizations(
-        values[:, : len(names)], names, values[:, -1] if options.weights else None
-    )
+    described = roles.read(panel.others, panel.stretches, options, account)
+    complete &= _described(described, complete, account)
+    return Magnetizations(values, names, **_roles(described)).take(np.flatnonzero(complete))

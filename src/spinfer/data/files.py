@@ -22,7 +22,7 @@ from spinfer.core.arrays import listed
 from spinfer.data import grid, layout
 from spinfer.data.cells import kind
 from spinfer.data.limits import check_size
-from spinfer.data.options import Options
+from spinfer.data.options import Reading
 from spinfer.data.table import Table, column_names, find
 
 _DAMAGED = (EOFError, csv.Error, lzma.LZMAError, zipfile.BadZipFile, zlib.error, pa.ArrowException)
@@ -30,7 +30,7 @@ _FORMATS = "CSV, TSV, Parquet, xlsx or npy"
 _OTHER_FORMATS = ".mat .npz .h5 .hdf5 .nwb .rds .rda .rdata .sav .dta .pkl .json .feather .zst"
 
 
-def read(options: Options) -> Table:
+def read(options: Reading) -> Table:
     suffix = options.file.suffix.lower()
     if suffix in _OTHER_FORMATS.split():
         raise ValueError(f"{suffix} files cannot be read; save the table as {_FORMATS}")
@@ -61,7 +61,7 @@ def _open_zip(path: Path, mode: str) -> IO[bytes]:
         return archive.open(names[0])
 
 
-def _read_text(options: Options) -> Table:
+def _read_text(options: Reading) -> Table:
     opener = _OPENERS.get(options.file.suffix.lower(), open)
     with io.TextIOWrapper(opener(options.file, "rb"), options.encoding or "utf-8-sig") as file:
         skipped = options.skip_rows or 0
@@ -82,7 +82,7 @@ def _read_text(options: Options) -> Table:
         return grid.tabulate(kept, options, "line")
 
 
-def _read_workbook(options: Options) -> Table:
+def _read_workbook(options: Reading) -> Table:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -107,7 +107,7 @@ def _read_workbook(options: Options) -> Table:
     return replace(table, notes=(*others, *table.notes))
 
 
-def _read_parquet(options: Options) -> Table:
+def _read_parquet(options: Reading) -> Table:
     import pyarrow.parquet as pq
 
     with pq.ParquetFile(options.file) as file:
@@ -125,7 +125,7 @@ def _read_parquet(options: Options) -> Table:
     return _numbered(frame, column_names(frame.columns), options)
 
 
-def _read_array(options: Options) -> Table:
+def _read_array(options: Reading) -> Table:
     try:
         array: np.ndarray = np.lib.format.open_memmap(options.file, mode="r")
     except ValueError as error:
@@ -143,7 +143,7 @@ def _read_array(options: Options) -> Table:
     return _numbered(frame, column_names([""] * array.shape[1]), options)
 
 
-def _numbered(frame: pd.DataFrame, names: list[str], options: Options) -> Table:
+def _numbered(frame: pd.DataFrame, names: list[str], options: Reading) -> Table:
     frame.columns, frame.index = pd.Index(names), pd.RangeIndex(1, len(frame) + 1)
     place = "column" if options.transpose else "row"
     table = Table(frame, place, options.decimal)

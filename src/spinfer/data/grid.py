@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from spinfer.data import layout
 from spinfer.data.limits import MAX_UNITS, check_size
-from spinfer.data.options import Options
+from spinfer.data.options import Reading
 from spinfer.data.table import Table, column_names
 from spinfer.data.wording import counted
 
@@ -19,7 +19,7 @@ HEAD = 100  # the rows from which the layout is told
 _BLOCK = 2**19  # the cells held as Python strings at one time
 
 
-def tabulate(rows: Iterator[NumberedRow], options: Options, place: str) -> Table:
+def tabulate(rows: Iterator[NumberedRow], options: Reading, place: str) -> Table:
     """Find the table among rows that each come with their number in the file."""
     head = list(islice(rows, HEAD))
     if not any(cell.strip() for _, row in head for cell in row):

@@ -6,12 +6,12 @@ import numpy as np
 
 from spinfer.core.arrays import listed
 from spinfer.data import cells, files
-from spinfer.data.options import Options
+from spinfer.data.options import Reading
 from spinfer.data.table import Table, select
 from spinfer.data.wording import flag
 
 
-def of_units(names: list[str], options: Options) -> list[str] | None:
+def of_units(names: list[str], options: Reading) -> list[str] | None:
     if options.group:
         return _from_patterns(names, options.group)
     if not options.groups:
@@ -34,10 +34,10 @@ def _from_patterns(names: list[str], patterns: tuple[str, ...]) -> list[str]:
     return _for_all(names, groups, "add a --group for them")
 
 
-def _from_file(names: list[str], options: Options) -> list[str]:
+def _from_file(names: list[str], options: Reading) -> list[str]:
     assert options.groups is not None
     keys = {_key(name) for name in names}
-    reading = Options(options.model, options.groups, encoding=options.encoding, header=True)
+    reading = Reading(file=options.groups, encoding=options.encoding, header=True)
     try:
         table = files.read(reading)
     except ValueError:  # a first row of data need not be fit for a header

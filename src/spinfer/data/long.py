@@ -6,17 +6,17 @@ import numpy as np
 import pandas as pd
 
 from spinfer.core.arrays import Array, listed
-from spinfer.data import cells, clock, rows
+from spinfer.data import cells, clock, roles, rows
 from spinfer.data.coding import Panel
 from spinfer.data.limits import check_size
-from spinfer.data.options import Options
+from spinfer.data.options import Reading
 from spinfer.data.table import Table
 from spinfer.data.wide import chosen_units
 from spinfer.data.wording import Account
 
 
 def units_of(
-    table: Table, column: str, options: Options, account: Account
+    table: Table, column: str, options: Reading, account: Account
 ) -> tuple[Array, list[str]]:
     """Each line's unit, or -1 for one left out, and the units' names in natural order."""
     positions, labels = table.complete_labels(column)
@@ -27,12 +27,12 @@ def units_of(
     return pd.Index(names).get_indexer(labels)[positions], names
 
 
-def arrange(table: Table, options: Options, account: Account) -> Panel:
+def arrange(table: Table, options: Reading, account: Account) -> Panel:
     row, unit, value = (table.find(name) for name in options.long or ())
     units, names = units_of(table, unit, options, account)
     trials = rows.trials(table, rows.trial_columns(table, options), account)
     positions, labels = table.complete_labels(row)
-    timed = options.model == "kinetic" or bool(options.change)
+    timed = options.in_time or bool(options.change)
     times = _times(table, row) if timed else positions
     ranks = np.unique(times, return_inverse=True)[1]
     _, first, steps = np.unique(trials * len(table) + ranks, return_index=True, return_inverse=True)
@@ -55,7 +55,8 @@ def arrange(table: Table, options: Options, account: Account) -> Panel:
     if timed:
         timing, skips = clock.Clock(row, times[first]), np.zeros(len(first), bool)
         stretches = clock.stretches(timing, stretches, skips, account)[1]
-    return Panel(replace(table, frame=frame, place=row), stretches)
+    others = table.only(roles.named(table, options)).take(first)
+    return Panel(replace(table, frame=frame, place=row), others, stretches)
 
 
 def _times(table: Table, name: str) -> Array:

@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from spinfer import methods
 from spinfer.core.arrays import Array, listed
-from spinfer.data.options import Options
+from spinfer.data.options import Reading
 from spinfer.data.wording import Account, counted
 
 _FEW = 10  # rows, when most were lost
 
 
 def drop_sparse(
-    spins: Array, names: list[str], options: Options, account: Account
+    spins: Array, names: list[str], options: Reading, account: Account
 ) -> tuple[Array, list[str]]:
     """Leave out the units with no values, and those that miss more than `--max-missing`."""
     shares = _shares(spins)
@@ -27,7 +26,7 @@ def drop_sparse(
     return spins[:, ~sparse], [name for name, gone in zip(names, sparse, strict=True) if not gone]
 
 
-def usable_rows(spins: Array, names: list[str], options: Options, account: Account) -> Array:
+def usable_rows(spins: Array, names: list[str], options: Reading, account: Account) -> Array:
     """Which rows to fit: the complete ones or, if units may be absent, all with any value."""
     usable = np.asarray(spins.any(axis=1) if options.absent else spins.all(axis=1))
     if options.absent:
@@ -49,7 +48,7 @@ def _shares(spins: Array) -> Array:
     return np.array([len(spins) - np.count_nonzero(unit) for unit in spins.T]) / len(spins)
 
 
-def _advice(spins: Array, names: list[str], options: Options) -> str:
+def _advice(spins: Array, names: list[str], options: Reading) -> str:
     shares = _shares(spins)
     worst = [
         f"{names[i]} ({shares[i]:.0%})" for i in np.argsort(-shares, kind="stable")[:5] if shares[i]
@@ -66,7 +65,5 @@ def _advice(spins: Array, names: list[str], options: Options) -> str:
             break
     else:
         cures.append("--exclude or --max-missing leaves out sparse units")
-    able = methods.find(options.model, options.method).allows_absent
-    method = "" if able else f" with --method {methods.DEFAULT[options.model]}"
-    cures.append(f"--missing absent{method} keeps every row")
+    cures.append("--missing absent keeps every row, with the default method")
     return f"Most often missing: {', '.join(worst)}. {'; '.join(cures)}"

@@ -6,16 +6,17 @@ import numpy as np
 import pandas as pd
 
 from spinfer.core.arrays import Array, listed
-from spinfer.data import cells
-from spinfer.data.options import Options
+from spinfer.data import cells, values
+from spinfer.data.options import Reading
 from spinfer.data.table import Table, matching
 from spinfer.data.wording import Account, counted
 
 _TOTALS = {"total", "totals", "grand total", "sum", "mean", "average"}
+_ORDERS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 _TRIAL_NAMES = (["trial"], ["trials"], ["trial", "id"], ["trial", "number"])
 
 
-def chosen(table: Table, options: Options, account: Account) -> Array:
+def chosen(table: Table, options: Reading, account: Account) -> Array:
     """The positions of the rows that hold data and meet the conditions of `--where`."""
     blank_counts = "" in (*(options.up or ()), *(options.down or ())) and not options.long
     keep = np.ones(len(table), bool) if blank_counts else ~_empty(table)
@@ -49,25 +50,36 @@ def _empty(table: Table) -> Array:
 
 
 def _meeting(table: Table, conditions: tuple[str, ...]) -> Array:
-    """Conditions on one column are alternatives; those on different columns must all hold."""
-    wanted: dict[tuple[str, bool], list[str]] = defaultdict(list)
-    for condition in conditions:
-        name, value = condition.split("=", 1)
-        wanted[table.find(name.removesuffix("!").strip()), name.endswith("!")].append(value)
+    """The values that one column should equal are alternatives; all else must hold together."""
+    wanted: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for name, comparison, value in map(values.condition, conditions):
+        wanted[table.find(name), comparison].append(value)
     met = np.ones(len(table), bool)
-    for (name, negated), values in wanted.items():
-        positions, labels = table.labels(name)
-        codes = [cells.code(label) for label in labels]
-        hits: set[str] = set()
-        for value in values:
-            if not (found := matching(cells.code(value), codes)):
-                raise ValueError(f"column {name!r} never holds {value!r}, only {listed(labels)}")
-            hits.update(found)
-        met &= np.array([code in hits for code in codes])[positions] != negated
+    for (name, comparison), asked in wanted.items():
+        if comparison in _ORDERS:
+            for value in asked:
+                met &= _ORDERS[comparison](*_comparable(table, name, value))
+        else:
+            met &= _equal(table, name, asked) == (comparison == "=")
     return met
 
 
-def trial_columns(table: Table, options: Options) -> list[str]:
+def _equal(table: Table, name: str, asked: list[str]) -> Array:
+    positions, labels = table.labels(name)
+    codes = [cells.code(label) for label in labels]
+    hits: set[str] = set()
+    for value in asked:
+        if not (found := matching(cells.code(value), codes)):
+            raise ValueError(f"column {name!r} never holds {value!r}, only {listed(labels)}")
+        hits.update(found)
+    return np.array([code in hits for code in codes])[positions]
+
+
+def _comparable(table: Table, name: str, value: str) -> tuple[Array, float]:
+    return table.numbers(name), values.number(value)
+
+
+def trial_columns(table: Table, options: Reading) -> list[str]:
     if options.trial:
         return [table.find(name) for name in options.trial]
     named = [name for name in table.names if cells.words(name) in _TRIAL_NAMES]

@@ -11,7 +11,7 @@ from spinfer.core.arrays import Array, listed
 from spinfer.data import cells, rows
 from spinfer.data.limits import check_size
 from spinfer.data.long import units_of
-from spinfer.data.options import Options
+from spinfer.data.options import Reading
 from spinfer.data.table import Table, select
 from spinfer.data.values import SECONDS
 from spinfer.data.wording import Account, counted, flag
@@ -25,6 +25,7 @@ class Raster(NamedTuple):
     spins: Array
     names: list[str]
     trials: Array
+    described: pd.DataFrame
 
 
 def bin_of(times: Array, width: Fraction, start: Fraction = Fraction(0)) -> Array:
@@ -39,7 +40,7 @@ def bin_of(times: Array, width: Fraction, start: Fraction = Fraction(0)) -> Arra
     return nearest - (times < edges.astype(times.dtype))
 
 
-def binned(table: Table, options: Options, account: Account) -> Raster:
+def binned(table: Table, options: Reading, account: Account) -> Raster:
     assert options.bin is not None
     trial_columns = rows.trial_columns(table, options)
     unit, time = _columns(table, options, trial_columns)
@@ -94,10 +95,15 @@ def binned(table: Table, options: Options, account: Account) -> Raster:
     account.coded.append(f"up: a spike in a bin of {float(width):g} {scale}")
     if shared:
         account.coded.append(f"{shared:,} of {len(steps):,} spikes fell in a bin already up")
-    return Raster(spins, names, np.repeat(np.arange(len(lengths)), lengths.astype(np.int64)))
+    return Raster(
+        spins,
+        names,
+        np.repeat(np.arange(len(lengths)), lengths.astype(np.int64)),
+        pd.DataFrame(index=range(len(spins))),
+    )
 
 
-def _columns(table: Table, options: Options, trial_columns: list[str]) -> tuple[str, str]:
+def _columns(table: Table, options: Reading, trial_columns: list[str]) -> tuple[str, str]:
     if options.spikes:
         return table.find(options.spikes[0]), table.find(options.spikes[1])
     names = [name for name in table.names if name not in trial_columns]

@@ -40,6 +40,9 @@ class Table:
     def take(self, rows: np.ndarray | slice) -> Self:
         return replace(self, frame=self.frame.iloc[rows])
 
+    def only(self, names: list[str]) -> Self:
+        return replace(self, frame=self.frame[names])
+
     def find(self, name: str) -> str:
         """The column of this name, in any letter case."""
         return find(name, self.names, "column")
@@ -65,7 +68,7 @@ class Table:
     def numbers(self, name: str, na: Iterable[str] = ()) -> np.ndarray:
         """The column as floats, with NaN for a missing value."""
         column = self.frame[name]
-        missing = cells.MISSING | {cells.code(cell) for cell in na}
+        missing = cells.missing(na)
         if pd.api.types.is_numeric_dtype(column):
             # Widened, a float32 0.7 would fall below the 0.7 that the user means.
             dtype = np.float32 if column.dtype == np.float32 else np.float64

@@ -54,12 +54,32 @@ def columns(*roles: str) -> Callable[[object], tuple[str, ...]]:
 
 
 def pairs(value: object) -> tuple[str, ...]:
+    """`A=x,y,B=z` is A=x, A=y and B=z."""
+    return _continued(value, "[^=]+=", "NAME=VALUE, as often as needed")
+
+
+def conditions(value: object) -> tuple[str, ...]:
+    return _continued(value, "[^=<>]+[=<>]=?", "COLUMN=VALUE, or the same with != < <= > >=")
+
+
+def condition(text: str) -> tuple[str, str, str]:
+    """The column, the comparison and the value."""
+    name, comparison, value = re.split("([!<>=]=|[<>=])", text, maxsplit=1)
+    return name.strip(), comparison.replace("==", "="), value.strip()
+
+
+def _continued(value: object, start: str, expected: str) -> tuple[str, ...]:
+    """Items that each begin with a name. One that does not takes the name before it."""
     if isinstance(value, dict):
         return tuple(f"{text(key)}={item}" for key in value for item in texts(value[key]))
-    items = texts(value)
-    if not all(re.match("[^=]+=", item) for item in items):
-        raise ValueError("NAME=VALUE, as often as needed")
-    return items
+    items, name = [], ""
+    for item in texts(value):
+        if match := re.match(start, item):
+            name, item = match[0], item[match.end() :]
+        if not name:
+            raise ValueError(expected)
+        items.append(name + item)
+    return tuple(items)
 
 
 def choice(*choices: str) -> Callable[[object], str]:
@@ -98,6 +118,12 @@ def share(value: object) -> float:
 def count(value: object) -> int:
     if number(value) < 0 or number(value) % 1:
         raise ValueError("a whole number")
+    return int(number(value))
+
+
+def positive(value: object) -> int:
+    if number(value) < 1 or number(value) % 1:
+        raise ValueError("a whole number of at least 1")
     return int(number(value))
 
 

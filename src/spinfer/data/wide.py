@@ -1,14 +1,13 @@
 """A table with one column a unit: tell the units from dates, row labels and counters."""
 
 from collections import defaultdict
-from dataclasses import replace
 
 import numpy as np
 
 from spinfer.core.arrays import Array, listed
-from spinfer.data import cells, clock, rows
+from spinfer.data import cells, clock, roles, rows
 from spinfer.data.coding import MOST_CODES, Panel, codebook
-from spinfer.data.options import Options
+from spinfer.data.options import Reading
 from spinfer.data.table import Table, select
 from spinfer.data.wording import Account, counted, flag
 
@@ -17,7 +16,7 @@ _COUNTER, _LABELS, _TIMES = "a counter", "row labels", "dates or times"
 _SEEN = 200  # the distinct cells from which a column's role is told
 
 
-def chosen_units(names: list[str], options: Options, others: list[str]) -> list[str]:
+def chosen_units(names: list[str], options: Reading, others: list[str]) -> list[str]:
     """The units that `--columns` and `--exclude` leave. The latter may also name `others`."""
     noun = "unit" if options.long or options.bin else "column"
     wanted = select(options.columns, names, noun) if options.columns else set(names)
@@ -27,44 +26,47 @@ def chosen_units(names: list[str], options: Options, others: list[str]) -> list[
     return [name for name in names if name in wanted]
 
 
-def arrange(table: Table, kept: Array, options: Options, account: Account) -> Panel:
+def arrange(table: Table, kept: Array, options: Reading, account: Account) -> Panel:
     """The units' columns, in order of time. `kept` has each row's position among all those read."""
     trial_columns = rows.trial_columns(table, options)
-    reserved = trial_columns + ([table.find(options.weights)] if options.weights else [])
+    described = roles.named(table, options)
+    reserved = trial_columns + described + roles.filters(table, options)
     names = [name for name in table.names if name not in reserved]
     chosen = chosen_units(names, options, reserved)
     insisted = {name.casefold() for name in options.columns or ()}
     ignored = select(options.exclude or (), table.names, "column")
     book = codebook(options)
-    roles = {
+    found_roles = {
         name: role
         for name in names
         if name not in ignored and name.casefold() not in insisted
         if (role := _role(table, name, book, options))
     }
-    units = [name for name in chosen if name not in roles]
-    _hint_at_layout(table, units, roles, options, account)
+    units = [name for name in chosen if name not in found_roles]
+    _hint_at_layout(table, units, found_roles, options, account)
 
     reasons = defaultdict(list)
     for name in names:
         if name not in units:
-            reasons[roles.get(name, "as asked")].append(name)
+            reasons[found_roles.get(name, "as asked")].append(name)
     account.left_out += [f"{listed(found)} ({why})" for why, found in reasons.items()]
 
     order: Array | slice = slice(None)
     stretches = np.zeros(len(table), np.int64)
-    if options.model == "kinetic" or options.change:
+    if options.in_time or options.change:
         if not trial_columns:
-            _refuse_unnamed_trials(table, [n for n in roles if roles[n] in (_COUNTER, _LABELS)])
+            _refuse_unnamed_trials(
+                table, [n for n in found_roles if found_roles[n] in (_COUNTER, _LABELS)]
+            )
         trials = rows.trials(table, trial_columns, account)
-        timed = clock.find(table, list(roles))
+        timed = clock.find(table, list(found_roles))
         order, stretches = clock.stretches(timed, trials, np.diff(kept, prepend=0) > 1, account)
     elif trial_columns:
         account.left_out.append(f"{listed(trial_columns)} (trials, which are pooled)")
-    return Panel(replace(table, frame=table.frame[units]).take(order), stretches)
+    return Panel(table.only(units).take(order), table.only(described).take(order), stretches)
 
 
-def _role(table: Table, name: str, book: dict[str, int], options: Options) -> str | None:
+def _role(table: Table, name: str, book: dict[str, int], options: Reading) -> str | None:
     """Why the column is no unit, if it is none."""
     top = table.frame[name].iloc[:_SEEN].unique()
     if {book.get(cells.code(cell)) for cell in top} - {0} == {1, -1}:
@@ -107,7 +109,7 @@ def _wanders(table: Table, name: str) -> bool:
     return bool((numbers % 1 > 0).any() and min((steps < 0).mean(), (steps > 0).mean()) > 0.3)
 
 
-def _numeric_role(table: Table, name: str, unique: bool, options: Options) -> str | None:
+def _numeric_role(table: Table, name: str, unique: bool, options: Reading) -> str | None:
     try:
         numbers = table.numbers(name)
     except ValueError:
@@ -138,7 +140,7 @@ def _refuse_unnamed_trials(table: Table, names: list[str]) -> None:
 
 
 def _hint_at_layout(
-    table: Table, units: list[str], roles: dict[str, str], options: Options, account: Account
+    table: Table, units: list[str], roles: dict[str, str], options: Reading, account: Account
 ) -> None:
     if len(units) > len(table) and not options.transpose:
         account.hints.append(

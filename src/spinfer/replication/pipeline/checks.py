@@ -104,7 +104,7 @@ def _check_figure(figure: Settings, config: Settings) -> None:
 
 
 def _check_dataset(dataset: Settings, config: Settings) -> None:
-    from spinfer.data.options import Options
+    from spinfer.app.options import Options
 
     for path in Options.from_mapping(dataset).files():
         if not path.is_file():

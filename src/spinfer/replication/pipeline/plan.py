@@ -118,7 +118,7 @@ class Plan:
         )
 
     def fit_dataset(self, name: str) -> Job:
-        from spinfer.data.options import Options
+        from spinfer.app.options import Options
 
         options = Options.from_mapping(self.config["datasets"][name])
         settings = {

@@ -1,7 +1,7 @@
 """Fit a user's file, as `spinfer fit` does."""
 
 from spinfer.app import job
-from spinfer.data.options import Options
+from spinfer.app.options import Options
 from spinfer.replication.stages.support.task import Task, run
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from spinfer.data.options import Options
+from spinfer.app.options import Options
 
 
 def options(text, model="equilibrium"):
@@ -40,10 +40,26 @@ def test_widths_are_exact(width):
         ("long: a,b", "3 different columns"),
         ("encoding: klingon", "--encoding takes"),
         ("{threshold: 0, change: true}", "do not go together"),
-        ("weights: n", "needs --sizes"),
+        ("start: 1s", "needs --bin"),
+        ("{method: clustering, width: -1}", "width must be one number"),
+        ("width: 0.1", "belongs to clustering"),
+        ("find-groups: 0", "at least 1"),
         ("{missing: absent, method: standard}", "cannot treat missing units as absent"),
     ],
 )
 def test_mistakes_are_named(text, message):
     with pytest.raises(ValueError, match=message):
         options(text)
+
+
+@pytest.mark.parametrize(("typed", "clip"), [("true", True), ("1e-4", 1e-4)])
+def test_a_methods_options_follow_from_the_table_of_methods(typed, clip):
+    given = options(f"{{method: yule-walker, clip: {typed}}}", "kinetic")
+    assert given.method_options == {"clip": clip}
+    assert Options.from_mapping(given.to_mapping()) == given
+
+
+def test_a_name_carries_over_to_the_items_after_it():
+    given = options("{group: 'A=x,y,B=z', where: 'term<2000,court!=a,b'}")
+    assert given.group == ("A=x", "A=y", "B=z")
+    assert given.where == ("term<2000", "court!=a", "court!=b")

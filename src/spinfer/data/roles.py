@@ -1,0 +1,88 @@
+"""Columns that an option names, and that are no units: parts, inputs, clusters and weights."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from spinfer.core.arrays import Array, listed
+from spinfer.data import cells, values
+from spinfer.data.options import Reading
+from spinfer.data.table import Table, select
+from spinfer.data.wording import Account
+
+_MOST_LEVELS = 31  # of an input of words, such as months or weekdays
+
+
+def named(table: Table, options: Reading) -> list[str]:
+    """The columns that describe a row, and do not belong to a unit."""
+    single = [table.find(name) for name in (options.by, options.cluster, options.weights) if name]
+    inputs = [] if options.input_file else [name for name, _ in _input_columns(table, options)]
+    return list(dict.fromkeys(single + inputs))
+
+
+def filters(table: Table, options: Reading) -> list[str]:
+    return [table.find(values.condition(text)[0]) for text in options.where or ()]
+
+
+def read(table: Table, stretches: Array, options: Reading, account: Account) -> pd.DataFrame:
+    """For each row, its ("part" | "cluster" | "weight" | "input", name), or NaN for none."""
+    found: dict[tuple[str, str], object] = {}
+    for role, asked in (("part", options.by), ("cluster", options.cluster)):
+        if asked:
+            positions, labels = table.labels(name := table.find(asked))
+            missing = cells.missing(options.na or ()) - {"na"}  # NA may be a name
+            known = [label for label in labels if cells.code(label) not in missing]
+            codes = pd.Index(known).get_indexer(pd.Index(labels))[positions]
+            found[role, name] = pd.Categorical.from_codes(codes, pd.Index(known))
+    if options.weights:
+        weights = table.numbers(name := table.find(options.weights), options.na or ())
+        if (weights < 0).any():
+            row = int(np.argmax(weights < 0))
+            raise ValueError(f"{table.at(name, row)} is a negative weight; correct it")
+        found["weight", name] = weights.astype(float)
+    if options.inputs and not options.input_file:
+        for name, column in inputs(table, stretches, options, account).items():
+            found["input", name] = column
+    return pd.DataFrame(found, index=pd.RangeIndex(len(table)))
+
+
+def inputs(table: Table, stretches: Array, options: Reading, account: Account) -> dict[str, Array]:
+    """Numbers as they are, yes and no as 1 and 0, and a column of 0/1 for each word but one."""
+    found: dict[str, Array] = {}
+    for name, as_change in _input_columns(table, options):
+        positions, labels = table.labels(name)
+        codes = [cells.code(label) for label in labels[: 2 * _MOST_LEVELS]]
+        missing = cells.missing(options.na or ())
+        levels = [code for code in codes if code not in missing]
+        if as_change:
+            changes = np.diff(table.numbers(name, options.na or ()), prepend=np.nan)
+            found[f"change({name})"] = np.where(np.diff(stretches, prepend=-1), np.nan, changes)
+        elif any(cells.is_amount(code) for code in levels) or not levels:
+            found[name] = table.numbers(name, options.na or ())
+        elif len(levels) > _MOST_LEVELS:
+            raise ValueError(
+                f"input {name!r} holds over {_MOST_LEVELS} different words; give an input of "
+                "numbers, or of a few words"
+            )
+        else:
+            known = np.array([np.nan if code in missing else 1.0 for code in codes])
+            if set(levels) <= cells.UP | cells.DOWN:
+                found[name] = (known * [code in cells.UP for code in codes])[positions]
+                continue
+            first, *others = [i for i, code in enumerate(codes) if code not in missing]
+            for i in others or [first]:
+                found[f"{name}={labels[i]}"] = known[positions] * (positions == i)
+            account.coded.append(f"{name}: each value against {labels[first]}")
+    account.coded.append(f"inputs: {listed(found)}")
+    return found
+
+
+def _input_columns(table: Table, options: Reading) -> list[tuple[str, bool]]:
+    """Each input's column, and whether it was asked for as `change(COLUMN)`."""
+    columns = []
+    for text in options.inputs or ():
+        change = None if text in table.names else re.fullmatch(r"change\((.+)\)", text)
+        chosen = select([change[1] if change else text], table.names, "column")
+        columns += [(name, bool(change)) for name in table.names if name in chosen]
+    return columns
