@@ -7,6 +7,7 @@ workflow can tell which results an edit to one of them outdates.
 import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -70,6 +71,7 @@ class Method(NamedTuple):
     function: str = "estimate"
     options: tuple[Option, ...] = ()
     allows_absent: bool = False
+    allows_lags: bool = False  # and inputs
 
     def load(self) -> Callable[..., Any]:
         return getattr(import_module(self.module), self.function)
@@ -80,6 +82,7 @@ class Method(NamedTuple):
         return {option.name: option.parse(options[option.name]) for option in given}
 
 
+_regression = partial(Method, allows_absent=True, allows_lags=True)
 METHODS = {
     "equilibrium": {
         "pseudo-likelihood": Method("spinfer.equilibrium.pseudo_likelihood", allows_absent=True),
@@ -90,18 +93,19 @@ METHODS = {
         "critical": Method("spinfer.equilibrium.critical"),
     },
     "kinetic": {
-        "likelihood": Method("spinfer.kinetic.likelihood", allows_absent=True),
-        "mean-field": Method("spinfer.kinetic.mean_field"),
-        "yule-walker": Method("spinfer.kinetic.yule_walker", options=(CLIP,)),
-        "naive": Method("spinfer.kinetic.weak_coupling", "naive"),
-        "tap": Method("spinfer.kinetic.weak_coupling", "tap"),
-        "debiased": Method("spinfer.kinetic.denoised", "debiased"),
-        "shrinkage": Method("spinfer.kinetic.denoised", "shrinkage"),
-        "lasso": Method("spinfer.kinetic.lasso", options=(PENALTY,), allows_absent=True),
-        "decimation": Method("spinfer.kinetic.decimation", allows_absent=True),
+        "adjusted": _regression("spinfer.kinetic.adjusted"),
+        "likelihood": _regression("spinfer.kinetic.likelihood"),
+        "mean-field": Method("spinfer.kinetic.closed_form.mean_field"),
+        "yule-walker": Method("spinfer.kinetic.closed_form.yule_walker", options=(CLIP,)),
+        "naive": Method("spinfer.kinetic.closed_form.weak_coupling", "naive"),
+        "tap": Method("spinfer.kinetic.closed_form.weak_coupling", "tap"),
+        "debiased": Method("spinfer.kinetic.closed_form.denoised", "debiased"),
+        "shrinkage": Method("spinfer.kinetic.closed_form.denoised", "shrinkage"),
+        "lasso": _regression("spinfer.kinetic.lasso", options=(PENALTY,)),
+        "decimation": _regression("spinfer.kinetic.decimation"),
     },
 }
-DEFAULT = {"equilibrium": "pseudo-likelihood", "kinetic": "likelihood"}
+DEFAULT = {"equilibrium": "pseudo-likelihood", "kinetic": "adjusted"}
 
 
 def options_of(model: str) -> dict[str, Option]:

@@ -74,7 +74,7 @@ def spin_by_spin(spins, count, **settings):
 def likelihood(kind, N, T, scale=1.0, h=0.0):
     spins = history(kind, N, T, scale, h)
     count = min(N, max(int(1e7 / (N * T)), 2))
-    return lambda: fit(spins).J, {
+    return lambda: fit(spins, "likelihood").J, {
         f"scikit-learn {solver}": spin_by_spin(spins, count, C=np.inf, solver=solver, tol=1e-8)
         for solver in ("lbfgs", "newton-cholesky", "newton-cg")
     }

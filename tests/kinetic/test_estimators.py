@@ -103,7 +103,7 @@ def test_shrinkage_gains_on_gaussian_couplings_and_costs_little_on_sparse_ones()
 )
 def test_likelihood_agrees_with_statsmodels(kind, N, T, h, scale):
     _, spins = network(kind, N, T, 2, h, scale)
-    result = fit(spins)
+    result = fit(spins, "likelihood")
     assert not result.notes
     for i in range(0, N, 3):
         peer = logit(spins, i)
@@ -114,7 +114,7 @@ def test_likelihood_agrees_with_statsmodels(kind, N, T, h, scale):
 def test_an_absent_spin_adds_no_field_and_has_no_term():
     _, spins = network("gaussian", 6, 3000, 3)
     spins *= np.random.default_rng(0).random(spins.shape) > 0.2
-    result = fit(np.ma.masked_equal(spins, 0), missing="absent")
+    result = fit(np.ma.masked_equal(spins, 0), "likelihood", missing="absent")
     peer = logit(spins, 4, (spins[1:, 4] != 0) & spins[:-1].any(axis=1))
     assert_allclose(2 * np.r_[result.J[4], result.h[4]], peer.params, atol=1e-6)
     assert_allclose(2 * result.J_se[4], peer.bse[:-1], atol=1e-6)
@@ -123,7 +123,7 @@ def test_an_absent_spin_adds_no_field_and_has_no_term():
 def test_an_infinite_coupling_leaves_the_others_their_limit():
     _, spins = network("gaussian", 5, 4000, 4, scale=0.5)
     spins[1:, 0][spins[:-1, 1] > 0] = -1  # spin 0 never fires after spin 1
-    result, peer = fit(spins), logit(spins, 0, spins[:-1, 1] < 0, [0, 2, 3, 4])
+    result, peer = fit(spins, "likelihood"), logit(spins, 0, spins[:-1, 1] < 0, [0, 2, 3, 4])
     assert np.isnan([result.J[0, 1], result.h[0], result.J_se[0, 1]]).all()
     assert_allclose(2 * result.J[0, [0, 2, 3, 4]], peer.params[:-1], atol=1e-6)
     assert_allclose(2 * result.J_se[0, [0, 2, 3, 4]], peer.bse[:-1], atol=1e-6)
@@ -189,8 +189,8 @@ def test_the_comparison_picks_the_model_that_made_the_data():
 
 def test_held_out_scores_are_those_of_a_fit_to_the_earlier_steps():
     _, spins = network("gaussian", 6, 1001, 0)
-    up = fit(spins[:801]).model.probability_up(spins[800:-1])
-    found = hold_out(spins)
+    up = fit(spins[:801], "likelihood").model.probability_up(spins[800:-1])
+    found = hold_out(spins, "likelihood")
     expected = np.log(np.where(spins[801:] > 0, up, 1 - up)).mean(axis=0)
     assert_allclose(found.scores["model"], expected)
     assert (found.steps, found.calibration["count"].sum()) == (200, 1200)

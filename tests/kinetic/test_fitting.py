@@ -52,7 +52,7 @@ def test_errors_do_not_follow_later_changes_to_the_history(spins):
 def test_a_constant_spin_is_nan_and_leaves_the_others_alone(spins, method):
     result = fit(np.insert(spins, 2, -1, axis=1), method, names="abXcde")
     assert np.isnan([*result.J[2], *result.J[:, 2], result.h[2]]).all()
-    assert result.notes[0].startswith("spin X: constant")
+    assert result.notes[0].startswith("unit X: constant")
     assert_array_equal(np.delete(np.delete(result.J, 2, 0), 2, 1), fit(spins, method).J)
 
 
@@ -68,23 +68,23 @@ def test_a_spin_that_is_constant_after_its_first_step_is_nan(spins, method):
 @pytest.mark.parametrize("sign", [1, -1])
 def test_duplicates_are_named(spins, method, sign):
     spins[:, 3] = sign * spins[:, 1]
-    with pytest.raises(ValueError, match=r"spin d duplicates \(or mirrors\) spin b"):
+    with pytest.raises(ValueError, match=r"unit d duplicates \(or mirrors\) unit b"):
         fit(spins, method, names=NAMES)
 
 
 def test_a_spin_that_others_determine_is_named():
     one_hot = np.eye(3)[np.random.default_rng(0).integers(3, size=500)]
-    with pytest.raises(ValueError, match="spin 2 is determined by spins 0, 1"):
+    with pytest.raises(ValueError, match="unit 2 is determined by unit 0, unit 1"):
         fit(one_hot)
 
 
-@every_method
+@pytest.mark.parametrize("method", [name for name in METHODS["kinetic"] if name != "adjusted"])
 def test_a_spin_that_copies_another_has_no_estimate(spins, method):
     spins[1:, 0] = spins[:-1, 4]
     result = fit(spins, method, names=NAMES)
     assert np.isnan(result.J[0]).all()
     assert np.isfinite(result.J[1:]).all()
-    assert result.notes[0].startswith("spin a:")
+    assert result.notes[0].startswith("unit a:")
     assert "use" in result.notes[0]
 
 
@@ -95,7 +95,7 @@ def test_joint_separation_has_no_estimate(spins, method, voters):
     spins[1:, 0] = np.where(votes, np.sign(votes), spins[1:, 0])  # a tie leaves it random
     result = fit(spins, method, names=NAMES)
     assert np.isnan(result.J[0]).all()
-    assert "spin a: perfectly separated" in result.notes[0]
+    assert "unit a: perfectly separated" in result.notes[0]
 
 
 @pytest.mark.parametrize("method", ["likelihood", "lasso", "decimation"])
@@ -120,7 +120,7 @@ def test_a_root_that_exists_by_chance_is_no_estimate_of_a_separated_spin(method)
 def test_no_root_is_nan_and_says_so(method):
     result = fit(KIM([[1.5, 0], [0, 0.1]]).simulate(5000, rng=0), method)
     assert np.isnan(result.h).tolist() == [True, False]
-    assert "no root; use method likelihood" in result.notes[0]
+    assert "no root; use method adjusted" in result.notes[0]
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -150,7 +150,7 @@ def test_short_and_lopsided_histories_give_a_modest_number_or_a_reason(seed):
         (pd.DataFrame({"day": ["a", "b"], "x": [0, 1]}), {}, "column day"),
         (np.zeros((0, 3)), {}, "table"),
         (np.eye(4), {}, "too few for 3 spins.*lasso"),
-        ([[0, np.nan], [1, np.nan], [1, 1]], {}, "drop spin 1"),
+        ([[0, np.nan], [1, np.nan], [1, 1]], {}, "drop unit 1"),
         (np.eye(4), {"trials": [1, 2]}, "trials"),
         (np.eye(4), {"trials": [1, np.nan, 2, 2]}, "no label at position 1"),
         (np.eye(4), {"method": "lasso", "penalty": "auto"}, "penalty must be"),
@@ -170,4 +170,4 @@ def test_bad_input_is_named(table, options, message):
 def test_vdar_names_a_constant_spin(spins):
     result = fit_vdar(np.insert(spins, 0, 1, axis=1))
     assert np.isnan(result.nu).tolist() == [True] + [False] * 5
-    assert result.notes[0].startswith("spin 0: constant")
+    assert result.notes[0].startswith("unit 0: constant")

@@ -10,9 +10,10 @@ from numpy.testing import assert_array_equal
 from scipy.stats import norm
 
 import spinfer
-from spinfer.kinetic import KIM, kim_simulation
-from spinfer.kinetic.mean_field import solve
-from spinfer.kinetic.moments import moments
+from spinfer.kinetic import KIM
+from spinfer.kinetic._kernels import kim_simulation
+from spinfer.kinetic._kernels.moments import moments
+from spinfer.kinetic.closed_form.mean_field import solve
 from spinfer.kinetic.transitions import transitions
 from spinfer.replication.networks import draw_couplings
 from tests import reference
@@ -84,10 +85,11 @@ def test_mean_field_finds_the_root_right_up_to_where_it_ends(m):
 def test_kernels_compile_once_even_if_the_package_cannot_be_written(tmp_path):
     package = tmp_path / "spinfer"
     shutil.copytree(spinfer.__path__[0], package, ignore=shutil.ignore_patterns("__pycache__"))
-    (package / "kinetic" / "__pycache__").touch()  # a file in the way stops even root
+    (package / "kinetic" / "vdar" / "__pycache__").touch()  # a file in the way stops even root
     environment = {"PYTHONPATH": str(tmp_path), "HOME": str(tmp_path)}
     code = (
-        "from spinfer.kinetic import VDAR, mapping; VDAR(0.5, 1, 0.5).to_kim();"
+        "from spinfer.kinetic import VDAR; from spinfer.kinetic.vdar import mapping;"
+        "VDAR(0.5, 1, 0.5).to_kim();"
         "print(len(mapping._odds_ratios.stats.cache_hits))"
     )
     hits = [subprocess.check_output([sys.executable, "-c", code], env=environment) for _ in "12"]

@@ -59,7 +59,7 @@ def test_the_map_is_exact_for_one_source_and_for_none():
 def test_a_sampled_gap_comes_close_to_the_exact_one(monkeypatch):
     vdar = random_vdar(14, 0)
     exact = largest_gap(vdar)
-    monkeypatch.setattr("spinfer.kinetic.equivalence.MOST_ENUMERATED", 5)
+    monkeypatch.setattr("spinfer.kinetic.vdar.equivalence.MOST_ENUMERATED", 5)
     sampled = largest_gap(vdar, samples=1000, rng=0)
     assert (exact.exact, sampled.exact) == (True, False)
     assert 0.9 * exact.size < sampled.size <= exact.size + 1e-12

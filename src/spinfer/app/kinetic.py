@@ -1,4 +1,4 @@
-"""Fit the kinetic model, and check its predictions on steps that it has not seen."""
+"""Fit the kinetic model, and check it: on steps that it has not seen, and by simulation."""
 
 from typing import Any
 
@@ -8,52 +8,82 @@ import pandas as pd
 from spinfer import kinetic
 from spinfer.app.analysis import Analysis
 from spinfer.app.options import Options
+from spinfer.core.result import Z95
 from spinfer.data.dataset import Spins
+from spinfer.kinetic.validation import HeldOut
 
-_QUICK_ERRORS = 2e12  # steps × units³, the cost of standard errors: about a minute
+_TEXTBOOK = (
+    "These errors are the textbook's: they hold only if the model is exact. Bursts or shared input"
+    "\nthen pass for links, which the default method guards against."
+)
 
 
 def analyse(data: Spins, options: Options) -> Analysis:
     trials = data.stretches if data.stretches.any() else None
-    shared: dict[str, Any] = {"trials": trials, "names": data.names}
-    settings = {**shared, "missing": options.missing or "drop", **options.method_options}
-    fit = kinetic.fit(data.values, options.method, **settings)
+    shared: dict[str, Any] = {"trials": trials, "names": data.names, "lags": options.lags or 1}
+    fit = kinetic.fit(
+        data.values,
+        options.method,
+        missing="absent" if options.absent else "drop",
+        inputs=data.inputs,
+        **shared,
+        **options.method_options,
+    ).with_errors(options.errors)
     if np.isnan(fit.J).all():
-        units = "; check --bin and --time-unit" * bool(options.bin)
-        raise ValueError(f"no coupling has an estimate. {'. '.join(fit.notes)}{units}")
-    quick = fit.steps * len(data.names) ** 3 <= _QUICK_ERRORS
-    errors = quick if options.errors is None else options.errors
-    # A fit prints its intervals only once its errors have been asked for.
-    has_errors = errors and fit.J_se is not None
-    lines = [str(fit)]
-    if options.method == "likelihood" and options.errors is None and not quick:
+        cure = "; check --bin and --time-unit" if options.bin else ""
+        raise ValueError(f"no coupling has an estimate. {'. '.join(fit.notes)}{cure}")
+    lines, tables = [str(fit)], {}
+    if options.method == "likelihood" and fit.J_se is not None:
+        lines.append(_TEXTBOOK)
+    elif options.method == "likelihood" and options.errors is None:
         lines.append("Standard errors would take minutes or more; --errors yes computes them.")
 
-    checks = {}
     try:
-        held_out = kinetic.hold_out(data.values, options.method, **settings)
+        held_out = kinetic.hold_out(fit)
     except ValueError as error:
-        lines.append(f"Check: none, as the first 80% of the steps give no fit: {error}.")
+        lines.append(f"\nCheck: none, as the first 80% of the steps give no fit: {error}.")
     else:
         calibration = held_out.calibration.eval("se = sqrt(predicted * (1 - predicted) / count)")
-        checks = {"held_out": held_out.scores, "calibration": calibration}
-        lines.append(_verdict(held_out.scores, held_out.steps))
+        tables |= {"held_out": held_out.scores, "calibration": calibration}
+        lines.append("\n" + _verdict(held_out))
+    try:
+        check = kinetic.check_simulation(fit, rng=0)
+    except ValueError as error:
+        lines.append(f"No simulation of the fitted model: {error}.")
+    else:
+        tables |= {
+            "rates": check.rates,
+            "correlations": check.correlations,
+            "units_up": check.units_up,
+        }
+        lines.append(str(check))
+        if fit.adjustments and any(statistic.differs for statistic in check.statistics):
+            lines.append(
+                "A simulation has the couplings and fields, but not what the fit adjusted for."
+            )
     if options.compare:
         try:
             lines.append(str(kinetic.compare(data.values, **shared)))
         except ValueError as error:
             lines.append(f"No comparison with VDAR: {error}.")
-    return Analysis("\n".join(lines), lambda: {"parameters": fit.to_frame(has_errors), **checks})
+
+    def all_tables() -> dict[str, pd.DataFrame]:
+        return {"parameters": fit.to_frame(), **tables}
+
+    return Analysis("\n".join(lines), all_tables, fit)
 
 
-def _verdict(scores: pd.DataFrame, steps: int) -> str:
-    gain = (scores["model"] - scores["independent"]).dropna() / np.log(2)
-    if gain.empty:
+def _verdict(held_out: HeldOut) -> str:
+    gains = held_out.scores["model"] - held_out.scores["baseline"]
+    if np.isnan(held_out.gain):
         return "Check: none, as the first 80% of the steps give no unit an estimate."
-    text = (
-        f"Check: fitted again without the last {steps:,} steps, the model predicts them better "
-        f"than\nindependent units for {(gain > 0).sum()} of {len(gain)} units; the mean gain is "
-        f"{gain.mean():.2g} bits a unit and step."
+    bits, error = held_out.gain / np.log(2), held_out.gain_se / np.log(2)
+    finding = "help" if bits > Z95 * error else "do not help"
+    units = f"{(gains > 0).sum()} of {len(gains)} units gain"
+    if gains.isna().any():
+        units += f", and {gains.isna().sum()} have no estimate to check"
+    return (
+        f"Check: fitted again without the last {held_out.steps:,} steps, the links {finding} to"
+        f" predict those.\nOver each unit's own past they gain {bits:.2g} ± {error:.2g} bits a unit"
+        f" and step; {units}."
     )
-    warning = "\nThe couplings do not help to predict: they may be noise, or too many for the data."
-    return text + warning * bool(gain.mean() <= 0)

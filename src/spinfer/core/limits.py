@@ -9,6 +9,7 @@ GROUPS = 50
 DRAWS = 200_000_000  # samples × groups in one call
 SPINS = 30_000  # 7 GB of couplings
 SPIN_STEPS = 20_000_000_000  # one byte each
+LAGS = 100
 
 
 def check_lattice(sizes: Sequence[int]) -> None:
@@ -26,4 +27,26 @@ def check_history(steps: int, spins: int) -> None:
         raise ValueError(
             f"{steps:,} steps of {spins:,} spins are past the limit of {SPINS:,} spins and"
             f" {SPIN_STEPS:,} values; use fewer (a table has one row a step, one column a spin)"
+        )
+
+
+def check_lags(lags: int, spins: int) -> None:
+    if lags > LAGS or lags * spins > SPINS:
+        raise ValueError(
+            f"{lags:,} lags of {spins:,} spins are past the limit of {LAGS} lags, and of {SPINS:,}"
+            " lags × spins; use fewer lags, or wider steps"
+        )
+
+
+def check_memory(size: float, job: str) -> None:
+    """Refuse, before it starts, a job of `size` bytes that this machine cannot hold."""
+    if size < 1e8:
+        return
+    import psutil
+
+    available = psutil.virtual_memory().available
+    if size > available:
+        raise ValueError(
+            f"{job} needs about {size / 1e9:.1f} GB of memory, and {available / 1e9:.1f} GB are"
+            " free; fit fewer units or rows, or use a larger machine"
         )

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from spinfer.core.arrays import Array, listed
-from spinfer.core.result import Result
+from spinfer.core.result import Result, describe
 
 if TYPE_CHECKING:
     import pandas as pd
 
 FALSE_DISCOVERY_RATE = 0.05  # at which summaries and pictures call a link significant
+_SHOWN = 20  # links in a printed summary
 
 
 class Pairs(NamedTuple):
@@ -81,6 +82,36 @@ class Network(Result):
         errors = np.sqrt(variances[first, each] + variances[second, each])
         table = self._table(own, totals[first, each] - totals[second, each], errors, p)
         return Contrast(float(table["q"].min()), table)
+
+    def link_lines(self, arrow: str) -> list[str]:
+        """For a summary: the significant links or, for a method without errors, the largest."""
+        pairs = self.pairs()
+        values, errors = pairs.couplings.sum(axis=1), np.sqrt(pairs.covariance.sum(axis=(1, 2)))
+        q, rate = q_values(pairs.p), f"at a false-discovery rate of {FALSE_DISCOVERY_RATE:.0%}"
+        if tested := np.isfinite(q).sum():
+            found = np.flatnonzero(q < FALSE_DISCOVERY_RATE)
+            found = found[np.lexsort((-np.abs(values[found]), pairs.p[found]))]
+            count = f"{len(found):,}" if len(found) else "none"
+            title = f"Links: {count} of {tested:,} pairs, {rate}"
+        else:
+            found = np.flatnonzero(np.nan_to_num(pairs.couplings).any(axis=1))
+            title = f"Links, untested: {len(found):,} of {len(values):,} pairs have a coupling"
+            if len(found) > _SHOWN:
+                title += f"; the {_SHOWN} largest"
+            found = found[np.argsort(-np.abs(values[found]))][:_SHOWN]
+        shown = found[:_SHOWN]
+        labels = [
+            f"J[{self.names[pairs.target[k]]} {arrow} {self.names[pairs.source[k]]}]" for k in shown
+        ]
+        lines = describe(labels, values[shown].tolist(), errors[shown].tolist())
+        if tested:
+            lines = [
+                f"{line}   q = {q[k]:.2g}" if q[k] > 1e-99 else f"{line}   q < 1e-99"
+                for line, k in zip(lines, shown, strict=True)
+            ]
+        if len(found) > _SHOWN:
+            lines.append(f"  and {len(found) - _SHOWN:,} more")
+        return [title + (":" if lines else "."), *lines] if len(values) else []
 
     def _aligned(self, own: Pairs, other: "Network") -> Pairs:
         """The other fit's pairs, in the order of this one's."""

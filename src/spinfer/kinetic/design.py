@@ -1,41 +1,142 @@
-"""A history as its distinct pasts, with how often each spin then went up and down.
+"""A history as a design for regressions: a column for each unit at each lag, and inputs."""
 
-Sparse spikes, and long histories of few spins, repeat the same past many times.
-"""
+from typing import Any
 
 import numpy as np
 
-from spinfer.core.arrays import Array
-from spinfer.kinetic.logistic import Spin
+from spinfer.core import limits
+from spinfer.core.arrays import Array, listed
+from spinfer.core.result import NoEstimate
+from spinfer.kinetic.estimate import Estimate
 from spinfer.kinetic.transitions import Transitions
+from spinfer.logistic.design import Design, Label, Redundant
+from spinfer.logistic.matrix import Matrix
+
+_SPARSE_SHARE = 0.1  # of the spins up, below which a step costs less by its spikes
+_MOST_MERGED = 64  # columns, up to which sparse steps repeat so often that merging them wins
+
+_SEPARATED = (
+    "perfectly separated by the past, so the likelihood has no finite maximum; use method adjusted"
+)
+_PARTLY_SEPARATED = (
+    "never up (or never down) after one state of some source, so that coupling and h are infinite"
+    " and left NaN, while the other couplings hold; method adjusted gives finite estimates"
+)
+_NEVER_TOGETHER = "never present after some source was, or too rarely to estimate that coupling"
 
 
-class Design:
-    def __init__(self, data: Transitions) -> None:
-        self.data = data
-        past, present = data.past, data.present
-        order, first = _group_equal_rows(past)
-        self.counts = np.diff(first, append=len(order))
-        self.inputs = np.ones((data.N + 1, len(first)), np.int8)  # the last row is for h
-        self.inputs[:-1] = past[order[first]].T
-        present, dtype = present[order].T.copy(), np.min_scalar_type(self.counts.max())
-        self.up, self.down = (
-            flags.view(np.uint8)
-            if len(first) == len(order)
-            else np.add.reduceat(flags, first, axis=1, dtype=dtype)
-            for flags in (present > 0, present < 0)
+def design_of(data: Transitions, ordered: bool = False) -> Design:
+    """Unless its rows must stay `ordered` in time, steps with equal pasts may share a row."""
+    labels = [Label(unit, lag + 1) for lag in range(data.lags) for unit in range(data.N)]
+    labels += [Label(input=name) for name in data.input_names]
+    mean, scale = _input_scales(data)
+    others = np.ones((len(mean) + 1, len(data)), np.float32 if len(mean) else np.int8)
+    others[:-1] = ((data.inputs[data.steps] - mean) / scale).T
+    merge = not ordered and not len(mean)
+
+    spikes = None if merge and len(labels) <= _MOST_MERGED else _spikes(data)
+    if spikes is not None:
+        return Design(
+            Matrix(others, _pasts_of(spikes, data)), labels, spikes[data.steps].T.tocsr(), None
         )
 
-    @property
-    def large(self) -> bool:
-        """Whether one spin's regression is long enough for threads to pay."""
-        return self.inputs.size > 200_000
+    limits.check_memory(20 * len(data) * (len(labels) + 1), "a regression on these steps")
+    past, present = data.pasts(), data.before(0)
+    if merge:
+        order, first = _group_equal_rows(past)
+        if len(first) < len(order):
+            present, dtype = present[order].T.copy(), np.min_scalar_type(len(order))
+            up, down = (np.add.reduceat(f, first, 1, dtype) for f in (present > 0, present < 0))
+            columns = np.ascontiguousarray(
+                np.vstack([past[order[first]].T, others[:, : len(first)]])
+            )
+            return Design(Matrix(columns), labels, up, down)
+    present = present.T.copy()
+    columns = np.ascontiguousarray(np.vstack([past.T, others]))
+    return Design(
+        Matrix(columns), labels, (present > 0).view(np.uint8), (present < 0).view(np.uint8)
+    )
 
-    def spin(self, i: int) -> Spin:
-        """Spin i's regression. A step at which it is absent has no term."""
-        spin = Spin(self.inputs, self.up[i].astype(float), self.down[i].astype(float))
-        seen = spin.up + spin.down > 0
-        return spin if seen.all() else spin.at(seen)
+
+def link_matrix(data: Transitions) -> Matrix:
+    """The design's links and its constant, with a row for each step."""
+    spikes, constant = _spikes(data), np.ones((1, len(data)), np.int8)
+    if spikes is not None:
+        return Matrix(constant, _pasts_of(spikes, data))
+    return Matrix(np.ascontiguousarray(np.vstack([data.pasts().T, constant])))
+
+
+def link_places(data: Transitions) -> Array:
+    """The columns of each source, shape (N, L)."""
+    return np.arange(data.lags * data.N).reshape(data.lags, data.N).T
+
+
+def field_contrast(data: Transitions, design: Design) -> Array:
+    """The combination of the weights that is h, since the columns are shifted from the model's."""
+    mean, scale = _input_scales(data)
+    return np.r_[np.full(design.links, bool(design.matrix.sparse_width)), -mean / scale, 1]
+
+
+def input_units(data: Transitions) -> Array:
+    return _input_scales(data)[1]
+
+
+def estimate_from(data: Transitions, design: Design, weights: Array) -> Estimate:
+    """The model's parameters, from one row of weights a target."""
+    J = weights[:, : design.links].reshape(data.N, data.lags, data.N).transpose(1, 0, 2).copy()
+    contrast = field_contrast(data, design)
+    h = weights[:, contrast != 0] @ contrast[contrast != 0]
+    missing = np.isnan(weights)
+    wholly = missing.all(axis=1)
+    failures = {
+        _SEPARATED: wholly,
+        _PARTLY_SEPARATED: np.isnan(h) & ~wholly,
+        _NEVER_TOGETHER: missing.any(axis=1) & ~np.isnan(h),
+    }
+    return Estimate(J, h, failures, weights[:, design.links : -1] / input_units(data))
+
+
+def explain(redundant: Redundant, data: Transitions) -> NoEstimate:
+    """Name the columns that cannot be told apart."""
+    names = [f"unit {name}" for name in data.names]
+    if data.lags > 1:
+        names = [f"{name} at lag {lag + 1}" for lag in range(data.lags) for name in names]
+    names += [f"input {name}" for name in data.input_names]
+    relation = "duplicates (or mirrors)" if len(redundant.others) == 1 else "is determined by"
+    return NoEstimate(
+        f"{names[redundant.column]} {relation} {listed(names[j] for j in redundant.others)}, so no"
+        " method can tell their effects apart; drop one of them"
+    )
+
+
+def _input_scales(data: Transitions) -> tuple[Array, Array]:
+    """Inputs are standardized in the design, so that their origin and unit cannot matter."""
+    values = data.inputs[data.steps]
+    if (constant := np.ptp(values, axis=0) == 0).any():
+        names = listed(np.array(data.input_names)[constant])
+        raise NoEstimate(f"input {names} is constant in the steps fitted, like h; drop it")
+    return values.mean(axis=0), values.std(axis=0)
+
+
+def _spikes(data: Transitions) -> Any:
+    """The history as a CSR array, if few spins are up and none is absent."""
+    if data.is_sparse:
+        few = data.spins.nnz < _SPARSE_SHARE * np.prod(data.spins.shape)
+        return data.spins.tocsr() if few else None
+    if data.spins.mean(dtype=np.float32) > 2 * _SPARSE_SHARE - 1:
+        return None
+    from scipy.sparse import csr_array
+
+    rows = [data.steps - lag for lag in range(data.lags + 1)]
+    complete = np.asarray(data.spins.all(axis=1))
+    return csr_array((data.spins > 0).view(np.int8)) if complete[rows].all() else None
+
+
+def _pasts_of(spikes: Any, data: Transitions) -> Any:
+    from scipy.sparse import hstack
+
+    pasts = [spikes[data.steps - lag - 1] for lag in range(data.lags)]
+    return pasts[0] if data.lags == 1 else hstack(pasts, "csr")
 
 
 def _group_equal_rows(spins: Array) -> tuple[Array, Array]:

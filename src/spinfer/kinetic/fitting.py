@@ -1,84 +1,166 @@
 """Fit the KIM to a history by any method."""
 
-from collections.abc import Iterable
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable
+from copy import copy
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
 from spinfer import methods
-from spinfer.core.arrays import Array
-from spinfer.core.result import NoEstimate, describe, parameter_frame
+from spinfer.core.arrays import Array, listed
+from spinfer.core.network import Network, Pairs
+from spinfer.core.result import NoEstimate, describe
+from spinfer.kinetic.design import explain
+from spinfer.kinetic.estimate import Errors, Estimate
 from spinfer.kinetic.models import KIM
 from spinfer.kinetic.transitions import Transitions, transitions
-
-if TYPE_CHECKING:
-    import pandas as pd
+from spinfer.logistic.design import Redundant
 
 _CONSTANT = "constant, so no method can estimate its field or its couplings"
-_SHOWN = 10  # couplings, and as many fields, in the printed summary
+_SHOWN = 10  # units in the printed summary
 
 
-class Fit:
+class Fit(Network):
     """Estimated couplings J, where J[i, j] is the effect of spin j on spin i, and fields h.
 
-    `steps` counts the pairs of consecutive steps used, and `notes` explains any NaN.
+    `J_by_lag` has shape (lags, N, N), and J is its sum. `input_weights` has shape (N, K).
+    `steps` counts the steps fitted, and `adjustments` says what else the fit allowed for.
     """
 
     def __init__(self, data: Transitions, method: str, **options: Any) -> None:
-        options = {name: value for name, value in options.items() if value is not None}
-        estimator = methods.find("kinetic", method, options).load()
-        self.method, self.names, self.steps = method, data.names, len(data)
-        self._varying, kept = without_constant(data)
-        J, h, failures, self._compute_errors = estimator(kept, **options)
-        notes = [(data, ~self._varying, _CONSTANT)]
-        notes += [(kept, spins, why) for why, spins in failures.items()]
-        self.notes = tuple(f"spin {of.listed(s)}: {why}" for of, s, why in notes if s.any())
-        self.J, self.h = widen(J, self._varying), widen(h, self._varying)
+        entry = methods.find("kinetic", method, options)
+        if (data.lags > 1 or data.input_names) and not entry.allows_lags:
+            able = [name for name, other in methods.METHODS["kinetic"].items() if other.allows_lags]
+            raise ValueError(f"method {method} takes no lags or inputs; use one of {listed(able)}")
+        self.data, self.method, self._options = data, method, entry.checked(options)
+        self._solve(partial(entry.load(), **self._options))
+
+    def _solve(self, estimator: Callable[[Transitions], Estimate]) -> None:
+        data = self.data
+        self.names, self.input_names, self.steps = data.names, data.input_names, len(data)
+        self.varying, kept = without_constant(data)
+        try:
+            self.estimate = found = estimator(kept)  # of the varying spins alone
+        except Redundant as redundant:
+            raise explain(redundant, kept) from None
+        self._prints_errors = not found.slow_errors
+        self.notes = notes_on(data.names, {_CONSTANT: ~self.varying})
+        self.notes += notes_on(kept.names, found.failures)
+        self.adjustments = found.adjustment.describe() if found.adjustment else ()
+        self.J_by_lag = widen(found.J.reshape(-1, kept.N, kept.N), self.varying, (1, 2))
+        self.J = self.J_by_lag[0] if data.lags == 1 else self.J_by_lag.sum(axis=0)
+        self.h = widen(found.h, self.varying, (0,))
+        weights = np.empty((kept.N, 0)) if found.input_weights is None else found.input_weights
+        self.input_weights = widen(weights, self.varying, (0,))
 
     @property
     def J_se(self) -> Array | None:
-        """Standard errors, computed when first asked for; None unless the method is likelihood."""
-        return None if self._errors is None else widen(self._errors[:, :-1], self._varying)
+        """Standard errors; None unless the method is adjusted or likelihood."""
+        return None if self._errors is None else np.sqrt(self._errors.covariance.sum(axis=(2, 3)))
 
     @property
     def h_se(self) -> Array | None:
-        return None if self._errors is None else widen(self._errors[:, -1], self._varying)
+        return None if self._errors is None else self._errors.h
+
+    @property
+    def input_weights_se(self) -> Array | None:
+        return None if self._errors is None else self._errors.inputs
 
     @property
     def model(self) -> KIM:
         if self.notes:
             raise NoEstimate(f"the fit is not a whole model: {'; '.join(self.notes)}")
-        return KIM(self.J, self.h)
+        J = self.J if len(self.J_by_lag) == 1 else self.J_by_lag
+        return KIM(J, self.h, self.input_weights if self.input_names else None)
 
-    def to_frame(self, errors: bool = True) -> "pd.DataFrame":
-        """The columns parameter, target, source, estimate and se."""
-        J_se, h_se = (self.J_se, self.h_se) if errors else (None, None)
-        return parameter_frame(self.names, self.J, self.h, J_se, h_se)
+    def with_errors(self, wanted: bool | None) -> "Fit":
+        """This fit with its errors, without them, or (None) with them unless they take minutes."""
+        fit = copy(self)
+        fit._prints_errors = self._prints_errors if wanted is None else wanted
+        if not fit._prints_errors:
+            fit._errors = None
+        return fit
 
-    def __repr__(self) -> str:
-        names, N = self.names, len(self.names)
-        known = self.__dict__.get("_errors") is not None  # printing never starts long work
-        J_se, h_se = (self.J_se, self.h_se) if known else (None, None)
-        size = np.nan_to_num(np.abs(self.J)).ravel()
-        largest = np.argpartition(size, -min(_SHOWN, N * N))[-_SHOWN:]
-        pairs = [divmod(place, N) for place in largest[np.argsort(-size[largest])]]
-        labels = [f"J[{names[i]} ← {names[j]}]" for i, j in pairs]
-        labels += [f"h[{name}]" for name in names[:_SHOWN]]
-        values = [self.J[pair] for pair in pairs] + list(self.h[:_SHOWN])
-        errors = [np.nan] * len(values)
-        if J_se is not None and h_se is not None:
-            errors = [J_se[pair] for pair in pairs] + list(h_se[:_SHOWN])
-        lines = [
-            f"Kinetic Ising fit by {self.method}: {N:,} spins, {self.steps:,} steps",
-            f"The {len(pairs)} largest of {N * N:,} couplings, and {min(N, _SHOWN)} of the fields:",
-            *describe(labels, values, errors),
+    def repeated_on(self, data: Transitions) -> "Fit":
+        """The same fit on part of the steps, from this estimate if the method can start there."""
+        if self.estimate.refit is None or (data.varying() != self.varying).any():
+            return Fit(data, self.method, **self._options)
+        fit = self.with_errors(False)
+        fit.data = data
+        fit._solve(self.estimate.refit)
+        return fit
+
+    def pairs(self) -> Pairs:
+        target, source = np.nonzero(~np.eye(len(self.names), dtype=bool))
+        couplings = self.J_by_lag[:, target, source].T
+        if self._errors is None:
+            unknown = np.full((*couplings.shape, couplings.shape[1]), np.nan)
+            return Pairs(target, source, couplings, unknown, unknown[:, 0, 0])
+        covariance, p = self._errors.covariance[target, source], self._errors.p[target, source]
+        return Pairs(target, source, couplings, covariance, p)
+
+    def parameters(self) -> dict[str, tuple[Array, Array | None]]:
+        found = {"J": (self.J, self.J_se), "h": (self.h, self.h_se)}
+        for lag, J in enumerate(self.J_by_lag if len(self.J_by_lag) > 1 else ()):
+            errors = self._errors and np.sqrt(self._errors.covariance[:, :, lag, lag])
+            found[f"J at lag {lag + 1}"] = J, errors
+        for k, name in enumerate(self.input_names):
+            errors = self._errors and self._errors.inputs[:, k]
+            found[f"input {name}"] = self.input_weights[:, k], errors
+        return found
+
+    def summary(self) -> list[str]:
+        size = f"{len(self.names):,} units, {self.steps:,} steps"
+        if len(self.J_by_lag) > 1:
+            size += f", {len(self.J_by_lag)} lags"
+        lines = [f"Kinetic Ising fit by {self.method}: {size}"]
+        if self.adjustments:
+            lines.append(f"Adjusted for {', and for '.join(self.adjustments)}.")
+        elif self.estimate.adjustment:
+            lines.append("The data call for no adjustment for history or for shared activity.")
+        fit = self.with_errors(None)
+        lines += fit.link_lines("←")
+        some = self.names[:_SHOWN]
+        sections = [
+            (
+                "Each unit's effect on itself",
+                [f"J[{name} ← {name}]" for name in some],
+                fit.J.diagonal(),
+                None if fit.J_se is None else fit.J_se.diagonal(),
+            ),
+            ("Fields", [f"h[{name}]" for name in some], fit.h, fit.h_se),
         ]
-        return "\n".join(lines + [f"Note: {note}." for note in self.notes])
+        for k, name in enumerate(self.input_names):
+            errors = None if fit.input_weights_se is None else fit.input_weights_se[:, k]
+            sections.append(
+                (
+                    f"The effect of {name}",
+                    [f"on {unit}" for unit in some],
+                    fit.input_weights[:, k],
+                    errors,
+                )
+            )
+        for title, labels, values, errors in sections:
+            errors = values * np.nan if errors is None else errors
+            lines.append(
+                f"{title}:" if some == self.names else f"{title} (the first {_SHOWN} units):"
+            )
+            lines += describe(labels, values[:_SHOWN].tolist(), errors[:_SHOWN].tolist())
+        return lines
 
     @cached_property
-    def _errors(self) -> Array | None:
-        return self._compute_errors() if self._compute_errors else None
+    def _errors(self) -> Errors | None:
+        """Computed when first asked for, and NaN wherever the estimate is."""
+        if self.estimate.errors is None:
+            return None
+        errors = self.estimate.errors
+        covariance, p, inputs, h = errors() if callable(errors) else errors
+        covariance, p = (widen(values, self.varying, (0, 1)) for values in (covariance, p))
+        inputs, h = (widen(values, self.varying, (0,)) for values in (inputs, h))
+        covariance[np.isnan(self.J)] = p[np.isnan(self.J)] = np.nan
+        inputs[np.isnan(self.input_weights)] = h[np.isnan(self.h)] = np.nan
+        return Errors(covariance, p, inputs, h)
 
 
 def fit(
@@ -88,32 +170,43 @@ def fit(
     trials: Any = None,
     missing: str = "drop",
     names: Iterable[object] | None = None,
+    lags: int = 1,
+    inputs: Any = None,
     **options: Any,
 ) -> Fit:
-    """Estimate J and h from a (T, N) array or DataFrame of 0/1 or -1/+1.
+    """Estimate J and h from a (T, N) array, DataFrame or SciPy sparse matrix of 0/1 or -1/+1.
 
-    `trials` labels the rows: no pair of steps crosses a change of label. A missing value is NaN
-    or masked. Its row is dropped, or with `missing="absent"` the spin alone is left out.
-    Method yule-walker takes the option `clip`, and method lasso `penalty`.
+    `trials` labels the rows: no lag crosses a change of label. A missing value is NaN or masked.
+    Its row is dropped, or with `missing="absent"` the spin alone is left out. Row t of `inputs`,
+    shape (T, K), acts on step t. Method yule-walker takes the option `clip`, and lasso `penalty`.
     """
     methods.find("kinetic", method, absent=missing == "absent")
-    return Fit(transitions(spins, trials, missing, names), method, **options)
+    return Fit(transitions(spins, trials, missing, names, lags, inputs), method, **options)
 
 
 def without_constant(data: Transitions) -> tuple[Array, Transitions]:
     """Which spins vary, and the history of those alone."""
     varying = data.varying()
     if not varying.any():
-        raise NoEstimate(
-            f"spin {data.listed(~varying)}: {_CONSTANT}; {len(data)} step(s) may be too few"
-        )
-    return varying, data if varying.all() else data.select(varying)
+        [note] = notes_on(data.names, {_CONSTANT: ~varying})
+        raise NoEstimate(f"{note}; {len(data)} step(s) may be too few")
+    return varying, data.select(varying)
 
 
-def widen(values: Array, kept: Array) -> Array:
-    """A vector or matrix over the kept spins, as one over all of them, with NaN between."""
+def notes_on(names: tuple[str, ...], failures: dict[str, Array]) -> tuple[str, ...]:
+    """Each reason that applies, after the names of its units."""
+    applying = {why: units for why, units in failures.items() if units.any()}
+    return tuple(f"unit {listed(np.array(names)[units])}: {why}" for why, units in applying.items())
+
+
+def widen(values: Array, kept: Array, axes: tuple[int, ...]) -> Array:
+    """An array whose `axes` run over the kept spins, as one over all of them, with NaN between."""
     if kept.all():
         return values
-    full = np.full((len(kept),) * values.ndim, np.nan)
-    full[np.ix_(*[kept] * values.ndim)] = values
+    full = np.full(
+        [len(kept) if axis in axes else n for axis, n in enumerate(values.shape)], np.nan
+    )
+    full[
+        np.ix_(*[kept if axis in axes else np.arange(n) for axis, n in enumerate(values.shape)])
+    ] = values
     return full

@@ -1,53 +1,53 @@
-"""Exact maximum likelihood for the KIM: N logistic regressions on one design matrix."""
+"""The plain maximum of the KIM's likelihood, with textbook errors: one regression a unit."""
 
 from functools import partial
 
 import numpy as np
 
 from spinfer.core.arrays import Array
-from spinfer.core.threads import in_parallel, one_thread
-from spinfer.kinetic.conjugate_gradients import Solver
-from spinfer.kinetic.design import Design
-from spinfer.kinetic.logistic import collect
-from spinfer.kinetic.transitions import Estimate, Transitions
+from spinfer.core.threads import in_parallel
+from spinfer.kinetic.design import (
+    design_of,
+    estimate_from,
+    field_contrast,
+    input_units,
+    link_places,
+)
+from spinfer.kinetic.estimate import Errors, Estimate
+from spinfer.kinetic.transitions import Transitions
+from spinfer.logistic import maximum
+from spinfer.logistic.design import Design
+
+_SLOW = 2e12  # multiplications for all the targets' curvatures: about a minute
 
 
 def estimate(data: Transitions) -> Estimate:
-    design = Design(data)
-    weights = fit_all(design)
-    return collect(weights)._replace(errors=partial(standard_errors, design, weights))
+    data.require_steps()
+    design = design_of(data)
+    weights = maximum.fit_all(design)
+    errors = partial(
+        _errors, design, weights, link_places(data), field_contrast(data, design), input_units(data)
+    )
+    slow = data.N * design.matrix.gram_cost > _SLOW
+    return estimate_from(data, design, weights)._replace(errors=errors, slow_errors=slow)
 
 
-def fit_all(design: Design) -> Array:
-    """Each spin's row of J followed by its h.
+def _errors(design: Design, weights: Array, links: Array, contrast: Array, units: Array) -> Errors:
+    from spinfer.logistic import inference
 
-    Spins are iterated together, by matrix products. The few that converge slowly or look
-    separated are then given to Newton's method, which is dearer but decides every case.
-    """
-    design.data.require_steps()
-    N, pasts = design.up.shape
-    size = max(150_000 // pasts, min(N // 2, 64, 4_000_000 // pasts), 8)
+    def errors_of(target: int) -> tuple[Array, ...]:
+        own = weights[target]
+        covariance = maximum.covariance(design, target, own)
+        infinite = np.flatnonzero(np.isnan(own[:-1]))
+        covariance[infinite, infinite] = 1  # a stand-in: their errors are NaN like their weights
+        errors, blocks = np.sqrt(covariance.diagonal()), inference.blocks_of(covariance, links)
+        p = inference.p_values(own[links] / errors[links], blocks)
+        return (
+            blocks,
+            p,
+            errors[design.links : -1] / units,
+            np.sqrt(contrast @ covariance @ contrast),
+        )
 
-    def fit_block(first: int) -> Array:
-        weights, settled = solver.solve(slice(first, first + size))
-        for i in np.flatnonzero(~settled).tolist():
-            weights[i] = design.spin(first + i).fit(weights[i]).weights
-        return weights
-
-    with one_thread(N < 1000):
-        solver = Solver(design)
-    return np.vstack(in_parallel(fit_block, range(0, N, size), "fitting"))
-
-
-def standard_errors(design: Design, weights: Array) -> Array:
-    """Roots of the diagonal of each spin's inverse Hessian, laid out like the weights."""
-
-    def of_spin(i: int) -> Array:
-        errors, finite = weights[i] * np.nan, np.isfinite(weights[i])
-        if finite.any():
-            spin = design.spin(i)
-            at = spin.objective()(weights[i]) if finite.all() else spin.fit()
-            errors[finite] = np.linalg.inv(at.curvature).diagonal()[: finite.sum()] ** 0.5
-        return errors
-
-    return np.array(in_parallel(of_spin, range(len(weights)), "standard errors", design.large))
+    rows = in_parallel(errors_of, range(design.targets), "standard errors", design.large)
+    return Errors(*map(np.array, zip(*rows, strict=True)))

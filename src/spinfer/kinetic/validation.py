@@ -1,6 +1,6 @@
 """Judge fits on steps that they have not seen."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,10 +9,13 @@ import numpy as np
 from spinfer import methods
 from spinfer.core.arrays import Array
 from spinfer.core.result import Z95, NoEstimate
+from spinfer.core.threads import in_parallel
+from spinfer.kinetic.estimate import Estimate
 from spinfer.kinetic.fitting import Fit, without_constant
 from spinfer.kinetic.models import copying_probability
 from spinfer.kinetic.transitions import Transitions, transitions
-from spinfer.kinetic.vdar_fitting import fit_transitions
+from spinfer.kinetic.vdar.fitting import fit_transitions
+from spinfer.logistic.likelihood import log_probability
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,13 +27,17 @@ _BINS = 20
 class HeldOut(NamedTuple):
     """How a fit to the earlier steps predicts the last `steps`.
 
-    `scores` has each unit's mean log-likelihood, under the model and as an independent coin.
+    `scores` has each unit's mean log-likelihood: under the `model`, under the `baseline`, which is
+    the same model without links between different units, and as an `independent` coin.
     `calibration` has the predicted and observed shares of up spins, in bins of the prediction.
+    `gain` is what the links add, in nats a unit and step, and `gain_se` its standard error.
     """
 
     steps: int
     scores: "pd.DataFrame"
     calibration: "pd.DataFrame"
+    gain: float
+    gain_se: float
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,7 +62,7 @@ class Comparison:
         if not np.isfinite(self.vdar):
             difference = "VDAR gave probability zero to something that happened"
         return (
-            f"Held-out log-likelihood over {self.steps:,} steps of {self.spins:,} spins, in nats:\n"
+            f"Held-out log-likelihood over {self.steps:,} steps of {self.spins:,} units, in nats:\n"
             f"  KIM {self.kim:.5f}, VDAR {self.vdar:.5f}; {difference}\n"
             f"  Preferred: {self.preferred}"
         )
@@ -69,79 +76,141 @@ def hold_out(
     trials: Any = None,
     missing: str = "drop",
     names: Iterable[object] | None = None,
+    lags: int = 1,
+    inputs: Any = None,
     **options: Any,
 ) -> HeldOut:
-    """Fit the KIM without the last `share` of the steps, and predict those."""
+    """Fit the KIM without the last `share` of the steps, and predict those.
+
+    Given a `Fit` in place of the spins, repeat that fit, starting from its estimate.
+    """
     import pandas as pd
 
-    methods.find("kinetic", method, absent=missing == "absent")
-    early, late = transitions(spins, trials, missing, names).split(share)
-    fit, seen = Fit(early, method, **options), early.present
-    mean = seen.sum(axis=0) / np.maximum(np.count_nonzero(seen, axis=0), 1)
-    coin = np.arctanh(np.where(np.isnan(fit.h), np.nan, mean))
-    totals, bins = np.zeros((3, late.N)), np.zeros((3, _BINS))
-    for past, present in _blocks(late):
-        field = _field(fit, past)
-        scored = (present != 0) & np.isfinite(field)
-        for total, values in zip(totals, (field, coin), strict=False):
-            total += _log_probability(values, present).sum(axis=0, where=scored)
-        totals[2] += scored.sum(axis=0)
-        up = (1 + np.tanh(field[scored])) / 2
-        place = np.minimum((up * _BINS).astype(int), _BINS - 1)
-        bins += [np.bincount(place, values, _BINS) for values in (up, present[scored] > 0, None)]
-    model, independent = totals[:2] / np.where(totals[2] > 0, totals[2], np.nan)
-    predicted, observed, count = bins[:, bins[2] > 0]
+    if isinstance(spins, Fit):
+        early, late = spins.data.split(share)
+        fit = spins.repeated_on(early)
+    else:
+        methods.find("kinetic", method, absent=missing == "absent")
+        early, late = transitions(spins, trials, missing, names, lags, inputs).split(share)
+        fit = Fit(early, method, **options)
+    units = late.names
+    early, late = early.select(fit.varying), late.select(fit.varying)
+    blocks = np.arange(len(late)) * min(_BLOCKS, len(late)) // len(late)
+    predict = _Predictor(fit.estimate, early, late)
+
+    def score(unit: int) -> tuple[Array, Array]:
+        outcome = late.series(unit)[late.steps]
+        fields, seen = predict(unit), outcome != 0
+        if np.isnan(fields).any():
+            return np.zeros((4, _BLOCKS)), np.zeros((3, _BINS))
+        values = [*log_probability(fields, outcome), 1]
+        up = (1 + np.tanh(fields[0])) / 2
+        bins = np.minimum((up * _BINS).astype(int), _BINS - 1)
+        return (
+            np.array([np.bincount(blocks, seen * value, _BLOCKS) for value in values]),
+            np.array([np.bincount(bins, seen * value, _BINS) for value in (up, outcome > 0, 1)]),
+        )
+
+    scored = in_parallel(score, range(late.N), "predicting", len(early) > 20_000)
+    totals, bins = map(np.array, zip(*scored, strict=True))
+    means, counts = np.full((len(units), 3), np.nan), totals[:, 3].sum(axis=1, keepdims=True)
+    means[fit.varying] = totals[:, :3].sum(axis=2) / np.where(counts > 0, counts, np.nan)
+    scores = pd.DataFrame(means, columns=["model", "baseline", "independent"])
+    scores.insert(0, "unit", units)
+    predicted, observed, count = bins.sum(axis=0)[:, bins[:, 2].any(axis=0)]
+    shares = {
+        "predicted": predicted / count,
+        "observed": observed / count,
+        "count": count.astype(int),
+    }
+    model, baseline, _, sizes = totals.sum(axis=0)
     return HeldOut(
-        len(late),
-        pd.DataFrame({"unit": late.names, "model": model, "independent": independent}),
-        pd.DataFrame(
-            {
-                "predicted": predicted / count,
-                "observed": observed / count,
-                "count": count.astype(int),
-            }
-        ),
+        len(late), scores, pd.DataFrame(shares), *_mean_and_error(model - baseline, sizes)
     )
 
 
 def compare(
-    spins: Any, *, share: float = 0.2, trials: Any = None, names: Iterable[object] | None = None
+    spins: Any,
+    *,
+    share: float = 0.2,
+    trials: Any = None,
+    names: Iterable[object] | None = None,
+    lags: int = 1,
+    signed: bool = False,
 ) -> Comparison:
     """Fit both models by maximum likelihood without the last steps, and score them on those."""
-    early, late = transitions(spins, trials, "drop", names).split(share)
+    early, late = transitions(spins, trials, "drop", names, lags).dense().split(share)
     varying, early = without_constant(early)
     late = late.select(varying)
-    kim, vdar = Fit(early, "likelihood"), fit_transitions(early)
+    kim, vdar = Fit(early, "likelihood"), fit_transitions(early, signed=signed)
     fitted = np.isfinite(kim.h) & np.isfinite(vdar.nu)
     if not fitted.any() or len(late) < _BLOCKS:
         why = "; ".join(kim.notes + vdar.notes) or f"{len(late)} held-out steps are too few"
         raise NoEstimate(f"the models cannot be compared: {why}")
-    scores, sizes = [], []
-    for past, present in _blocks(late):
+    totals = []
+    for steps in np.array_split(late.steps, max(_BLOCKS, len(late) * late.N // 1_000_000)):
+        block = replace(late, steps=steps)
+        past, present = block.pasts(), block.before(0)
         up = copying_probability(vdar.nu, vdar.lam, vdar.chi, past)
         with np.errstate(divide="ignore"):
             copied = np.log(np.where(present > 0, up, 1 - up).clip(0))
-        logistic = _log_probability(_field(kim, past), present)
-        scores.append([logistic[:, fitted].mean(), copied[:, fitted].mean()])
-        sizes.append(len(past))
-    difference = np.subtract(*np.transpose(scores))
-    se = difference.std(ddof=1) / len(scores) ** 0.5 if np.isfinite(difference).all() else np.nan
-    means = np.average(scores, axis=0, weights=sizes).tolist()
-    return Comparison(means[0], means[1], float(se), len(late), int(fitted.sum()))
+        logistic = log_probability(past @ np.hstack(np.nan_to_num(kim.J_by_lag)).T + kim.h, present)
+        totals.append(
+            [logistic[:, fitted].sum(), copied[:, fitted].sum(), len(steps) * fitted.sum()]
+        )
+    logistic, copied, sizes = np.transpose(totals)
+    se = _mean_and_error(logistic - copied, sizes)[1] if np.isfinite(copied).all() else np.nan
+    means = (float(total.sum() / sizes.sum()) for total in (logistic, copied))
+    return Comparison(next(means), next(means), se, len(late), int(fitted.sum()))
 
 
-def _blocks(data: Transitions) -> Iterator[tuple[Array, Array]]:
-    count = min(max(_BLOCKS, len(data) * data.N // 1_000_000), len(data))
-    for starts in np.array_split(data.starts, count):
-        block = replace(data, starts=starts)
-        yield block.past, block.present
+class _Predictor:
+    """A unit's fields at the late steps: by the model, without its links, and by its mean alone."""
+
+    def __init__(self, estimate: Estimate, early: Transitions, late: Transitions) -> None:
+        from spinfer.kinetic.design import link_matrix
+
+        self.estimate, self.early, self.late = estimate, early, late
+        self.links = link_matrix(late)
+
+    def __call__(self, unit: int) -> Array:
+        from spinfer.logistic import bias_reduction
+        from spinfer.logistic.matrix import Matrix
+        from spinfer.logistic.regression import Regression
+
+        early, late, estimate = self.early, self.late, self.estimate
+        steps, series = np.r_[early.steps, late.steps], early.series(unit)
+        terms = (
+            estimate.adjustment.columns(unit, steps)
+            if estimate.adjustment
+            else np.empty((0, len(steps)))
+        )
+        # Where h is finite, a NaN in J is a source that is never present.
+        J = np.nan_to_num(estimate.J.reshape(-1, late.N, late.N)[:, unit].ravel())
+        h = estimate.h[unit] - J[: self.links.sparse_width].sum()
+        model = self.links.fields(np.append(J, h))
+        if estimate.input_weights is not None:
+            model += late.inputs[late.steps] @ estimate.input_weights[unit]
+        if estimate.adjustment_weights is not None:
+            *weights, constant = estimate.adjustment_weights[unit]
+            model += weights @ terms[:, len(early) :] + constant
+
+        fitted = early.inputs[early.steps]
+        inputs = (early.inputs[steps] - fitted.mean(axis=0)) / fitted.std(axis=0)
+        own = [series[steps - lag - 1] for lag in range(early.lags)]
+        columns = np.vstack([own, inputs.T, terms, np.ones(len(steps))], dtype=np.float32)
+        before, after = (Matrix(part.copy()) for part in np.split(columns, [len(early)], axis=1))
+        up, down = ((series[early.steps] == spin).astype(float) for spin in (1, -1))
+        baseline = bias_reduction.fit(Regression(before, up, down, 0), ridge=1e-3).weights
+        coin = np.log(up.sum() / down.sum()) / 2 if up.any() and down.any() else np.nan
+        return np.array([model, after.fields(baseline), np.full(len(late), coin)])
 
 
-def _field(fit: Fit, past: Array) -> Array:
-    # Where h is finite, a NaN in J is a constant source, whose effect is part of h.
-    return past.astype(float) @ np.nan_to_num(fit.J).T + fit.h
-
-
-def _log_probability(field: Array, present: Array) -> Array:
-    margin = 2 * field * present
-    return np.minimum(margin, 0) - np.log1p(np.exp(-np.abs(margin)))
+def _mean_and_error(totals: Array, sizes: Array) -> tuple[float, float]:
+    """The mean over all the values, and its standard error from the blocks that they are in."""
+    blocks = np.count_nonzero(sizes)
+    if blocks < 2:
+        return np.nan, np.nan
+    mean = totals.sum() / sizes.sum()
+    error = np.sqrt(((totals - mean * sizes) ** 2).sum() * blocks / (blocks - 1)) / sizes.sum()
+    return float(mean), float(error)

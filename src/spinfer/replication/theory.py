@@ -4,8 +4,8 @@ import numpy as np
 
 from spinfer.core.arrays import Array
 from spinfer.core.newton import Point, maximize
-from spinfer.kinetic.equivalence import largest_gap, pasts_numbered
 from spinfer.kinetic.models import KIM, VDAR
+from spinfer.kinetic.vdar.equivalence import largest_gap, pasts_numbered
 
 COUNTER_EXAMPLE = VDAR(nu=0.6, lam=[[0.3, 0.7], [0.3, 0.7]], chi=0.2)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from spinfer.core.arrays import Array
-from spinfer.kinetic import yule_walker
+from spinfer.kinetic.closed_form import yule_walker
 from spinfer.kinetic.transitions import transitions
 from spinfer.replication.stages.estimate_kinetic import estimate
 from spinfer.replication.stages.support import histories

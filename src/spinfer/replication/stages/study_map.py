@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from spinfer.kinetic.equivalence import largest_gap
 from spinfer.kinetic.models import VDAR
+from spinfer.kinetic.vdar.equivalence import largest_gap
 from spinfer.replication import theory
 from spinfer.replication.stages.support import seeds
 from spinfer.replication.stages.support.task import Task, run

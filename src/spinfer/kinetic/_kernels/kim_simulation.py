@@ -11,7 +11,7 @@ import numpy as np
 
 from spinfer.core.arrays import Array
 from spinfer.core.kernels import kernel
-from spinfer.kinetic.instructions import popcount, prefetch
+from spinfer.kinetic._kernels.instructions import popcount, prefetch
 from spinfer.progress import track
 
 _MOST_PLANES = 16

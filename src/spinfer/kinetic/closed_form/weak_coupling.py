@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from spinfer.kinetic.regression import regress
-from spinfer.kinetic.transitions import Estimate, Transitions
+from spinfer.kinetic.closed_form.least_squares import regress
+from spinfer.kinetic.estimate import Estimate
+from spinfer.kinetic.transitions import Transitions
 
-_NO_ROOT = "the TAP equation has no root; use method likelihood or mean-field"
+_NO_ROOT = "the TAP equation has no root; use method adjusted or mean-field"
 _DETERMINED = "determined by the last step, so the couplings are infinite; use fit_vdar"
 
 

@@ -58,13 +58,17 @@ def to_vdar(J: Array, h: Array) -> tuple[Array, Array, Array]:
     return nu.clip(0, 1), lam, chi.clip(0, 1)
 
 
-def split(psi: Array, floor: Array) -> tuple[Array, Array, Array]:
+def split(psi: Array, floor: Array, signed: bool = False) -> tuple[Array, Array, Array]:
     """ν, λ and χ from Ψ and the floor (after CLMT's Eq. 16). λ overwrites `psi`.
 
     Where ν = 0 any λ gives the same model, as any χ does where ν = 1: they are made uniform.
+    If `signed`, a negative Ψ copies the opposite of its source, which is up when all are down.
     """
     nu = psi.sum(axis=1)
-    psi[nu == 0] = 1 / len(psi)
+    if signed:
+        opposing = -np.minimum(psi, 0).sum(axis=1)
+        nu, floor = nu + 2 * opposing, floor - opposing
+    psi[nu == 0] = 1 / psi.shape[1]
     psi /= np.where(nu == 0, 1, nu)[:, None]
     chi = np.divide(floor, 1 - nu, out=np.full(len(nu), 0.5), where=np.abs(1 - nu) > 1e-13)
     return nu, psi, chi

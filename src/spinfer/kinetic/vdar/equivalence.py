@@ -30,6 +30,8 @@ def largest_gap(
     """
     if not isinstance(model, KIM | VDAR) or not isinstance(other, KIM | VDAR | None):
         raise ValueError("largest_gap takes a KIM or a VDAR; for a fit, pass its .model")
+    if not all(each is None or each.is_plain for each in (model, other)):
+        raise ValueError("largest_gap takes models with one lag and no inputs")
     if other is None:
         other = model.to_vdar() if isinstance(model, KIM) else model.to_kim()
     if other.N != model.N:

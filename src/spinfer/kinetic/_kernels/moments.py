@@ -11,7 +11,7 @@ import numpy as np
 from spinfer.core.arrays import Array
 from spinfer.core.kernels import kernel
 from spinfer.core.threads import in_parallel
-from spinfer.kinetic.instructions import popcount
+from spinfer.kinetic._kernels.instructions import popcount
 from spinfer.kinetic.transitions import Transitions
 
 _PANEL = 64  # spins side by side in memory
@@ -29,7 +29,9 @@ class Moments(NamedTuple):
 
 def moments(data: Transitions) -> Moments:
     n, N = len(data), data.N
-    (past, past_sum), (present, present_sum) = (_pack(data.spins, data.starts + t) for t in (0, 1))
+    (past, past_sum), (present, present_sum) = (
+        _pack(data.spins, data.steps - lag) for lag in (1, 0)
+    )
     C, D = np.zeros((N, N)), np.empty((N, N))
 
     def fill(panel: int) -> None:

@@ -4,10 +4,11 @@ import numpy as np
 from scipy.linalg import lapack
 
 from spinfer.core.arrays import Array
-from spinfer.kinetic.mean_field import NO_ROOT, solve
-from spinfer.kinetic.regression import Regression, regress
-from spinfer.kinetic.separation import unless_separated
-from spinfer.kinetic.transitions import Estimate, Transitions
+from spinfer.kinetic.closed_form.least_squares import LeastSquares, regress
+from spinfer.kinetic.closed_form.mean_field import NO_ROOT, solve
+from spinfer.kinetic.closed_form.separation import unless_separated
+from spinfer.kinetic.estimate import Estimate
+from spinfer.kinetic.transitions import Transitions
 
 
 def debiased(data: Transitions) -> Estimate:
@@ -36,7 +37,7 @@ def shrinkage(data: Transitions) -> Estimate:
 
 
 def _solve_without_noise(
-    regression: Regression, data: Transitions
+    regression: LeastSquares, data: Transitions
 ) -> tuple[Array, Array, Array, Array]:
     """u and a, and the two factors of var(B_ij) = s_i² × (C⁻¹)_jj / n."""
     (past, present, _, explained, factor), n = regression, len(data)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from spinfer.core.arrays import Array
-from spinfer.kinetic.design import Design
+from spinfer.kinetic.design import design_of
 from spinfer.kinetic.transitions import Transitions
 
 _AMPLIFIED = 3  # times the naive couplings
@@ -19,8 +19,8 @@ def unless_separated(gain: Array, m: Array, data: Transitions) -> Array:
     suspects = np.flatnonzero(share < 1 / _AMPLIFIED)
     suspects = suspects[np.argsort(share[suspects])][: int(_BUDGET / (len(data) * data.N**2))]
     if len(suspects):
-        design = Design(data)
+        design = design_of(data)
         for i in suspects.tolist():
-            if np.isnan(design.spin(i).fit(tolerance=1e-2).weights).all():
+            if np.isnan(design.regression(i).fit(tolerance=1e-2).weights).all():
                 gain[i] = np.nan
     return gain

@@ -3,16 +3,16 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import blas, lapack
+from scipy.linalg import blas
 
 from spinfer.core.arrays import Array
-from spinfer.core.result import NoEstimate
 from spinfer.core.threads import one_thread
-from spinfer.kinetic.moments import moments
+from spinfer.kinetic._kernels.moments import moments
 from spinfer.kinetic.transitions import Transitions
+from spinfer.logistic.design import factorize
 
 
-class Regression(NamedTuple):
+class LeastSquares(NamedTuple):
     past: Array  # means
     present: Array
     B: Array
@@ -33,28 +33,13 @@ class Regression(NamedTuple):
         return J, mean_field - np.einsum("ij,j->i", J, self.past)
 
 
-def regress(data: Transitions) -> Regression:
+def regress(data: Transitions) -> LeastSquares:
     """One Cholesky factorization and two triangular solves, all in place."""
     data.require_steps()
-    past, present, C, D = moments(data)
+    past, present, C, D = moments(data.dense())
     with one_thread(20 < data.N < 1000):
-        factor = factorize(C, data)
+        factor = factorize(C, C.diagonal().copy())
         half = blas.dtrsm(1.0, factor, D.T, trans_a=1, overwrite_b=True)
         explained = np.einsum("ji,ji->i", half, half)
         B = blas.dtrsm(1.0, factor, half, overwrite_b=True).T
-    return Regression(past, present, B, explained, factor)
-
-
-def factorize(C: Array, data: Transitions) -> Array:
-    """The Cholesky factor of C, which it overwrites, or an error naming redundant spins."""
-    variance = C.diagonal().copy()
-    factor, failed = lapack.dpotrf(C.T, overwrite_a=True, clean=False)
-    flat = np.flatnonzero(factor.diagonal() ** 2 < 1e-10 * variance)
-    if not failed and not len(flat):
-        return factor
-    spin = min([*flat, failed - 1 if failed else data.N])
-    history = data.past[:, : spin + 1].astype(np.float32)
-    history -= history.mean(axis=0)
-    weights = lapack.dpotrs(factor[:spin, :spin], history[:, spin] @ history[:, :spin])[0]
-    others = np.flatnonzero(np.abs(weights) > 1e-3 * np.abs(weights).max())
-    raise NoEstimate(data.redundant(spin, others))
+    return LeastSquares(past, present, B, explained, factor)

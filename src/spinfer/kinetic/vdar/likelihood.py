@@ -1,31 +1,36 @@
-"""Maximum likelihood for VDAR(1), within the constraints that make it a model."""
+"""Maximum likelihood for VDAR, within the constraints that make it a model."""
 
 import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.optimize import nnls
 
+from spinfer.core import limits
 from spinfer.core.arrays import Array
 from spinfer.core.newton import Point, maximize
 from spinfer.core.threads import one_thread
-from spinfer.kinetic.regression import regress
 from spinfer.kinetic.transitions import Transitions
 from spinfer.progress import track
 
 
-def solve(data: Transitions) -> tuple[Array, Array]:
-    """Ψ = ν λ and the floor (1 - ν) χ.
+def solve(data: Transitions, start: Array, signed: bool) -> tuple[Array, Array]:
+    """Ψ = ν λ and the floor, which is the probability of up when every source is down.
 
-    By CLMT's Eq. 6 a spin is a mixture of N + 2 sources: each spin of the past, a constant +1
-    and a constant -1. The log-likelihood is concave in the mixture's weights.
+    By CLMT's Eq. 6 a spin is a mixture of sources: each spin of the past, its opposite if `signed`,
+    a constant +1 and a constant -1. The log-likelihood is concave in the mixture's weights. Equal
+    weights on a spin and on its opposite are a fair coin, so only the net weight is identified.
     """
-    start = np.maximum(regress(data).B, 0)
-    sources = np.vstack([data.past.T, np.full((2, len(data)), [[1], [-1]], np.int8)])
-    outcomes, weights = data.present.T, np.empty((data.N, data.N + 2))
-    with one_thread(data.N < 300):
+    signs, past = (1, -1) if signed else (1,), data.pasts().T
+    sources = np.vstack(
+        [*(sign * past for sign in signs), np.full((2, len(data)), [[1], [-1]], np.int8)]
+    )
+    limits.check_memory(17 * sources.size, "VDAR's likelihood")
+    outcomes, weights = data.before(0).T, np.empty((data.N, len(sources)))
+    with one_thread(len(sources) < 300):
         for i in track(range(data.N), "fitting VDAR"):
-            guess = np.r_[start[i], 0.1, 0.1]
+            guess = np.r_[np.maximum(np.outer(signs, start[i]), 0).ravel(), 0.1, 0.1]
             weights[i] = _mixture((sources == outcomes[i]).astype(float), guess / guess.sum())
-    return weights[:, :-2].copy(), weights[:, -2]
+    copying, opposing = weights[:, : len(past)].copy(), weights[:, len(past) : -2]
+    return copying - opposing if signed else copying, weights[:, -2] + opposing.sum(axis=1)
 
 
 def _mixture(agrees: Array, start: Array) -> Array:
@@ -41,7 +46,7 @@ def _mixture(agrees: Array, start: Array) -> Array:
         return Point(value, scaled.mean(axis=1) - 1, scaled @ scaled.T / n)
 
     def step(weights: Array, point: Point) -> Array:
-        curvature = point.curvature + 1e-10 * np.eye(len(weights))
+        curvature = point.curvature + 1e-6 * np.eye(len(weights))  # flat along coins
         lower = np.linalg.cholesky(curvature)
         aim = solve_triangular(lower, point.gradient + curvature @ weights, lower=True)
         return nnls(lower.T, aim, maxiter=50 * len(aim))[0] - weights

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from spinfer.core.arrays import Array, between
-from spinfer.kinetic import mapping
-from spinfer.kinetic.regression import regress
-from spinfer.kinetic.transitions import Estimate, Transitions
+from spinfer.core.arrays import Array
+from spinfer.kinetic.closed_form.least_squares import regress
+from spinfer.kinetic.estimate import Estimate
+from spinfer.kinetic.transitions import Transitions
+from spinfer.kinetic.vdar import mapping
 
 _OUTSIDE = (
-    "Yule-Walker gives a probability outside (0, 1); use method likelihood or mean-field,"
+    "Yule-Walker gives a probability outside (0, 1); use method adjusted or mean-field,"
     " or ask to clip"
 )
 
@@ -23,6 +24,5 @@ def estimate(data: Transitions, clip: float | None = None) -> Estimate:
     """`clip` holds Eq. 9's probabilities to [clip, 1 - clip]; True stands for 1 / 2T."""
     if isinstance(clip, bool):
         clip = 0.5 / (len(data) + 1) if clip else None
-    clip = None if clip is None else between(clip, "clip", 1e-15, 0.4999)
     J, h = mapping.to_kim(*solve(data), clip)
     return Estimate(J, h, {_OUTSIDE: np.isnan(h)})

@@ -6,11 +6,12 @@ import numpy as np
 
 from spinfer.core.arrays import Array
 from spinfer.core.kernels import kernel
-from spinfer.kinetic.regression import regress
-from spinfer.kinetic.separation import unless_separated
-from spinfer.kinetic.transitions import Estimate, Transitions
+from spinfer.kinetic.closed_form.least_squares import regress
+from spinfer.kinetic.closed_form.separation import unless_separated
+from spinfer.kinetic.estimate import Estimate
+from spinfer.kinetic.transitions import Transitions
 
-NO_ROOT = "separated, or the mean-field equations have no root; use method likelihood or lasso"
+NO_ROOT = "separated, or the mean-field equations have no root; use method adjusted"
 _WIDEST = 50.0  # a field with a larger spread is a sign function, with no estimate of its size
 
 
@@ -41,18 +42,18 @@ def solve(m: Array, gamma: Array) -> tuple[Array, Array]:
         for _ in range(200):
             if not (0 <= sigma < _WIDEST and u > -340):
                 break
-            p, a, bend, twist = _averages(u, sigma)
+            p, a, second, third = _averages(u, sigma)
             shift = math.log(rare / p) * 2 * p / a
             if abs(shift) > 0.05 * (1 + sigma):
                 u = min(u + shift, 0.0)
                 continue
-            drift = -sigma * bend / a  # du/dσ at constant m
-            slope = a + sigma * (sigma * twist + bend * drift)
-            step = min((target - sigma * (a + bend * shift)) / slope, 1 + sigma)
+            drift = -sigma * second / a  # du/dσ at constant m
+            slope = a + sigma * (sigma * third + second * drift)
+            step = min((target - sigma * (a + second * shift)) / slope, 1 + sigma)
             u, sigma = u + shift + drift * step, max(sigma + step, sigma / 2)
             if abs(shift) + abs(step) < 1e-7 * (1 + sigma):
                 means[i] = u if m[i] < 0 else -u
-                gains[i] = a + bend * (shift + drift * step) + sigma * twist * step
+                gains[i] = a + second * (shift + drift * step) + sigma * third * step
                 break
     return means, gains
 
@@ -68,7 +69,7 @@ def _averages(u: float, sigma: float) -> tuple[float, float, float, float]:
     nodes = int((7.5 + min(2 * sigma, 3.0)) / spacing)
     middle, growth = math.exp(-2 * u), math.exp(2 * sigma * spacing)
     decay = math.exp(-(spacing**2) / 2)
-    p = a = bend = twist = 0.0
+    p = a = second = third = 0.0
     for factor in (growth, 1 / growth):
         odds, weight, ratio = middle, spacing / math.sqrt(2 * math.pi), decay
         for node in range(nodes):
@@ -77,7 +78,7 @@ def _averages(u: float, sigma: float) -> tuple[float, float, float, float]:
             slope = 4 * up * (1 - up)
             p += share * up
             a += share * slope
-            bend += share * slope * (2 - 4 * up)
-            twist += share * slope * (4 - 6 * slope)
+            second += share * slope * (2 - 4 * up)
+            third += share * slope * (4 - 6 * slope)
             odds, weight, ratio = odds * factor, weight * ratio, ratio * decay * decay
-    return p, a, bend, twist
+    return p, a, second, third

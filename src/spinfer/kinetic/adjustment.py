@@ -1,0 +1,170 @@
+"""Which units need terms for their own history, or for a shared drive.
+
+A drive and weak coupling between all the units look alike, so a term is added only if the data
+reject the model without it: if steps before the model's lags still help to predict. A KIM has no
+such memory, and keeps its plain design.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import chdtri
+
+from spinfer.core.arrays import Array, listed
+from spinfer.core.threads import in_parallel
+from spinfer.kinetic.design import design_of, estimate_from
+from spinfer.kinetic.estimate import Estimate
+from spinfer.kinetic.terms import Terms
+from spinfer.kinetic.transitions import Transitions
+from spinfer.logistic import bias_reduction
+from spinfer.logistic.design import Design, Redundant
+from spinfer.logistic.matrix import Matrix
+from spinfer.logistic.regression import best_constant
+
+_LEAST_GAIN = 3  # in 2 log L, a column and a unit, for a term that all the units get
+_LEVEL = 1e-6  # at which that gain must also be significant
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    terms: Terms
+    history: Array  # for each unit, whether it has that term
+    drives: Array  # the same for each candidate drive, shape (units, drives)
+
+    def columns(self, unit: int, steps: Array) -> Array:
+        """A unit's terms at these steps, standardized over the steps being fitted."""
+        parts = [self.terms.history(unit)] if self.history[unit] else []
+        parts += [self.terms.drive(drive, unit) for drive in np.flatnonzero(self.drives[unit])]
+        columns = []
+        for column in (column for part in parts for column in part):
+            fitted = column[self.terms.data.steps]
+            if (spread := fitted.std()) > 1e-9:
+                wanted = fitted if steps is self.terms.data.steps else column[steps]
+                columns.append((wanted - fitted.mean()) / spread)
+        return np.array(columns, np.float32).reshape(-1, len(steps))
+
+    def added_to(self, design: Design) -> Design:
+        if not (self.history.any() or self.drives.any()):
+            return design
+        return replace(design, own_columns=lambda unit: self.columns(unit, self.terms.data.steps))
+
+    def on(self, data: Transitions) -> "Adjustment":
+        """The same choice of terms, built from other steps."""
+        return replace(self, terms=Terms(data))
+
+    def describe(self) -> tuple[str, ...]:
+        names, said = np.array(self.terms.data.names), []
+        if self.history.any():
+            whose = "each unit" if self.history.all() else f"unit {listed(names[self.history])}"
+            said.append(f"the history of {whose}, over its last {self.terms.history_reach} steps")
+        if (driven := self.drives.any(axis=1)).any():
+            which = "the units" if driven.all() else f"unit {listed(names[driven])} and the others"
+            said.append(f"slow activity that {which} share")
+        return tuple(said)
+
+    def estimate_from(self, design: Design, rows: list[Array]) -> Estimate:
+        """The parameters, from the weights of each target's own regression.
+
+        The terms are no part of a KIM, so h is the field that gives each unit its observed rate
+        without them. That also undoes the pull of bias reduction on the rate of a rare unit.
+        """
+
+        def split(unit: int) -> tuple[Array, Array]:
+            shared, (up, down) = design.to_shared(unit, rows[unit]), design.outcomes(unit)
+            own = np.append(np.nan_to_num(rows[unit][len(shared) - 1 : -1]), 0)
+            if np.isnan(shared[:-1]).all():
+                return shared, own
+            if np.isnan(shared[-1]) and np.isnan(shared[:-1]).any():  # an infinite coupling
+                return shared, own
+            field = design.matrix.fields(np.append(np.nan_to_num(shared[:-1]), 0))
+            shared[-1] = best_constant(field, up, down)
+            if data.causal and len(own) > 1:
+                field += own[:-1] @ self.columns(unit, data.steps)
+                own[-1] = best_constant(field, up, down) - shared[-1]
+            return shared, own
+
+        data = self.terms.data
+        shared, own = zip(*in_parallel(split, range(data.N), "fields", design.large), strict=True)
+        estimate = estimate_from(data, design, np.array(shared))
+        return estimate._replace(adjustment=self, adjustment_weights=list(own))
+
+
+def choose(data: Transitions, design: Design, weights: Array) -> Adjustment:
+    """Add each term in turn where its score test, at the plain model's `weights`, calls for it.
+
+    All the units get a term that is clearly needed on average. Otherwise each follows its own BIC.
+    """
+    if not _is_testable(data):
+        return _unadjusted(data)
+    terms = Terms(data)
+    drives = [
+        _unexplained(design, terms.old_drive(k)[:, data.steps]) for k in range(len(terms.loadings))
+    ]
+
+    def score_and_variance(unit: int) -> tuple[Array, Array]:
+        _, score, curvature = design.regression(unit).at(design.matrix.fields(weights[unit]))
+        own = terms.centred(unit)
+        known = [np.ones(len(data), np.float32)] + [
+            own[data.steps - lag - 1] for lag in range(data.lags)
+        ]
+        matrix = Matrix(np.vstack([known, terms.history(unit)[:, data.steps], *drives]))
+        # Half of the variance is the observed one, which keeps single rare spikes from deciding.
+        return matrix.products(score), matrix.gram((curvature + score**2) / 2, np.float32)
+
+    tests = in_parallel(score_and_variance, range(data.N), "testing for memory", design.large)
+    score, variance = map(np.array, zip(*tests, strict=True))
+    sizes = [1 + data.lags, 0, *map(len, drives)]
+    sizes[1] = score.shape[1] - sum(sizes)
+    known, *candidates = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
+
+    included, needed = np.zeros(score.shape, bool), []
+    included[:, known] = True
+    for place, columns in enumerate(candidates):
+        trial = included.copy()
+        trial[:, columns] = True
+        gain = _statistic(score, variance, trial) - _statistic(score, variance, included)
+        total = len(columns) * data.N
+        everywhere = total > 0 and gain.sum() > max(_LEAST_GAIN * total, chdtri(total, _LEVEL))
+        needed.append(everywhere | (gain > len(columns) * np.log(len(data)) + 2 * np.log(data.N)))
+        # A unit's own past is part of every drive here, so it must be allowed for in their tests.
+        included[:, columns] = needed[-1][:, None] if place else True
+    return Adjustment(terms, needed[0], np.array(needed[1:], bool).reshape(-1, data.N).T)
+
+
+def select_links(data: Transitions, fit_all: Callable[[Design], list[Array]]) -> Estimate:
+    """Choose the terms, and then let a sparse method choose the links beside them."""
+    design, chosen = design_of(data, ordered=True), _unadjusted(data)
+    if _is_testable(data):
+        with suppress(Redundant):  # the plain model has no estimate, but a sparse one may have
+            chosen = choose(data, design, bias_reduction.rough_fits(design))
+    design = chosen.added_to(design)
+    return chosen.estimate_from(design, fit_all(design))
+
+
+def _is_testable(data: Transitions) -> bool:
+    """Whether there are enough steps to fit the plain model, and to test it."""
+    return len(data) >= 2 * (data.N * data.lags + len(data.input_names)) + 50
+
+
+def _unadjusted(data: Transitions) -> Adjustment:
+    return Adjustment(Terms(data), np.zeros(data.N, bool), np.zeros((data.N, 0), bool))
+
+
+def _unexplained(design: Design, columns: Array) -> Array:
+    """The columns less their least-squares fit on the design."""
+    mean, precision = design.moments
+    for column in columns:
+        centred = column - column.mean(dtype=float)
+        slopes = precision @ design.matrix.products(centred)[:-1]
+        column[:] = centred - design.matrix.fields(np.append(slopes, -slopes @ mean))
+    return columns
+
+
+def _statistic(score: Array, variance: Array, used: Array) -> Array:
+    """Each unit's score statistic, for the columns that it uses."""
+    scale = used / np.sqrt(np.diagonal(variance, axis1=1, axis2=2) + 1e-30)
+    correlation = variance * scale[:, :, None] * scale[:, None, :] + 1e-4 * np.eye(score.shape[1])
+    scaled = (score * scale)[..., None]
+    return np.asarray((scaled.mT @ np.linalg.solve(correlation, scaled))[:, 0, 0])

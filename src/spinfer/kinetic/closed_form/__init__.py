@@ -1,0 +1,1 @@
+"""Estimators that need only the means and covariances of two consecutive steps."""

@@ -1,0 +1,106 @@
+"""Firth's bias reduction (Biometrika 80, 27): estimates that are finite and not inflated."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+
+from spinfer.core.arrays import Array
+from spinfer.core.threads import in_parallel, stop_if_interrupted
+from spinfer.logistic import conjugate_gradients
+from spinfer.logistic.design import Design
+from spinfer.logistic.regression import Regression
+
+_WIDE = 150  # dense columns, from which single precision is worth its rounding
+_LONGEST_STEP = 1.0  # of any weight
+_JITTER = 1e-9  # of the curvature's diagonal, for columns that this target's rows cannot tell apart
+
+
+class Reduced(NamedTuple):
+    """The weights, the inverse of their curvature, and each row's field, score and curvature."""
+
+    weights: Array
+    inverse: Array
+    field: Array
+    score: Array
+    curvature: Array
+
+
+def fit(
+    regression: Regression,
+    start: Array | None = None,
+    *,
+    ridge: Array | float = 0.0,
+    tolerance: float | None = None,
+) -> Reduced:
+    """Solve Σ_t x_t (score_t - leverage_t tanh(field_t)) = ridge × weights.
+
+    That is the score of data to which each row adds half its leverage as ups, and half as downs.
+    Each iteration takes Newton's step on those data, until it is under `tolerance` standard errors.
+    `ridge` is the precision of a Gaussian prior on each weight.
+    """
+    matrix = regression.matrix
+    precision = np.float32 if len(matrix.dense) > _WIDE else np.float64
+    if tolerance is None:  # the last step is still taken, which leaves a fraction of this
+        tolerance = 1e-3 if matrix.rows * matrix.width < 50_000 else 0.1
+    weights = regression.guess() if start is None or np.isnan(start).any() else start
+    field = matrix.fields(weights)
+    for _ in range(100):
+        stop_if_interrupted()
+        _, score, curvature = regression.at(field.copy())
+        inverse = _inverse(matrix.gram(curvature, precision), ridge)
+        leverage = (curvature * matrix.quadratic(inverse, precision)).clip(0, 1)
+        score -= leverage * np.tanh(field)
+        step = inverse @ (matrix.products(score) - ridge * weights)
+        if (step**2 <= tolerance**2 * inverse.diagonal()).all():
+            return Reduced(weights + step, inverse, field, score, curvature)
+        padded = regression._replace(
+            up=regression.up + leverage / 2, down=regression.down + leverage / 2
+        )
+        weights, field = _climb(padded, ridge, weights, field, step)
+    return Reduced(weights * np.nan, inverse * np.nan, field, score, curvature)
+
+
+def rough_fits(design: Design) -> Array:
+    """Finite weights on the shared columns, within about a standard error: a start for `fit`."""
+    mean_leverage = design.matrix.width / design.row_weights.sum()
+    weights, _ = conjugate_gradients.solve(design, mean_leverage / 2)
+
+    def by_newton(target: int) -> None:
+        weights[target] = design.to_shared(
+            target, fit(design.regression(target), tolerance=2).weights
+        )
+
+    left = np.flatnonzero(np.isnan(weights).any(axis=1)).tolist()
+    in_parallel(by_newton, left, "fitting roughly", design.large)
+    return weights
+
+
+def _inverse(hessian: Array, ridge: Array | float) -> Array:
+    diagonal, jitter = hessian.diagonal() + ridge, _JITTER
+    while jitter < 1:
+        np.fill_diagonal(hessian, diagonal * (1 + jitter) + 1e-12)
+        factor, failed = lapack.dpotrf(hessian.T)
+        if not failed:
+            upper = lapack.dpotri(factor, overwrite_c=True)[0]
+            return np.asarray(upper + np.triu(upper, 1).T)
+        jitter *= 100
+    return hessian * np.nan
+
+
+def _climb(
+    regression: Regression, ridge: Array | float, weights: Array, field: Array, step: Array
+) -> tuple[Array, Array]:
+    """Go along the step as far as the slope allows: its root, by one secant, and no further."""
+    step = step * min(1, _LONGEST_STEP / np.abs(step).max())
+    shift = regression.matrix.fields(step)
+
+    def slope(share: float) -> float:
+        _, score, _ = regression.at(field + share * shift)
+        return float(score @ shift - (ridge * (weights + share * step)) @ step)
+
+    share, after = 1.0, slope(1)
+    if after < 0:
+        before = slope(0)
+        share = max(before / (before - after), 0.1)
+    return weights + share * step, field + share * shift

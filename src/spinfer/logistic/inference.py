@@ -1,0 +1,68 @@
+"""Errors that allow for dependent rows, and tests that hold for rare outcomes.
+
+A link is a group of columns, one for each of L lags. `links` holds their places, shape (links, L).
+"""
+
+import numpy as np
+from scipy.special import chdtrc, gammainc, gammaincc, ndtri
+
+from spinfer.core.arrays import Array
+from spinfer.logistic.bias_reduction import Reduced
+from spinfer.logistic.regression import Regression
+
+
+def influences(regression: Regression, fitted: Reduced, edges: Array) -> Array:
+    """How much the rows between each two edges move the weights, shape (blocks, columns).
+
+    The sum of their outer products is the sandwich covariance.
+    """
+    blocks = len(edges) - 1
+    scores = regression.matrix.block_products(fitted.score, edges)
+    return np.asarray(scores @ fitted.inverse * np.sqrt(blocks / max(blocks - 1, 1)))
+
+
+def blocks_of(covariance: Array, links: Array) -> Array:
+    """Each link's block of a covariance matrix, shape (links, L, L)."""
+    return covariance[links[:, :, None], links[:, None, :]]
+
+
+def robust_covariance(inverse: Array, influence: Array, links: Array) -> Array:
+    """For each link, the larger in every direction of the model's covariance and the sandwich."""
+    root = np.linalg.cholesky(blocks_of(inverse, links))
+    whitened = np.linalg.solve(root, influence.T[links])
+    ratios, axes = np.linalg.eigh(whitened @ whitened.mT)
+    scaled = root @ axes * np.sqrt(np.maximum(ratios, 1))[:, None, :]
+    return np.asarray(scaled @ scaled.mT)
+
+
+def skewness(regression: Regression, fitted: Reduced) -> Array:
+    """For each column, the rate at which the log of its curvature grows with its weight."""
+    growth = -2 * np.tanh(fitted.field) * fitted.curvature
+    second, third = regression.matrix.central_moments(fitted.curvature, growth)
+    return np.asarray(third / np.maximum(second, 1e-300))
+
+
+def z_scores(weights: Array, variance: Array, skew: Array) -> Array:
+    """Normal scores of the exact test on the Poisson count whose likelihood has this shape.
+
+    Bias reduction estimates a log rate ratio as log((count + ½) / expected), with variance
+    1 / (count + ½). The weight, its variance and its skewness give that count and expectation
+    back. For common outcomes the count is large and this is Wald's test, which for rare
+    coincidences would be too liberal.
+    """
+    skew = np.copysign(np.maximum(np.abs(skew), 1e-3 / np.sqrt(variance)), skew)
+    count = 1 / (skew**2 * variance)
+    expected = count * np.exp(np.minimum(-skew * weights, 500))
+    tail = np.where(
+        skew * weights > 0,
+        gammainc(np.maximum(count - 0.5, 1e-9), expected),
+        gammaincc(count + 0.5, expected),
+    )
+    return np.asarray(-np.sign(weights) * ndtri(tail.clip(1e-300, 0.5)))
+
+
+def p_values(z: Array, covariance: Array) -> Array:
+    """Of all of a link's weights being zero, from their normal scores and their covariance."""
+    scaled = (z * np.sqrt(np.diagonal(covariance, axis1=-2, axis2=-1)))[..., None]
+    statistic = (scaled.mT @ np.linalg.solve(covariance, scaled))[..., 0, 0]
+    return np.asarray(chdtrc(z.shape[-1], statistic))

@@ -1,0 +1,114 @@
+"""A design's numbers: sparse columns of spins, then dense ones, of which the last is constant."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from spinfer.core.arrays import Array
+from spinfer.core.threads import stop_if_interrupted
+from spinfer.logistic import _kernels
+
+SPIKE = 2.0  # a sparse column holds s + 1, so that its weight is that of the spin s itself
+
+
+class Matrix:
+    """`dense` has shape (columns, rows), in int8 or floats. `sparse` is a SciPy CSR array of shape
+    (rows, columns), with sorted indices and an entry wherever a spin is up.
+    """
+
+    def __init__(self, dense: Array, sparse: Any = None) -> None:
+        self.dense, self.sparse = dense, sparse
+        self.sparse_width = 0 if sparse is None else sparse.shape[1]
+        self.rows, self.width = dense.shape[1], self.sparse_width + len(dense)
+        if sparse is not None:  # unsigned, so that Numba need not allow for negative indices
+            indices = (sparse.indptr, sparse.indices)
+            self._csr = tuple(each.astype(np.int32, copy=False).view(np.uint32) for each in indices)
+
+    @property
+    def gram_cost(self) -> float:
+        """In multiplications by BLAS, ten of which take as long as one scattered addition."""
+        active = self.sparse.nnz / self.rows if self.sparse_width else 0
+        return self.rows * (len(self.dense) ** 2 + 10 * active**2) + self.width**3
+
+    def using(self, columns: Array) -> "Matrix":
+        """Only the marked columns."""
+        sparse, dense = np.split(columns, [self.sparse_width])
+        if not sparse.any():
+            return Matrix(self.dense[dense])
+        return Matrix(self.dense[dense], self.sparse if sparse.all() else self.sparse[:, sparse])
+
+    def extended(self, columns: Array) -> "Matrix":
+        """With more dense columns, placed before the constant."""
+        return Matrix(np.vstack([self.dense[:-1], columns, self.dense[-1:]]), self.sparse)
+
+    def column(self, j: int) -> Array:
+        return self.fields(np.eye(1, self.width, j)[0])
+
+    def fields(self, weights: Array) -> Array:
+        """X w."""
+        fields = _kernels.dense_fields(self.dense, weights[self.sparse_width :])
+        if self.sparse_width:
+            _kernels.add_sparse_fields(*self._csr, SPIKE * weights[: self.sparse_width], fields)
+        return np.asarray(fields)
+
+    def products(self, values: Array) -> Array:
+        """Xᵀ v."""
+        return self.block_products(values, np.array([0, self.rows]))[0]
+
+    def block_products(self, values: Array, edges: Array) -> Array:
+        """Xᵀ v over the rows between each two edges, one row a block."""
+        dense = _kernels.dense_products(self.dense, values, edges)
+        if not self.sparse_width:
+            return np.asarray(dense)
+        sparse = _kernels.sparse_products(*self._csr, self.sparse_width, values, edges)
+        return np.hstack([SPIKE * sparse, dense])
+
+    def gram(self, weights: Array, precision: type = np.float64) -> Array:
+        """Xᵀ diag(weights) X."""
+        roots, dense = np.sqrt(weights).astype(precision), np.zeros((len(self.dense),) * 2)
+        for rows in self._runs():
+            scaled = np.multiply(self.dense[:, rows], roots[rows], dtype=precision)
+            dense += scaled @ scaled.T
+        if not self.sparse_width:
+            return dense
+        lower, cross = _kernels.sparse_gram(*self._csr, self.sparse_width, self.dense, weights)
+        square = SPIKE**2 * (lower + np.tril(lower, -1).T)
+        return np.block([[square, SPIKE * cross], [SPIKE * cross.T, dense]])
+
+    def quadratic(self, form: Array, precision: type = np.float64) -> Array:
+        """x_tᵀ form x_t for each row, of a symmetric form."""
+        k, totals = self.sparse_width, np.empty(self.rows)
+        dense = form[k:, k:].astype(precision)
+        for rows in self._runs():
+            block = self.dense[:, rows].astype(precision)
+            totals[rows] = np.einsum("jt,jt->t", dense @ block, block)
+        if k:
+            square, cross = SPIKE**2 * form[:k, :k], SPIKE * form[:k, k:]
+            _kernels.add_sparse_quadratic(*self._csr, self.dense, square, cross, totals)
+        return totals
+
+    def ranges(self, rows: Array) -> tuple[Array, Array]:
+        """Each column's least and greatest value in the marked rows."""
+        low, high = _kernels.dense_ranges(self.dense, rows)
+        if not self.sparse_width:
+            return low, high
+        spikes = self.products(rows.astype(float))[: self.sparse_width] / SPIKE
+        return np.r_[SPIKE * (spikes == rows.sum()), low], np.r_[SPIKE * (spikes > 0), high]
+
+    def central_moments(self, weights: Array, values: Array) -> tuple[Array, Array]:
+        """Σ_t weights_t x_t² and Σ_t values_t x_t³, for each column less its weighted mean."""
+        second, third = _kernels.dense_moments(self.dense, weights, values)
+        if not self.sparse_width:
+            return second, third
+        weight, value = (self.products(v)[: self.sparse_width] / SPIKE for v in (weights, values))
+        mean = SPIKE * weight / weights.sum()
+        squares = weight * (SPIKE - mean) ** 2 + (weights.sum() - weight) * mean**2
+        cubes = value * (SPIKE - mean) ** 3 - (values.sum() - value) * mean**3
+        return np.r_[squares, second], np.r_[cubes, third]
+
+    def _runs(self) -> Iterator[slice]:
+        size = max(65_536 // len(self.dense), 1024)  # so that a float copy stays in cache
+        for first in range(0, self.rows, size):
+            stop_if_interrupted()
+            yield slice(first, first + size)

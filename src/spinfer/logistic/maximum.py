@@ -1,0 +1,37 @@
+"""The plain maximum of every target's likelihood, and its textbook errors."""
+
+import numpy as np
+
+from spinfer.core.arrays import Array
+from spinfer.core.threads import in_parallel
+from spinfer.logistic import conjugate_gradients
+from spinfer.logistic.design import Design
+
+
+def fit_all(design: Design) -> Array:
+    """One row of weights a target, over the shared columns, with NaN where one is infinite.
+
+    Targets are iterated together, by matrix products. Those that converge slowly or look separated
+    are then given to Newton's method, which is dearer but decides every case.
+    """
+    weights, settled = conjugate_gradients.solve(design)
+
+    def by_newton(target: int) -> None:
+        regression = design.regression(target)
+        start = design.from_shared(target, weights[target], regression.matrix.width)
+        weights[target] = design.to_shared(target, regression.fit(start).weights)
+
+    in_parallel(by_newton, np.flatnonzero(~settled).tolist(), "fitting", design.large)
+    return weights
+
+
+def covariance(design: Design, target: int, weights: Array) -> Array:
+    """The inverse of a target's curvature at the maximum, with 0 for an infinite weight."""
+    regression, finite = design.regression(target), np.isfinite(weights)
+    inverse = np.zeros((len(weights),) * 2)
+    if finite.all():
+        return np.linalg.inv(regression.objective()(weights).curvature)
+    if finite.any():
+        finite[-1] = True
+        inverse[np.ix_(finite, finite)] = np.linalg.inv(regression.fit().curvature)
+    return inverse

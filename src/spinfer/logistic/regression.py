@@ -1,0 +1,134 @@
+"""One target's logistic regression, by Newton's method."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from spinfer.core.arrays import Array
+from spinfer.core.newton import TOLERANCE, Point, maximize
+from spinfer.logistic._kernels import fused_derivatives
+from spinfer.logistic.matrix import SPIKE, Matrix
+
+
+class Fitted(NamedTuple):
+    """The weights of the columns, with NaN for an infinite one, and the log-likelihood."""
+
+    weights: Array
+    log_likelihood: float
+    curvature: Array  # of the finite weights, and the constant's
+
+
+class Regression(NamedTuple):
+    """A target's columns, and how often it was up and down in each row.
+
+    The first `links` columns may be penalized or dropped. The others are always in the model.
+    """
+
+    matrix: Matrix
+    up: Array
+    down: Array
+    links: int
+
+    @property
+    def observations(self) -> float:
+        return float(self.up.sum() + self.down.sum())
+
+    def using(self, columns: Array) -> "Regression":
+        if columns.all():
+            return self
+        links = int(columns[: self.links].sum())
+        return Regression(self.matrix.using(columns), self.up, self.down, links)
+
+    def observed(self) -> Array:
+        """Which columns are anything but zero in a row where the target has an outcome."""
+        low, high = self.matrix.ranges(self.up + self.down > 0)
+        return np.asarray((low < 0) | (high > 0))
+
+    def unconnected(self) -> Array:
+        """The best weights that use the constant alone."""
+        weights = np.zeros(self.matrix.width)
+        weights[-1] = np.log(self.up.sum() / self.down.sum()) / 2
+        return weights
+
+    def guess(self) -> Array:
+        """A start. A sparse column touches few rows, so its own odds ratio is a good one."""
+        k, seen = self.matrix.sparse_width, self.up + self.down
+        rate = (self.up.sum() + 0.5) / (seen.sum() + 1)
+        plain = np.zeros(self.matrix.width)
+        plain[-1] = np.arctanh(2 * rate - 1)
+        if not k:
+            return plain
+        up, down = (self.matrix.products(count)[:k] / SPIKE + 0.5 for count in (self.up, self.down))
+        ratios, weights = np.log(up / down) / (2 * SPIKE), plain.copy()
+        weights[:k] = ratios - np.median(ratios)
+        weights[-1] -= weights[:k] @ (up + down) * SPIKE / seen.sum()
+        return max(plain, weights, key=lambda each: self.at(self.matrix.fields(each))[0])
+
+    def at(self, field: Array) -> tuple[float, Array, Array]:
+        """The log-likelihood, and each row's score and curvature. It overwrites the field."""
+        odds = np.abs(field)
+        odds *= -2
+        np.exp(odds, out=odds)
+        logs = np.log(1 + odds)
+        against = fused_derivatives(self.up, self.down, field, odds)
+        return -(self.up @ logs + self.down @ logs) - 2 * against, field, odds
+
+    def objective(self, precision: type = np.float64) -> Callable[[Array], Point]:
+        """The log-likelihood of the weights. `precision` is that of its curvature alone."""
+
+        def evaluate(weights: Array) -> Point:
+            value, score, curvature = self.at(self.matrix.fields(weights))
+            return Point(value, self.matrix.products(score), self.matrix.gram(curvature, precision))
+
+        return evaluate
+
+    def without_certain_rows(self) -> tuple["Regression", Array, Array]:
+        """Without the rows that one column predicts perfectly, and each column's range in the rest.
+
+        If a target is never up above some value of a column, nor down below it, that weight tends
+        to -∞, and the rows off that value become certain. The limit of the other weights is the
+        fit to the rows that remain.
+        """
+        (up_low, up_high), (down_low, down_high) = (
+            self.matrix.ranges(outcome > 0) for outcome in (self.up, self.down)
+        )
+        low, high = np.minimum(up_low, down_low), np.maximum(up_high, down_high)
+        separating = (low < high) & ((up_high <= down_low) | (down_high <= up_low))
+        if not separating.any():
+            return self, low, high
+        uncertain = np.ones(len(self.up), bool)
+        for j in np.flatnonzero(separating):
+            column = self.matrix.column(j)
+            uncertain &= column >= max(up_low[j], down_low[j])
+            uncertain &= column <= min(up_high[j], down_high[j])
+        rest = self._replace(up=self.up * uncertain, down=self.down * uncertain)
+        return rest.without_certain_rows() if uncertain.any() else (rest, low, high)
+
+    def fit(self, start: Array | None = None, tolerance: float = TOLERANCE) -> Fitted:
+        """The maximum likelihood or, for separated outcomes, the value that it approaches."""
+        (rest, low, high), weights = self.without_certain_rows(), np.full(self.matrix.width, np.nan)
+        if not (rest.up.any() and rest.down.any()):
+            return Fitted(weights, 0.0, np.empty((0, 0)))
+        free = np.append(low[:-1] < high[:-1], True)
+        rest = rest.using(free)
+        if start is None or not free.all() or not np.isfinite(start).all():
+            start = rest.guess()
+        found = maximize(rest.objective(), start, tolerance=tolerance)
+        if not found.converged:
+            return Fitted(weights, found.point.value, np.empty((0, 0)))
+        weights[free] = found.x
+        if low[~free].any():
+            weights[-1] = np.nan  # it holds the weights that have no estimate
+        return Fitted(weights, found.point.value, found.point.curvature)
+
+
+def best_constant(field: Array, up: Array, down: Array) -> float:
+    """What to add to these fields so that they predict the observed number of ups."""
+    regression = Regression(Matrix(np.ones((1, len(field)), np.int8)), up, down, 0)
+
+    def evaluate(constant: Array) -> Point:
+        value, score, curvature = regression.at(field + constant)
+        return Point(value, score.sum(keepdims=True), curvature.sum(keepdims=True)[None])
+
+    return float(maximize(evaluate, regression.guess() - field.mean(), tolerance=1e-4).x[0])
