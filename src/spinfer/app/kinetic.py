@@ -32,7 +32,8 @@ def analyse(data: Spins, options: Options) -> Analysis:
     if np.isnan(fit.J).all():
         cure = "; check --bin and --time-unit" if options.bin else ""
         raise ValueError(f"no coupling has an estimate. {'. '.join(fit.notes)}{cure}")
-    lines, tables = [str(fit)], {}
+    lines = [str(fit)]
+    tables: dict[str, pd.DataFrame] = {}
     if options.method == "likelihood" and fit.J_se is not None:
         lines.append(_TEXTBOOK)
     elif options.method == "likelihood" and options.errors is None:

@@ -36,7 +36,7 @@ class Adjustment:
     def columns(self, unit: int, steps: Array) -> Array:
         """A unit's terms at these steps, standardized over the steps being fitted."""
         parts = [self.terms.history(unit)] if self.history[unit] else []
-        parts += [self.terms.drive(drive, unit) for drive in np.flatnonzero(self.drives[unit])]
+        parts += [self.terms.drive(int(k), unit) for k in np.flatnonzero(self.drives[unit])]
         columns = []
         for column in (column for part in parts for column in part):
             fitted = column[self.terms.data.steps]

@@ -70,13 +70,15 @@ def check_simulation(fit: Fit, *, rng: Seed = None) -> SimulationCheck:
     pairs = {"a": names[a], "b": names[b]} | {
         s: each.correlations[a, b] for s, each in measured.items()
     }
-    units_up = {"count": np.arange(data.N + 1)}
+    units_up: dict[str, Array] = {"count": np.arange(data.N + 1)}
     for side, each in measured.items():
         units_up[side] = np.bincount(each.counts, minlength=data.N + 1) / len(data)
     many = max(np.quantile(measured["observed"].counts, 0.95, method="higher"), 2)
     series = [each.series(int(many)) for each in measured.values()]
     statistics = [_compare(name, series[0][name], series[1][name]) for name in series[0]]
-    return SimulationCheck(*map(pd.DataFrame, (rates, pairs, units_up)), statistics)
+    return SimulationCheck(
+        pd.DataFrame(rates), pd.DataFrame(pairs), pd.DataFrame(units_up), statistics
+    )
 
 
 class _Measured:

@@ -147,14 +147,14 @@ def compare(
     if not fitted.any() or len(late) < _BLOCKS:
         why = "; ".join(kim.notes + vdar.notes) or f"{len(late)} held-out steps are too few"
         raise NoEstimate(f"the models cannot be compared: {why}")
-    totals = []
+    J, totals = np.hstack(list(np.nan_to_num(kim.J_by_lag))), []
     for steps in np.array_split(late.steps, max(_BLOCKS, len(late) * late.N // 1_000_000)):
         block = replace(late, steps=steps)
         past, present = block.pasts(), block.before(0)
         up = copying_probability(vdar.nu, vdar.lam, vdar.chi, past)
         with np.errstate(divide="ignore"):
             copied = np.log(np.where(present > 0, up, 1 - up).clip(0))
-        logistic = log_probability(past @ np.hstack(np.nan_to_num(kim.J_by_lag)).T + kim.h, present)
+        logistic = log_probability(past @ J.T + kim.h, present)
         totals.append(
             [logistic[:, fitted].sum(), copied[:, fitted].sum(), len(steps) * fitted.sum()]
         )

@@ -64,7 +64,7 @@ class Matrix:
         sparse = _kernels.sparse_products(*self._csr, self.sparse_width, values, edges)
         return np.hstack([SPIKE * sparse, dense])
 
-    def gram(self, weights: Array, precision: type = np.float64) -> Array:
+    def gram(self, weights: Array, precision: Any = np.float64) -> Array:
         """Xᵀ diag(weights) X."""
         roots, dense = np.sqrt(weights).astype(precision), np.zeros((len(self.dense),) * 2)
         for rows in self._runs():
@@ -76,7 +76,7 @@ class Matrix:
         square = SPIKE**2 * (lower + np.tril(lower, -1).T)
         return np.block([[square, SPIKE * cross], [SPIKE * cross.T, dense]])
 
-    def quadratic(self, form: Array, precision: type = np.float64) -> Array:
+    def quadratic(self, form: Array, precision: Any = np.float64) -> Array:
         """x_tᵀ form x_t for each row, of a symmetric form."""
         k, totals = self.sparse_width, np.empty(self.rows)
         dense = form[k:, k:].astype(precision)

@@ -98,7 +98,7 @@ class Regression(NamedTuple):
         if not separating.any():
             return self, low, high
         uncertain = np.ones(len(self.up), bool)
-        for j in np.flatnonzero(separating):
+        for j in np.flatnonzero(separating).tolist():
             column = self.matrix.column(j)
             uncertain &= column >= max(up_low[j], down_low[j])
             uncertain &= column <= min(up_high[j], down_high[j])

@@ -82,11 +82,10 @@ def fit_transitions(data: Transitions, method: str = "likelihood", signed: bool 
     if method == "likelihood":  # against rounding
         nu, chi = nu.clip(0, 1), chi.clip(0, 1)
     every = np.column_stack([nu, np.abs(lam) if signed else lam, chi])
+    outside = (every.min(axis=1) < 0) | (every.max(axis=1) > 1)
     failures = {
         "the iteration did not converge; use method yule-walker": np.isnan(nu),
-        "some estimates are not probabilities; use method likelihood": (
-            (every < 0) | (every > 1)
-        ).any(axis=1),
+        "some estimates are not probabilities; use method likelihood": outside,
     }
     notes = notes_on(data.names, {"constant, so no method can estimate its parameters": ~varying})
     notes += notes_on(kept.names, failures)
