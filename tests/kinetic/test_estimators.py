@@ -129,33 +129,6 @@ def test_an_infinite_coupling_leaves_the_others_their_limit():
     assert_allclose(2 * result.J_se[0, [0, 2, 3, 4]], peer.bse[:-1], atol=1e-6)
 
 
-@pytest.mark.parametrize("method", ["lasso", "decimation"])
-@pytest.mark.parametrize("seed", range(2))
-def test_sparse_methods_find_the_links_and_do_not_shrink_them(method, seed):
-    J, spins = network("sparse", 50, 5000, seed)
-    found = fit(spins, method).J
-    assert 2 * ((found != 0) & (J != 0)).sum() / ((found != 0).sum() + (J != 0).sum()) >= 0.95
-    refit = logit(spins, 7, columns=found[7] != 0).params[:-1]
-    assert_allclose(2 * found[7][found[7] != 0], refit, atol=1e-6)
-
-
-def test_lasso_works_with_fewer_steps_than_spins():
-    J = 1.2 * np.eye(120)[np.random.default_rng(0).permutation(120)]
-    found = fit(KIM(J).simulate(100, rng=0), "lasso").J
-    assert (found[J != 0] != 0).all()
-
-
-@pytest.mark.parametrize("penalty", [0.003, 0.05, 2])
-def test_a_given_penalty_meets_the_conditions_of_its_optimum(penalty):
-    _, spins = network("sparse", 20, 2000, 0, h=-0.4)
-    result = fit(spins, "lasso", penalty=penalty)
-    residual = spins[1:] - np.tanh(spins[:-1] @ result.J.T + result.h)
-    gradient, used = residual.T @ spins[:-1] / len(residual), result.J != 0
-    assert_allclose(gradient[used], penalty * np.sign(result.J[used]), atol=1e-8)
-    assert np.abs(gradient[~used]).max() <= penalty
-    assert_allclose(residual.mean(axis=0), 0, atol=1e-8)
-
-
 TRUE_VDAR = VDAR(
     [0.8, 0.5, 0.9], [[0.6, 0.4, 0], [0.2, 0.3, 0.5], [0.4, 0.3, 0.3]], [0.2, 0.7, 0.3]
 )

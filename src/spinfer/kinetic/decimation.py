@@ -7,5 +7,4 @@ from spinfer.logistic import decimation
 
 
 def estimate(data: Transitions) -> Estimate:
-    data.require_steps()
     return select_links(data, decimation.fit_all)

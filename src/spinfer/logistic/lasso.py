@@ -1,119 +1,96 @@
-"""The lasso: an ℓ1 penalty chooses each target's links, and they are then refitted without it."""
+"""The lasso: an ℓ1 penalty proposes each target's links, and they are refitted without it."""
 
-import math
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from spinfer.core.arrays import Array
-from spinfer.core.kernels import kernel
-from spinfer.core.newton import Point, maximize
-from spinfer.core.threads import in_parallel
 from spinfer.logistic.design import Design
+from spinfer.logistic.penalized import Solver, Subfit
 from spinfer.logistic.regression import Regression
-from spinfer.logistic.selection import ROUGH, Selection, require_distinct
+from spinfer.logistic.selection import Selection, for_each_target, selected
 
-_RATIO = 0.85  # between one penalty of the path and the next
+_RATIO = 0.8  # of each penalty on the path to that at which one more link would enter
 _LONGEST_PATH = 60
-_FINE = 2e-5  # of the last Newton step, which leaves an error near 1e-9
+_PATIENCE = 3  # the path ends when a support is worse than the best by the price of so many links
 
 
 def fit_all(design: Design, penalty: float | None = None) -> list[Array]:
-    """Each target's weights, over the columns of its own regression.
-
-    It keeps the support on its path of penalties whose refit has the least BIC. Given a `penalty`,
-    return instead the maximum of (mean log-likelihood) - penalty × Σ |link's weight|.
-    """
-    require_distinct(design)
-
-    def of_target(target: int) -> Array:
-        regression = design.regression(target)
-        if not (regression.up.any() and regression.down.any()):
-            return np.full(regression.matrix.width, np.nan)
-        if penalty is None:
-            return _best_of_path(regression)
-        total = penalty * regression.observations
-        weights = _penalized(regression, total, regression.unconnected(), _FINE)
-        return np.where(regression.observed(), weights, np.nan)
-
-    return in_parallel(of_target, range(design.targets), "fitting", design.large)
+    if penalty is None:
+        return for_each_target(design, partial(selected, choose=choose))
+    return for_each_target(design, partial(penalized, penalty=penalty))
 
 
-def _best_of_path(regression: Regression) -> Array:
-    selection, weights = Selection(regression), regression.unconnected()
-    if regression.links < len(weights) - 1:
-        weights = _penalized(regression, 1e300, weights, ROUGH)
-    penalty = np.abs(_gradient(regression, weights)[: regression.links]).max()
+def choose(selection: Selection) -> Subfit:
+    """Those of the links that the path proposes which are worth their price."""
+    best, last = best_and_last(selection)
+    chosen = selection.pruned(last)
+    if selection.criterion(best) < selection.criterion(chosen) - 1:
+        return selection.pruned(best)
+    return chosen
+
+
+def penalized(regression: Regression, penalty: float) -> Array:
+    """The maximum of (mean log-likelihood) - penalty × Σ |link's weight|."""
+    solver = Solver(regression)
+    fit, total = solver.unlinked(), penalty * solver.observations
+    rough = True
+    while True:
+        gradient = _outside(solver, fit)
+        wanted = np.flatnonzero(gradient > total)
+        if not (len(wanted) or rough):
+            return solver.expanded(fit)
+        rough = len(wanted) > len(fit.support)
+        most = max(2 * len(fit.support), 30)  # with correlated links, few of the wanted will stay
+        fit = _widened(solver, fit, wanted[np.argsort(-gradient[wanted])[:most]], total, rough)
+
+
+def best_and_last(selection: Selection) -> tuple[Subfit, Subfit]:
+    """The refits of the best support on the path, and of the one where it is given up."""
+    best = last = selection.unlinked
+    least = selection.criterion(best)
+    for fit in _path(selection.solver, best):
+        last = selection.refit(fit.support, _warm_start(fit, last))
+        criterion = selection.criterion(last)
+        if criterion < least:
+            best, least = last, criterion
+        if criterion > least + _PATIENCE * selection.price:
+            break
+    return best, last
+
+
+def _path(solver: Solver, fit: Subfit) -> Iterator[Subfit]:
+    """Rough fits at falling penalties, each without its zero weights."""
+    penalty = np.inf
     for _ in range(_LONGEST_PATH):
-        support = _support(regression, weights)
-        selection.consider(support, weights)
-        if selection.should_stop or support.all() or support.sum() > regression.observations / 4:
-            break
-        penalty *= _RATIO
-        weights = _penalized(regression, penalty, weights, ROUGH)
-        if np.isnan(weights).any():
-            break
-    return selection.best()
+        gradient = _outside(solver, fit)
+        penalty = _RATIO * min(penalty, gradient.max(initial=0))
+        if penalty < 1e-3 or len(fit.support) > solver.observations / 4:
+            return
+        wanted = np.flatnonzero(gradient > penalty)
+        fit = _widened(solver, fit, wanted, penalty, rough=True)
+        kept = fit.weights != 0
+        kept[: solver.free] = True
+        fit = fit._replace(support=fit.support[kept[solver.free :]], weights=fit.weights[kept])
+        yield fit
 
 
-def _support(regression: Regression, weights: Array) -> Array:
-    return (weights != 0) | (np.arange(len(weights)) >= regression.links)
+def _outside(solver: Solver, fit: Subfit) -> Array:
+    """The size of the gradient, for the links that are not in the fit."""
+    gradient = np.abs(solver.gradient(fit))
+    gradient[fit.support] = 0
+    return gradient
 
 
-def _penalized(regression: Regression, penalty: float, start: Array, tolerance: float) -> Array:
-    """Solve on the columns in use, adding any whose gradient exceeds the penalty."""
-    weights, used, solved = start.copy(), _support(regression, start), False
-    while (
-        wanted := ~used & (np.abs(_gradient(regression, weights)) > penalty)
-    ).any() or not solved:
-        used |= wanted
-        weights[used] = _proximal_newton(regression.using(used), penalty, weights[used], tolerance)
-        if np.isnan(weights).any():
-            return weights * np.nan
-        solved = True
-    return weights
+def _widened(solver: Solver, fit: Subfit, links: Array, penalty: float, rough: bool) -> Subfit:
+    support = np.concatenate([fit.support, links])
+    start = np.concatenate([fit.weights, np.zeros(len(links))])
+    return solver.solve(support, start, penalty=penalty, rough=rough)
 
 
-def _proximal_newton(
-    regression: Regression, penalty: float, start: Array, tolerance: float
-) -> Array:
-    likelihood, k = regression.objective(np.float32), regression.links
-
-    def evaluate(weights: Array) -> Point:
-        point = likelihood(weights)
-        return point._replace(value=point.value - penalty * np.abs(weights[:k]).sum())
-
-    def step(weights: Array, point: Point) -> Array:
-        """The weights without a penalty are eliminated first."""
-        _, gradient, hessian = point
-        solved = np.linalg.solve(hessian[k:, k:], np.column_stack([hessian[k:, :k], gradient[k:]]))
-        reduced = np.column_stack([hessian[:k, :k], gradient[:k]]) - hessian[:k, k:] @ solved
-        slope, curvature = reduced[:, -1].copy(), reduced[:, :-1].copy()
-        move = _coordinate_descent(weights[:k].copy(), slope, curvature, penalty) - weights[:k]
-        return np.concatenate([move, solved[:, -1] - solved[:, :-1] @ move])
-
-    found = maximize(evaluate, start, step, tolerance=tolerance)
-    return found.x if found.converged else start * np.nan
-
-
-def _gradient(regression: Regression, weights: Array) -> Array:
-    _, score, _ = regression.at(regression.matrix.fields(weights))
-    return regression.matrix.products(score)
-
-
-@kernel(nogil=True, error_model="numpy")
-def _coordinate_descent(weights: Array, slope: Array, hessian: Array, penalty: float) -> Array:
-    """Maximize the penalized quadratic model."""
-    for _ in range(2000):
-        largest = 0.0
-        for j in range(len(weights)):
-            pull, new = slope[j] + hessian[j, j] * weights[j], 0.0
-            if abs(pull) > penalty:
-                new = (pull - math.copysign(penalty, pull)) / hessian[j, j]
-            change, weights[j] = new - weights[j], new
-            if change:
-                largest = max(largest, abs(change))
-                for other in range(len(weights)):
-                    slope[other] -= hessian[j, other] * change
-        if largest < 1e-11:
-            break
-    return weights
+def _warm_start(fit: Subfit, earlier: Subfit) -> Array:
+    """The earlier refit, if its links are all still there, and else the shrunken weights."""
+    if np.array_equal(fit.support[: len(earlier.support)], earlier.support):
+        return np.concatenate([earlier.weights, fit.weights[len(earlier.weights) :]])
+    return fit.weights

@@ -1,0 +1,249 @@
+"""A regression on a few of its links, with a ridge or an ℓ1 penalty.
+
+The sparse methods solve thousands of these. Single precision and a vectorized exponential make each
+several times faster than `Regression.fit`, and leave errors near 1e-6.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from spinfer.core.arrays import Array
+from spinfer.core.kernels import kernel
+from spinfer.core.odds import odds_of
+from spinfer.core.threads import stop_if_interrupted
+from spinfer.logistic.matrix import SPIKE
+from spinfer.logistic.regression import Regression
+
+_FINE = 3e-4  # of the last Newton step, which leaves an error of about its square
+_LONGEST = 2.0  # step, since a nearly separated likelihood is nearly flat
+_FREE_RIDGE = 1e-4  # keeps finite a column that is no link, if it separates the outcomes
+_CHUNK = 1024  # rows at a time: they stay in the cache, and their sums are kept in double precision
+_ATANH = tuple(np.float32(1 / n) for n in range(13, 0, -2))
+_compiled = kernel(nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nnan", "nsz"})
+
+
+class Subfit(NamedTuple):
+    """A fit on the columns that are no links, followed by the links in `support`.
+
+    The Hessian (negated) and the residuals are from before the last, small, step.
+    """
+
+    support: Array
+    weights: Array
+    value: float  # the log-likelihood, less the penalties
+    hessian: Array
+    residuals: Array
+
+
+class Solver:
+    def __init__(self, regression: Regression) -> None:
+        self.matrix, self.links = regression.matrix, regression.links
+        self.up, self.down = regression.up.astype(np.float32), regression.down.astype(np.float32)
+        self.observations = regression.observations
+        self.free = self.matrix.width - self.links
+        self._constant = regression.unconnected()[-1]
+        # Single precision needs these standardized, since inputs come in any units.
+        others = self.matrix.dense[-self.free : -1]
+        self._centres, self._scales = np.zeros(self.free - 1), np.ones(self.free - 1)
+        self._free_columns = np.ones((self.free, self.matrix.rows), np.float32)
+        for k, column in enumerate(others):
+            self._centres[k], self._scales[k] = column.mean(dtype=float), column.std() or 1
+            self._free_columns[k] = (column - self._centres[k]) / self._scales[k]
+
+    def unlinked(self) -> Subfit:
+        start = np.zeros(self.free)
+        start[-1] = self._constant
+        return self.solve(np.empty(0, int), start)
+
+    def solve(
+        self,
+        support: Array,
+        start: Array,
+        ridge: float = 0.0,
+        penalty: float = 0.0,
+        rough: bool = False,
+    ) -> Subfit:
+        """Maximize log L - Σ (ridge w² / 2 + penalty |w|) over the links, by Newton's method.
+
+        A `rough` fit stops at the first step of under a standard error or so.
+        """
+        columns, residuals = self._columns(support), np.empty_like(self.up)
+        enough = max(1.0, 1e-9 * self.observations) if rough else 0.0
+        weights, move, best = start, np.zeros(len(start)), -math.inf
+        for _ in range(100):
+            stop_if_interrupted()
+            value, hessian, step, length, gain = _newton(
+                columns, self.up, self.down, weights, self.free, ridge, penalty, residuals
+            )
+            if value < best - 2e-6 * abs(best):
+                move = move / 2
+                weights = weights - move
+                continue
+            move, best = step if length < _LONGEST else step * (_LONGEST / length), value
+            weights = weights + move
+            if length <= _FINE or (gain <= enough and length < 0.3):
+                return Subfit(support, weights, value + gain, hessian, residuals)
+        return Subfit(support, weights - move, best, hessian, residuals)
+
+    def gradient(self, fit: Subfit) -> Array:
+        """That of the log-likelihood, for every link."""
+        if self.matrix.sparse_width:
+            return self.matrix.products(fit.residuals.astype(float))[: self.links]
+        return _products(self.matrix.dense[: self.links], fit.residuals)
+
+    def expanded(self, fit: Subfit) -> Array:
+        """The weights of all the regression's columns, in its own order and units."""
+        weights = np.zeros(self.matrix.width)
+        weights[fit.support], weights[self.links :] = np.split(fit.weights, [self.free])[::-1]
+        weights[self.links : -1] /= self._scales
+        weights[-1] -= weights[self.links : -1] @ self._centres
+        return weights
+
+    def _columns(self, support: Array) -> Array:
+        columns = np.empty((self.free + len(support), self.matrix.rows), np.float32)
+        columns[: self.free] = self._free_columns
+        if self.matrix.sparse_width:
+            columns[self.free :] = (self.matrix.sparse[:, support].T * SPIKE).toarray()
+        else:
+            _gather(self.matrix.dense, support, columns[self.free :])
+        return columns
+
+
+@_compiled
+def _gather(columns: Array, chosen: Array, out: Array) -> None:
+    for k, j in enumerate(chosen):
+        for t in range(out.shape[1]):
+            out[k, t] = columns[j, t]
+
+
+@_compiled
+def _products(columns: Array, values: Array) -> Array:
+    totals = np.zeros(len(columns))
+    for first in range(0, len(values), 8 * _CHUNK):
+        value = values[first : first + 8 * _CHUNK]
+        for j in range(len(columns)):
+            column, total = columns[j, first : first + 8 * _CHUNK], np.float32(0)
+            for t in range(len(value)):
+                total += np.float32(column[t]) * value[t]
+            totals[j] += total
+    return totals
+
+
+@_compiled
+def _newton(
+    columns: Array,
+    up: Array,
+    down: Array,
+    weights: Array,
+    free: int,
+    ridge: float,
+    penalty: float,
+    residuals: Array,
+) -> tuple[float, Array, Array, float, float]:
+    """The penalized value and Hessian, and the step with its largest entry and expected gain."""
+    value, gradient, hessian = _derivatives(columns, up, down, weights, residuals)
+    for j, weight in enumerate(weights):
+        precision = ridge if j >= free else _FREE_RIDGE
+        value -= precision * weight**2 / 2 + (penalty * abs(weight) if j >= free else 0)
+        gradient[j] -= precision * weight
+        hessian[j, j] += precision + 1e-7 * hessian[j, j] + 1e-12
+    step = _step(weights, gradient, hessian, free if penalty else len(weights), penalty)
+    length = gain = 0.0
+    for j, change in enumerate(step):
+        length = max(length, abs(change))
+        for i in range(len(step)):
+            gain += change * hessian[j, i] * step[i] / 2
+    return value, hessian, step, length, gain
+
+
+@_compiled
+def _step(weights: Array, gradient: Array, hessian: Array, free: int, penalty: float) -> Array:
+    """The top of the quadratic model: eliminate the free weights, and cycle through the others."""
+    k, gradient, hessian = len(weights), gradient.copy(), hessian.copy()
+    for j in range(free):
+        hessian[j, j] = max(hessian[j, j], 1e-12)
+        for i in range(j + 1, k):
+            ratio = hessian[j, i] / hessian[j, j]
+            gradient[i] -= ratio * gradient[j]
+            _subtract(hessian[i, j + 1 :], ratio, hessian[j, j + 1 :])
+    new = weights.copy()
+    for _ in range(1000):
+        largest = 0.0
+        for j in range(free, k):
+            slope = gradient[j] + hessian[j, j] * new[j]
+            excess = abs(slope) - penalty
+            value = math.copysign(excess, slope) / hessian[j, j] if excess > 0 else 0.0
+            change, new[j] = value - new[j], value
+            if change:
+                largest = max(largest, abs(change))
+                _subtract(gradient[free:], change, hessian[j, free:])
+        if largest < 1e-8:
+            break
+    move = new - weights
+    for j in range(free - 1, -1, -1):
+        for other in range(j + 1, k):
+            gradient[j] -= hessian[j, other] * move[other]
+        move[j] = gradient[j] / hessian[j, j]
+    return move
+
+
+@_compiled
+def _subtract(values: Array, factor: float, others: Array) -> None:
+    for i in range(len(values)):
+        values[i] -= factor * others[i]
+
+
+@_compiled
+def _derivatives(
+    columns: Array, up: Array, down: Array, weights: Array, residual: Array
+) -> tuple[float, Array, Array]:
+    """The log-likelihood, its gradient and its negated Hessian. Fills in the residuals."""
+    k, value = len(weights), 0.0
+    gradient, hessian = np.zeros(k), np.zeros((k, k))
+    space = np.empty((3, _CHUNK), np.float32)
+    for first in range(0, len(up), _CHUNK):
+        rows, size = slice(first, first + _CHUNK), min(_CHUNK, len(up) - first)
+        field, variance, scaled = space[0, :size], space[1, :size], space[2, :size]
+        field[:] = 0
+        for j in range(k):
+            column, weight = columns[j, rows], np.float32(weights[j])
+            for t in range(size):
+                field[t] += weight * column[t]
+        errors = residual[rows]
+        value += _respond(field, up[rows], down[rows], errors, variance)
+        for j in range(k):
+            column, total = columns[j, rows], np.float32(0)
+            for t in range(size):
+                total += column[t] * errors[t]
+                scaled[t] = column[t] * variance[t]
+            gradient[j] += total
+            for i in range(0, j + 1, 4):
+                a, b = columns[i, rows], columns[min(i + 1, j), rows]
+                c, d = columns[min(i + 2, j), rows], columns[min(i + 3, j), rows]
+                sa = sb = sc = sd = np.float32(0)
+                for t in range(size):
+                    x = scaled[t]
+                    sa, sb, sc, sd = sa + x * a[t], sb + x * b[t], sc + x * c[t], sd + x * d[t]
+                for n, total in enumerate((sa, sb, sc, sd)):
+                    if i + n <= j:
+                        hessian[i + n, j] = hessian[j, i + n] = hessian[j, i + n] + total
+    return value, gradient, hessian
+
+
+@_compiled
+def _respond(field: Array, up: Array, down: Array, residual: Array, variance: Array) -> float:
+    """The log-likelihood of these rows. Fills in their residuals and variances."""
+    one, two, total = np.float32(1), np.float32(2), np.float32(0)
+    for t in range(len(field)):
+        size, odds = abs(field[t]), odds_of(field[t])
+        unlikely, z, series = one / (one + odds), one / (one + two * odds), np.float32(0)
+        for term in _ATANH:  # log(1 + 1 / odds) = 2 atanh(z)
+            series = series * z * z + term
+        seen, against = up[t] + down[t], down[t] if field[t] > 0 else up[t]
+        total -= two * (seen * z * series + against * size)
+        excess = two * (seen * unlikely - against)
+        residual[t] = excess if field[t] > 0 else -excess
+        variance[t] = two * two * seen * unlikely * (one - unlikely)
+    return float(total)
