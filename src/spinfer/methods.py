@@ -104,8 +104,19 @@ METHODS = {
         "lasso": _regression("spinfer.kinetic.lasso", options=(PENALTY,)),
         "decimation": _regression("spinfer.kinetic.decimation"),
     },
+    "pairwise": {
+        "pseudo-likelihood": Method("spinfer.pairwise.pseudo_likelihood", allows_absent=True),
+        "lasso": Method("spinfer.pairwise.sparse", "by_lasso", (PENALTY,), allows_absent=True),
+        "decimation": Method("spinfer.pairwise.sparse", "by_decimation", allows_absent=True),
+        "likelihood": Method("spinfer.pairwise.likelihood", allows_absent=True),
+        "mean-field": Method("spinfer.pairwise.mean_field", allows_absent=True),
+    },
 }
-DEFAULT = {"equilibrium": "pseudo-likelihood", "kinetic": "adjusted"}
+DEFAULT = {
+    "equilibrium": "pseudo-likelihood",
+    "kinetic": "adjusted",
+    "pairwise": "pseudo-likelihood",
+}
 
 
 def options_of(model: str) -> dict[str, Option]:

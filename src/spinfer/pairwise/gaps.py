@@ -1,0 +1,54 @@
+"""What a missing answer adds to the field of the others in its row.
+
+Summing the law over a missing spin j leaves on unit i the field atanh(tanh J_ij tanh g), where g is
+the field on j in the absence of i. That is exact unless missing spins are coupled to each other,
+which is allowed for to second order in their couplings.
+"""
+
+import numpy as np
+
+from spinfer.core.arrays import Array
+
+_PASSES = 4  # of the fields between the missing spins of a row
+_NEARLY_ONE = np.float32(1 - 1e-6)
+_FAINT = np.float32(1e-6)  # stands for a coupling of zero, by which we cannot divide
+
+
+class Gaps:
+    """The missing answers of a table, in which they are 0, under the model J, h."""
+
+    def __init__(self, spins: Array, J: Array, h: Array) -> None:
+        self._spins, self._J = np.ascontiguousarray(spins.T), J.astype(np.float32)
+        self._missing, self._transfer = self._spins == 0, np.tanh(self._J)
+        field = from_known = self._J @ self._spins + h.astype(np.float32)[:, None]
+        mean = np.zeros_like(field)
+        for _ in range(_PASSES):  # Onsager's term takes off a spin's own echo
+            earlier, mean = mean, np.tanh(field) * self._missing
+            echo = self._transfer**2 @ (self._missing - mean**2) * earlier
+            field = from_known + self._transfer @ mean - echo
+        self._field, self._filled = field, np.where(self._missing, np.tanh(field), self._spins)
+
+    def columns(self, i: int) -> Array:
+        """The table, one row a unit, with the x in each gap for which J_ij x is its field on i.
+
+        Unit i's own answer is taken out of the fields, or it would help to predict itself.
+        """
+        near = np.flatnonzero(self._J[i])
+        reached = np.union1d(near, np.flatnonzero(self._J[near].any(axis=0)))
+        J = self._J[i, reached, None]
+        field = self._field[reached] - J * self._spins[i]
+        change = np.tanh(field[J[:, 0] != 0]) - self._filled[near]
+        field += self._transfer[np.ix_(reached, near)] @ (change * self._missing[near])
+        J = np.maximum(np.abs(J), _FAINT)
+        stand_ins = np.arctanh(np.tanh(J) * _NEARLY_ONE * np.tanh(field)) / J
+        columns = self._filled.copy()
+        columns[reached] = np.where(self._missing[reached], stand_ins, self._spins[reached])
+        return columns
+
+
+def fields(spins: Array, J: Array, h: Array) -> Array:
+    """The field on every answer from the rest of its row."""
+    if spins.all():
+        return spins @ J + h
+    gaps, couplings = Gaps(spins, J, h), J.astype(np.float32)
+    return np.column_stack([couplings[i] @ gaps.columns(i) for i in range(len(h))]) + h
