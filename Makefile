@@ -13,11 +13,15 @@ test-slow: install
 lint: install
 	.venv/bin/ruff check && .venv/bin/ruff format --check && .venv/bin/python -m mypy
 	.venv/bin/snakefmt --check Snakefile workflow && .venv/bin/python -m snakemake --lint
-bench: install
+bench: install .venv-peers/installed
 	.venv/bin/python -m pip install --quiet --constraint envs/requirements.txt --editable '.[peers]'
 	.venv/bin/python -m tests.benchmarks
 
 .venv/installed: envs/requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet --constraint envs/requirements.txt --editable '.[cluster,dev]'
+	touch $@
+.venv-peers/installed: tests/benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet --requirement $<
 	touch $@

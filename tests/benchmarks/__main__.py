@@ -7,7 +7,7 @@ import pandas as pd
 from threadpoolctl import threadpool_info
 
 from spinfer.replication.stages.support.timing import hardware
-from tests.benchmarks import commands, equilibrium, growth, kinetic, race
+from tests.benchmarks import commands, equilibrium, growth, kinetic, pairwise, race, sparse
 
 OUTPUT = Path("results/benchmarks.md")
 
@@ -29,7 +29,9 @@ def main(words):
         return (race.run(each) for each in races if all(word in each.job for word in words))
 
     sections = {
-        "Against the peers": run(*kinetic.races(), *equilibrium.races()),
+        "Against the peers": run(
+            *kinetic.races(), *sparse.races(), *pairwise.races(), *equilibrium.races()
+        ),
         "On awkward inputs": run(*kinetic.elsewhere(), *equilibrium.elsewhere()),
     }
     if not words:
