@@ -197,39 +197,49 @@ def _subtract(values: Array, factor: float, others: Array) -> None:
 
 @_compiled
 def _derivatives(
-    columns: Array, up: Array, down: Array, weights: Array, residual: Array
+    columns: Array, up: Array, down: Array, weights: Array, residuals: Array
 ) -> tuple[float, Array, Array]:
     """The log-likelihood, its gradient and its negated Hessian. Fills in the residuals."""
     k, value = len(weights), 0.0
-    gradient, hessian = np.zeros(k), np.zeros((k, k))
-    space = np.empty((3, _CHUNK), np.float32)
+    gradient, hessian = np.zeros(k), np.zeros((k + 3, k + 3))
+    space = np.empty((2, _CHUNK), np.float32)
     for first in range(0, len(up), _CHUNK):
         rows, size = slice(first, first + _CHUNK), min(_CHUNK, len(up) - first)
-        field, variance, scaled = space[0, :size], space[1, :size], space[2, :size]
+        field, variance, errors = space[0, :size], space[1, :size], residuals[rows]
         field[:] = 0
         for j in range(k):
             column, weight = columns[j, rows], np.float32(weights[j])
             for t in range(size):
                 field[t] += weight * column[t]
-        errors = residual[rows]
         value += _respond(field, up[rows], down[rows], errors, variance)
         for j in range(k):
             column, total = columns[j, rows], np.float32(0)
             for t in range(size):
                 total += column[t] * errors[t]
-                scaled[t] = column[t] * variance[t]
             gradient[j] += total
-            for i in range(0, j + 1, 4):
-                a, b = columns[i, rows], columns[min(i + 1, j), rows]
-                c, d = columns[min(i + 2, j), rows], columns[min(i + 3, j), rows]
-                sa = sb = sc = sd = np.float32(0)
-                for t in range(size):
-                    x = scaled[t]
-                    sa, sb, sc, sd = sa + x * a[t], sb + x * b[t], sc + x * c[t], sd + x * d[t]
-                for n, total in enumerate((sa, sb, sc, sd)):
-                    if i + n <= j:
-                        hessian[i + n, j] = hessian[j, i + n] = hessian[j, i + n] + total
-    return value, gradient, hessian
+        _add_gram(columns, rows, variance, hessian)
+    for j in range(k):
+        hessian[:j, j] = hessian[j, :j]
+    return value, gradient, hessian[:k, :k].copy()
+
+
+@_compiled
+def _add_gram(columns: Array, rows: slice, weights: Array, gram: Array) -> None:
+    """The lower triangle, in tiles of 3 × 3 sums that stay in registers. `gram` has a margin."""
+    last = len(columns) - 1
+    for j in range(0, last + 1, 3):
+        x, y, z = columns[j, rows], columns[min(j + 1, last), rows], columns[min(j + 2, last), rows]
+        for i in range(0, j + 1, 3):
+            a = columns[i, rows]
+            b, c = columns[min(i + 1, last), rows], columns[min(i + 2, last), rows]
+            xa = xb = xc = ya = yb = yc = za = zb = zc = np.float32(0)
+            for t in range(len(weights)):
+                wa, wb, wc = weights[t] * a[t], weights[t] * b[t], weights[t] * c[t]
+                xa, xb, xc = xa + x[t] * wa, xb + x[t] * wb, xc + x[t] * wc
+                ya, yb, yc = ya + y[t] * wa, yb + y[t] * wb, yc + y[t] * wc
+                za, zb, zc = za + z[t] * wa, zb + z[t] * wb, zc + z[t] * wc
+            for n, total in enumerate((xa, xb, xc, ya, yb, yc, za, zb, zc)):
+                gram[j + n // 3, i + n % 3] += total
 
 
 @_compiled
