@@ -13,7 +13,7 @@ from spinfer.core.arrays import Array
 from spinfer.core.kernels import kernel
 from spinfer.core.odds import odds_of
 from spinfer.core.threads import stop_if_interrupted
-from spinfer.logistic.matrix import SPIKE
+from spinfer.logistic.matrix import SPIKE, Matrix
 from spinfer.logistic.regression import Regression
 
 _FINE = 3e-4  # of the last Newton step, which leaves an error of about its square
@@ -44,18 +44,17 @@ class Solver:
         self.observations = regression.observations
         self.free = self.matrix.width - self.links
         self._constant = regression.unconnected()[-1]
-        # Single precision needs these standardized, since inputs come in any units.
-        others = self.matrix.dense[-self.free : -1]
-        self._centres, self._scales = np.zeros(self.free - 1), np.ones(self.free - 1)
-        self._free_columns = np.ones((self.free, self.matrix.rows), np.float32)
-        for k, column in enumerate(others):
-            self._centres[k], self._scales[k] = column.mean(dtype=float), column.std() or 1
-            self._free_columns[k] = (column - self._centres[k]) / self._scales[k]
+        self._spikes = self.matrix.sparse.tocsc() if self.matrix.sparse_width else None
+        self._space = np.ones((self.free, self.matrix.rows), np.float32)
+        self._centres, self._whitening = np.zeros(0), np.zeros((0, 0))
+        if self.free > 1:
+            others = self.matrix.dense[-self.free : -1]
+            self._centres, self._whitening = _whiten(others, self._space[:-1])
 
     def unlinked(self) -> Subfit:
         start = np.zeros(self.free)
         start[-1] = self._constant
-        return self.solve(np.empty(0, int), start)
+        return self.solve(np.empty(0, int), start, rough=True)
 
     def solve(
         self,
@@ -70,7 +69,7 @@ class Solver:
         A `rough` fit stops at the first step of under a standard error or so.
         """
         columns, residuals = self._columns(support), np.empty_like(self.up)
-        enough = max(1.0, 1e-9 * self.observations) if rough else 0.0
+        enough = max(1.0, 1e-9 * self.observations) if rough else 1e-6
         weights, move, best = start, np.zeros(len(start)), -math.inf
         for _ in range(100):
             stop_if_interrupted()
@@ -97,18 +96,40 @@ class Solver:
         """The weights of all the regression's columns, in its own order and units."""
         weights = np.zeros(self.matrix.width)
         weights[fit.support], weights[self.links :] = np.split(fit.weights, [self.free])[::-1]
-        weights[self.links : -1] /= self._scales
+        weights[self.links : -1] = weights[self.links : -1] @ self._whitening
         weights[-1] -= weights[self.links : -1] @ self._centres
         return weights
 
     def _columns(self, support: Array) -> Array:
-        columns = np.empty((self.free + len(support), self.matrix.rows), np.float32)
-        columns[: self.free] = self._free_columns
-        if self.matrix.sparse_width:
-            columns[self.free :] = (self.matrix.sparse[:, support].T * SPIKE).toarray()
+        """The free columns and these links, in space that the next call overwrites."""
+        width = self.free + len(support)
+        if width > len(self._space):
+            space = np.empty((width + 8, self.matrix.rows), np.float32)
+            space[: self.free], self._space = self._space[: self.free], space
+        links = self._space[self.free : width]
+        if self._spikes is None:
+            _gather(self.matrix.dense, support, links)
         else:
-            _gather(self.matrix.dense, support, columns[self.free :])
-        return columns
+            links[:], edges = 0, self._spikes.indptr
+            for column, j in zip(links, support, strict=True):
+                column[self._spikes.indices[edges[j] : edges[j + 1]]] = SPIKE
+        return self._space[:width]
+
+
+def _whiten(columns: Array, out: Array) -> tuple[Array, Array]:
+    """Fill `out` with W (columns - centres), uncorrelated and of unit variance. Returns both.
+
+    Single precision needs that, since inputs come in any units and may be nearly collinear.
+    """
+    centres = columns.mean(axis=1, dtype=float)
+    centred = np.subtract(columns, centres[:, None], out=np.empty_like(out))
+    covariance = Matrix(centred).gram(np.full(out.shape[1], 1 / out.shape[1]))
+    scales = np.sqrt(covariance.diagonal() + 1e-300)
+    variances, axes = np.linalg.eigh(covariance / np.outer(scales, scales))
+    distinct = variances > 1e-8
+    whitening = (axes * distinct / np.sqrt(variances.clip(1e-8))).T / scales * (scales > 1e-100)
+    np.matmul(whitening.astype(np.float32), centred, out=out)
+    return centres, whitening
 
 
 @_compiled
