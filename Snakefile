@@ -6,6 +6,7 @@ min_version("9.27")
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/evidence.smk"
 include: "workflow/rules/experiments.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
@@ -15,15 +16,38 @@ report: "workflow/report/workflow.rst"
 
 
 rule all:
-    """Every figure and data set, the verdicts and the report."""
+    """The report, all that it shows, and a user's experiments that no figure draws."""
     default_target: True
     input:
-        lambda wildcards: plan.deliverables(),
+        rules.write_report.output,
+        rules.write_report.input,
+        [result_of(name) for name in UNDRAWN],
+
+
+include: "workflow/rules/targets.smk"
+
+
+# Snakemake cannot see that a result is damaged, or stale if it has no record of it.
+results = freshness.Results(
+    rules.sample,
+    rules.estimate,
+    rules.time_methods,
+    rules.study_map,
+    rules.fit_dataset,
+    rules.summarize,
+    rules.aggregate,
+    rules.plot,
+    rules.find_peaks,
+    rules.check_claims,
+    rules.write_report,
+)
+results.check()
 
 
 onstart:
-    hold_folder()
+    environment.hold_folder()
 
 
 onsuccess:
-    print(closing_words(plan), end="")
+    if results.is_current(rules.write_report.output.page):
+        print(closing_words(rules.check_claims.output.claims, rules.write_report.output.page))

@@ -20,6 +20,7 @@ dependencies:
       - packaging==25.0
       - pandas==3.1.2
       - pillow==13.0.0
+      - psutil==7.2.2
       - pyarrow==27.0.0
       - pygments==2.21.1
       - pyparsing==3.3.4

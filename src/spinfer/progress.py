@@ -3,23 +3,26 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import TextIO, TypeVar
 
 Item = TypeVar("Item")
 
 # One entry while progress is shown, and one more for each loop that is running. A loop's entry
 # takes the share done of its current item, so that inner loops move the outermost bar.
 _loops: list[Callable[[float], object] | None] = []
+_stream: TextIO | None = None
 
 
 @contextmanager
-def shown(on: bool = True) -> Iterator[None]:
+def shown(on: bool = True, stream: TextIO | None = None) -> Iterator[None]:
     """Show progress, with the time left, for any work inside that lasts over two seconds."""
-    before, _loops[:] = _loops[:], [None] * on
+    global _stream
+    before = _loops[:], _stream
+    _loops[:], _stream = [None] * on, stream
     try:
         yield
     finally:
-        _loops[:] = before
+        _loops[:], _stream = before
 
 
 def track(
@@ -49,8 +52,10 @@ def _reporter(label: str) -> Iterator[Callable[[float], object]]:
         return
     from tqdm import tqdm
 
-    terminal = sys.stderr.isatty()
+    stream = _stream or sys.stderr
+    terminal = stream.isatty()
     with tqdm(
+        file=stream,
         total=1,
         desc=label,
         delay=2,

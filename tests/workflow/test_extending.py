@@ -55,6 +55,10 @@ def test_another_workflow_imports_ours(tiny, tmp_path, prefix):
     if prefix:
         assert (tmp_path / prefix / "results/report/index.html").exists()
         assert "Nothing to be done" in shell(theirs, tmp_path).stdout
+        table = tmp_path / prefix / "results/tables/fig05.parquet"
+        table.write_bytes(table.read_bytes()[:200])
+        shell(theirs, tmp_path)
+        assert_same_tables(tmp_path / prefix / "results", tiny.results)
         ours.edit("replication/figures/recovery.py")
         said = shell("rm -r .snakemake; snakemake --dry-run", tmp_path).stdout
         assert "rule spinfer_plot:" in said

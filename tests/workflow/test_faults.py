@@ -1,6 +1,7 @@
 """After any fault, a run ends with a clean run's tables or says what to do."""
 
 import os
+import re
 import resource
 import shutil
 import signal
@@ -55,6 +56,30 @@ def test_a_run_killed_at_any_moment_resumes(tiny, tmp_path, after, delay):
     assert not checkout.planned()
 
 
+@pytest.mark.parametrize("after", ["Building", "1 of "])
+def test_ctrl_c_gives_no_traceback_and_blames_nothing(tmp_path, after):
+    slow = only(experiments={"symmetric": {"N": [20], "repeats": 1000}}, figures={"fig05": {}})
+    run = Checkout.fresh(tmp_path, slow).start(TABLE)
+    wait_for(run, after)
+    time.sleep(0.1)
+    os.killpg(run.pid, signal.SIGINT)
+    said = run.communicate(timeout=30)[0]
+    assert run.returncode
+    assert said.splitlines()[-1] == "Interrupted. Run again to resume."
+    assert not re.search("Traceback|memory|Error", said), said
+
+
+def test_an_estimator_that_failed_and_was_mended_leaves_nothing_stale(tiny, tmp_path):
+    copy = tiny.copy(tmp_path)
+    source = tmp_path / "src/spinfer/equilibrium/sign_flip.py"
+    text = source.read_text()
+    source.write_text(text + "\nimport warnings\nwarnings.warn('on my way')\n1 / 0\n")
+    assert "ZeroDivisionError" in copy.run(TABLE, check=False).stdout
+    assert "on my way" in (copy.results / "logs/estimate/symmetric/sign-flip/0.log").read_text()
+    source.write_text(text + "\nMENDED = True\n")
+    assert copy.planned(TABLE) == {"estimates/symmetric/sign-flip/0", "tables/fig05"}
+
+
 def test_a_full_disk_is_named_and_leaves_no_half_file(tiny, tmp_path):
     copy = tiny.copy(tmp_path)
     shutil.rmtree(copy.results / "figures")
@@ -82,6 +107,14 @@ def test_truncated_and_deleted_files_are_remade(tiny, tmp_path):
     assert_same_tables(copy.results, tiny.results)
 
 
+def test_every_rules_results_are_checked_for_damage(quick, tmp_path):
+    copy = quick.copy(tmp_path)
+    for name in copy.made():
+        os.truncate(copy.results / name, 100)
+    said = copy.run("--dry-run").stdout
+    assert f"{len(copy.made())} results count as missing" in said
+
+
 def test_a_file_damaged_inside_is_refused_with_the_cure(tiny, tmp_path):
     copy = tiny.copy(tmp_path)
     with (copy.results / "estimates/symmetric/sign-flip/0.parquet").open("r+b") as file:
@@ -102,10 +135,18 @@ def test_a_stages_error_is_one_line(tmp_path):
     assert "libraries" not in failed.stdout
 
 
-def test_a_bad_configuration_stops_the_run_in_one_line(tmp_path):
-    failed = Checkout.fresh(tmp_path, {"sead": 1}).run(check=False)
+@pytest.mark.parametrize(
+    ("overlay", "words"),
+    [
+        ({"sead": 1}, "unknown key 'sead'; did you mean 'seed'?"),
+        (
+            {"figures": {"plot": {"kind": "recovery", "experiment": "unique"}}},
+            "figures.plot: a rule has this name; choose another",
+        ),
+    ],
+)
+def test_a_bad_configuration_stops_the_run_in_one_line(tmp_path, overlay, words):
+    failed = Checkout.fresh(tmp_path, overlay).run(check=False)
     assert failed.returncode
-    assert failed.stdout.splitlines()[1:] == [
-        "Invalid configuration: unknown key 'sead'; did you mean 'seed'?"
-    ]
+    assert failed.stdout.splitlines()[1:] == [f"Invalid configuration: {words}"]
     assert not (tmp_path / "results").exists()

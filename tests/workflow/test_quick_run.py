@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from spinfer.replication.stages.support import histories
-from tests.workflow.checkout import ROOT, example
+from tests.workflow.checkout import ROOT, example, shell
 
 FIGURES = [f"fig{number:02}" for number in range(1, 18)] + ["mf_vs_yw"]
 
@@ -64,7 +64,9 @@ def test_timings_had_every_core_and_name_their_hardware(quick):
 
 
 def test_snakemakes_own_report_has_the_captions(quick, tmp_path):
-    quick.copy(tmp_path).run("--report", "report.zip")
+    shell(
+        "snakemake --report report.zip --configfile config/quick.yaml", quick.copy(tmp_path).folder
+    )
     with zipfile.ZipFile(tmp_path / "report.zip") as archive:
         page = archive.read("report/report.html").decode()
     assert "The two remedies for symmetric states" in page

@@ -70,12 +70,26 @@ def test_without_snakemakes_records_only_stale_results_are_remade(tiny, tmp_path
     assert not copy.planned()
     copy.edit("equilibrium/sign_flip.py")
     before = copy.made()
+    assert "tables/fig05" in copy.planned()
+    assert copy.made() == before
     copy.run("results/tables/fig05.parquet")
     assert {name for name, time in copy.made().items() if time != before[name]} == {
         "estimates/symmetric/sign-flip/0.parquet",
         "tables/fig05.parquet",
     }
     assert copy.planned() == {"figures/fig05", "report/index"}
+
+
+def test_copied_results_of_every_rule_are_known_to_be_current(copy):
+    shutil.rmtree(copy.folder / ".snakemake")
+    assert not copy.planned()
+
+
+def test_results_put_back_from_another_run_are_remade(tiny, tmp_path):
+    copy = tiny.copy(tmp_path).configure(TINY | {"seed": 1})
+    copy.run("results/samples/symmetric/0.parquet")
+    shutil.copytree(tiny.results, copy.results, dirs_exist_ok=True)
+    assert "samples/symmetric/0" in copy.planned("fig05")
 
 
 def test_a_figure_is_built_alone(tmp_path):

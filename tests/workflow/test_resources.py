@@ -1,14 +1,12 @@
 """Jobs stay within the memory that they ask for. With -s, this prints the measurements."""
 
-import subprocess
+import re
 import sys
 
 import pytest
 
-from spinfer.replication.pipeline import settings
 from spinfer.replication.pipeline.costs import WRAPPER_MB
-from spinfer.replication.pipeline.plan import Plan
-from tests.workflow.checkout import ENVIRONMENT, ROOT
+from tests.workflow.checkout import Checkout
 
 ONE = {"J": 1.5, "h": 0.001}
 TWO = {"J": [[1.4, 0.98], [0.98, 1.4]], "h": 0.001}
@@ -28,40 +26,34 @@ EXPERIMENTS = {
     | {"N": [100], "T": [10_000], "couplings": "sparse"}
     | {"methods": ["likelihood", "lasso", "decimation"]},
 }
-# A process starts with its parent's peak, so a small one stands between the tests and the job.
+# Python runs this as each process starts, so a job's log ends with its peak.
 METER = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024, time.perf_counter() - start)
+import atexit, sys
+
+@atexit.register
+def peak():
+    if "spinfer.replication.stages.support.task" in sys.modules:
+        print(next(line for line in open("/proc/self/status") if line.startswith("VmHWM")))
 """
 
 
-def measure(job, folder):
-    for earlier in job.after:
-        if not (folder / earlier.outputs[0]).exists():
-            measure(earlier, folder)
-    (folder / job.outputs[0]).parent.mkdir(parents=True, exist_ok=True)
-    stage = [sys.executable, "-m", f"spinfer.replication.stages.{job.stage}", "--log", "log"]
-    said = subprocess.check_output(
-        [sys.executable, "-c", METER, *stage, "--input", *job.inputs, "--output", *job.outputs],
-        input=job.json,
-        text=True,
-        cwd=folder,
-        env=ENVIRONMENT | {"OMP_NUM_THREADS": "1"},
-    )
-    megabytes, seconds = map(float, said.split())
-    asked = job.cost.mem_mb(1)
-    print(f"\n{job.outputs[0]}: {megabytes:.0f} of {asked} MB,", end=" ")
-    print(f"{seconds:.1f} s against {job.cost.seconds:.1f} expected", end="")
-    assert megabytes + WRAPPER_MB <= asked
-
-
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform != "linux", reason="memory is measured in Linux's units")
+@pytest.mark.skipif(sys.platform != "linux", reason="memory is read from Linux's /proc")
 @pytest.mark.parametrize("name", [*EXPERIMENTS, "equivalence"])
 def test_jobs_stay_within_their_memory(tmp_path, name):
-    plan = Plan(settings.load(ROOT, {"experiments": EXPERIMENTS}))
-    measure(plan.result(name), tmp_path)
+    checkout = Checkout.fresh(tmp_path, {"experiments": EXPERIMENTS})
+    (tmp_path / "src/sitecustomize.py").write_text(METER)
+    folder = {"timed": "timings", "equivalence": "map"}.get(name, "summaries")
+    targets = [f"results/{folder}/{name}.parquet"]
     if "lattice" in name:
-        measure(plan.job("find_peaks", name=name), tmp_path)
+        targets.append(f"results/peaks/{name}.parquet")
+    plan = checkout.run(*targets, "--dry-run").stdout
+    requests = re.findall(r"log: (\S+).*?mem_mb=(\d+).*?runtime=(\d+)", plan, re.S)
+    checkout.run(*targets, "--cores", "1")
+    assert requests
+    for log, asked, minutes in requests:
+        said = (tmp_path / log).read_text()
+        megabytes = int(re.search(r"VmHWM:\s*(\d+)", said)[1]) / 1024
+        seconds = re.search(r"finished in (\S+) s", said)[1]
+        print(f"\n{log}: {megabytes:.0f} of {asked} MB, {seconds} s of {minutes} min", end="")
+        assert megabytes + WRAPPER_MB <= int(asked)

@@ -1,47 +1,292 @@
-# Load and check the configuration, and plan the jobs that the rules describe.
+# The checked configuration, and the functions that the rules call.
 
+import os
 import sys
-from functools import partial
+from functools import cache
 from pathlib import Path
 
-ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).resolve().parents[1]
+from snakemake.exceptions import WorkflowError
+
+ROOT = Path(str(workflow.current_basedir)).resolve().parents[1]
 if (ROOT / "src" / "spinfer").is_dir():  # a checkout runs its own code, whatever is installed
     sys.path.insert(0, str(ROOT / "src"))
 
-from spinfer.replication.pipeline import console, settings
+from spinfer import methods
+from spinfer.replication.pipeline import (
+    costs,
+    environment,
+    experiments,
+    freshness,
+    protocol,
+    settings,
+    sources,
+)
 from spinfer.replication.pipeline.closing import closing_words
-from spinfer.replication.pipeline.directives import Directives
-from spinfer.replication.pipeline.environment import hold_folder, share_interpreter
-from spinfer.replication.pipeline.plan import Plan
+from spinfer.replication.pipeline.costs import Cost
+from spinfer.replication.pipeline.kinds import tables_of
 
 try:
-    plan = Plan(settings.load(ROOT, config))
+    CONFIG = settings.load(ROOT, config)
 except ValueError as error:
     sys.exit(f"Invalid configuration: {error}")
-planned = partial(Directives, plan, workflow.modifier.path_modifier.replace_prefix)
-share_interpreter()
-config.update(plan.config)  # for the captions of `snakemake --report`
+environment.share_interpreter()
 
-wants_detail = workflow.output_settings.dryrun or workflow.output_settings.verbose
-if workflow.modifier.is_main_snakefile() and workflow.is_main_process and not wants_detail:
-    console.simplify(logger)
+EXPERIMENTS, FIGURES, DATASETS = CONFIG["experiments"], CONFIG["figures"], CONFIG["datasets"]
+# Each table's figure, and the experiments that it is made from.
+TABLES = {
+    table: (figure, names)
+    for name, figure in FIGURES.items()
+    for table, names in tables_of(name, figure).items()
+}
+DRAWN = {name for _, names in TABLES.values() for name in names}
+UNDRAWN = [name for name in EXPERIMENTS if name not in DRAWN and name not in protocol.load()]
+OTHER_FORMATS = ["pdf"]
+config["figures"] = (config.get("figures") or {}) | FIGURES  # for the captions of --report
 
 ENVIRONMENT = str(ROOT / "envs" / "conda.yaml")
-# Snakemake clears PYTHONPATH for a conda environment, so each command sets it.
-PYTHON = 'PYTHONPATH="$SPINFER_PATH${{PYTHONPATH:+:$PYTHONPATH}}" python -P'
-# The settings go in by standard input, as a wide sweep's are too long for an argument.
-STAGE = (
-    f"{PYTHON} -m"
-    " spinfer.replication.stages.{params.stage}"
-    " --input {input.data:q} --output {output:q} --log {log:q} <<< {params.spec:q}"
-)
-DOCS = (
-    f"{PYTHON} -m spinfer.replication.stages.write_docs"
-    " --input {input:q} --output docs/replication.md --log {log:q} <<< {params.spec:q}"
-)
+HAS_SHARED_CACHE = "SNAKEMAKE_OUTPUT_CACHE" in os.environ
 
 
 wildcard_constraints:
     name=r"[\w-]+",
-    method=r"[\w-]+",
+    method=r"[\w.:-]+",
     batch=r"\d+",
+
+
+# What every rule uses
+
+
+def stage(name, inputs="{input:q}", outputs="{output:q}"):
+    """The command that runs a module of spinfer.replication.stages.
+
+    Snakemake clears PYTHONPATH for a conda environment, so the command sets it. The settings go
+    in by standard input, as a wide sweep's are too long for an argument. Progress goes to the
+    terminal, as descriptor 3, and all else to the log.
+    """
+    return (
+        'PYTHONPATH="$SPINFER_PATH${{PYTHONPATH:+:$PYTHONPATH}}"'
+        f" python -P -u -m spinfer.replication.stages.{name} --input {inputs} --output {outputs}"
+        " --code {params.code:q} --terminal 3 <<< {params.settings:q} 3>&2 > {log:q} 2>&1"
+    )
+
+
+def code_of(name, *loaded, libraries=("numpy", "scipy", "numba")):
+    """A digest of a stage, of all that it imports and of the modules that it loads by name.
+
+    Snakemake cannot see behind `python -m`, so this is what makes an edit rerun a job.
+    """
+
+    def code(wildcards):
+        modules = flatten([evaluated(each, wildcards) for each in loaded])
+        own = f"spinfer.replication.stages.{evaluated(name, wildcards)}"
+        return {
+            "code": sources.digest(own, *modules),
+            "libraries": {library: sources.version(library) for library in libraries},
+        }
+
+    return code
+
+
+def needs(cost):
+    """Memory and time from a Cost, twice as much at each new attempt."""
+    return {
+        "mem_mb": lambda wildcards, attempt: evaluated(cost, wildcards).mem_mb(attempt),
+        "runtime": lambda wildcards, attempt: evaluated(cost, wildcards).minutes(attempt),
+    }
+
+
+def evaluated(value, wildcards):
+    return value(wildcards) if callable(value) else value
+
+
+def chosen(entry, *keys):
+    return {key: entry[key] for key in keys if key in entry}
+
+
+def all_cores(wildcards):
+    try:
+        return workflow.cores
+    except WorkflowError:  # --dag, --summary and their like run without --cores
+        return 1
+
+
+def is_rule(name):
+    try:
+        return bool(getattr(rules, name))
+    except WorkflowError:
+        return False
+
+
+# Experiments
+
+
+@cache
+def points_of(name):
+    return experiments.points(EXPERIMENTS[name])
+
+
+def models_of(name):
+    return experiments.models(EXPERIMENTS[name])
+
+
+@cache
+def batches_of(name):
+    return experiments.batches(EXPERIMENTS[name], CONFIG["batch_size"])
+
+
+def estimates_of(name, among=None):
+    among = among or EXPERIMENTS[name]["methods"]
+    batches = range(len(batches_of(name)))
+    return expand(rules.estimate.output.estimates, name=name, method=among, batch=batches)
+
+
+def result_of(name):
+    """The one table that sums an experiment up."""
+    if EXPERIMENTS[name]["model"] == "map":
+        return expand(rules.study_map.output[0], name=name)
+    if EXPERIMENTS[name].get("timed"):
+        return expand(rules.time_methods.output.timings, name=name)
+    return expand(rules.summarize.output.summary, name=name)
+
+
+def for_model(step):
+    """The stage that takes this step for an experiment's model."""
+    return lambda wildcards: f"{step}_{EXPERIMENTS[wildcards.name]['model']}"
+
+
+def method_of(name, method):
+    return methods.find(EXPERIMENTS[name]["model"], method)
+
+
+def options_of(name, method):
+    return method_of(name, method).checked(EXPERIMENTS[name])
+
+
+def batch_of(wildcards):
+    """The repeats of a job. A timing takes the first batch."""
+    return batches_of(wildcards.name)[int(getattr(wildcards, "batch", 0))]
+
+
+def size_of(wildcards):
+    return EXPERIMENTS[wildcards.name], points_of(wildcards.name), len(batch_of(wildcards))
+
+
+def sample_settings(wildcards):
+    repeats = batch_of(wildcards)
+    return {
+        "seed": CONFIG["seed"],
+        "experiment": wildcards.name,
+        "points": points_of(wildcards.name),
+        "repeats": [repeats.start, repeats.stop],
+    } | chosen(EXPERIMENTS[wildcards.name], "samples", "peak", "timed")
+
+
+def estimate_settings(wildcards):
+    options = options_of(wildcards.name, wildcards.method)
+    return sample_settings(wildcards) | {"method": wildcards.method, "options": options}
+
+
+def estimate_stage(wildcards):
+    if options_of(wildcards.name, wildcards.method).get("clip"):
+        return "estimate_readings"
+    return for_model("estimate")(wildcards)
+
+
+def estimator(wildcards):
+    return method_of(wildcards.name, wildcards.method).module
+
+
+def timing_settings(wildcards):
+    name = wildcards.name
+    options = {method: options_of(name, method) for method in EXPERIMENTS[name]["methods"]}
+    return sample_settings(wildcards) | {"methods": options}
+
+
+def estimators(wildcards):
+    name = wildcards.name
+    return [method_of(name, method).module for method in EXPERIMENTS[name]["methods"]]
+
+
+def map_settings(wildcards):
+    grid = chosen(EXPERIMENTS[wildcards.name], "N", "nu", "chi", "T")
+    return {"seed": CONFIG["seed"], "experiment": wildcards.name} | grid
+
+
+# Users' data sets
+
+
+@cache
+def dataset_options(name):
+    from spinfer.app.options import Options
+
+    return Options.from_mapping(DATASETS[name])
+
+
+def dataset_files(wildcards):
+    """`local` keeps the prefix of an importing workflow off a user's own paths."""
+    return [local(str(path)) for path in dataset_options(wildcards.name).files()]
+
+
+def dataset_settings(wildcards):
+    options = dataset_options(wildcards.name)
+    digests = [sources.file_digest(path) for path in options.files()]
+    return {"options": options.to_mapping(), "files": digests}
+
+
+def dataset_modules(wildcards):
+    model = dataset_options(wildcards.name).model
+    return [f"spinfer.app.{model}", *(method.module for method in methods.METHODS[model].values())]
+
+
+# Tables and figures
+
+
+def table_stage(wildcards):
+    figure, [name, *_] = TABLES[wildcards.name]
+    if figure["kind"] == "distribution":
+        return "tabulate_distribution"
+    if EXPERIMENTS[name]["model"] == "map" or EXPERIMENTS[name].get("timed"):
+        return "copy_table"
+    return f"aggregate_{EXPERIMENTS[name]['model']}"
+
+
+def table_estimates(wildcards):
+    figure, names = TABLES[wildcards.name]
+    if not table_stage(wildcards).startswith("aggregate"):
+        return []
+    return [file for name in names for file in estimates_of(name, figure.get("methods"))]
+
+
+def table_measurements(wildcards):
+    _, [name, *_] = TABLES[wildcards.name]
+    return result_of(name) if table_stage(wildcards) == "copy_table" else []
+
+
+def table_settings(wildcards):
+    figure, [name, *_] = TABLES[wildcards.name]
+    if figure["kind"] == "distribution":
+        return {"points": experiments.models(EXPERIMENTS[name] | chosen(figure, "N"))}
+    return chosen(figure, "methods", "show")
+
+
+def table_cost(wildcards):
+    figure, names = TABLES[wildcards.name]
+    if figure["kind"] == "distribution":
+        return costs.of_lattices(table_settings(wildcards)["points"])
+    return costs.of_tables([EXPERIMENTS[name] for name in names])
+
+
+def figure_module(wildcards):
+    return f"spinfer.replication.figures.{FIGURES[wildcards.name]['kind']}"
+
+
+def figure_settings(wildcards):
+    figure = FIGURES[wildcards.name]
+    names = flatten(list(tables_of(wildcards.name, figure).values()))
+    if figure["kind"] == "distribution":  # it is exact, so sampling has no part in it
+        shown = [chosen(EXPERIMENTS[name] | figure, "model", "J", "h", "N") for name in names]
+        reduced = False
+    else:
+        shown = [chosen(EXPERIMENTS[n], *sorted({*EXPERIMENTS[n]} - {"assumed"})) for n in names]
+        reduced = any(protocol.is_reduced(name, EXPERIMENTS[name]) for name in names)
+    return {"kind": figure["kind"], "experiments": shown, "reduced": reduced}

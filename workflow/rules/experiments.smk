@@ -4,102 +4,123 @@
 
 rule sample:
     """Draw one batch of an experiment's repeats."""
-    input:
-        unpack(planned("sample").inputs),
     output:
-        "results/samples/{name}/{batch}.parquet",
+        samples="results/samples/{name}/{batch}.parquet",
     log:
         "results/logs/sample/{name}/{batch}.log",
-    cache: True
+    cache: HAS_SHARED_CACHE
     group:
         "batch"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        **planned("sample").resources,
+        **needs(lambda wildcards: costs.of_sampling(*size_of(wildcards))),
     params:
-        **planned("sample").params,
+        stage=for_model("sample"),
+        settings=sample_settings,
+        code=code_of(for_model("sample")),
     shell:
-        STAGE
+        stage("{params.stage}")
 
 
 rule estimate:
     """Fit every repeat of a batch by one method."""
     input:
-        unpack(planned("estimate").inputs),
+        samples=rules.sample.output.samples,
     output:
-        "results/estimates/{name}/{method}/{batch}.parquet",
+        estimates="results/estimates/{name}/{method}/{batch}.parquet",
     log:
         "results/logs/estimate/{name}/{method}/{batch}.log",
-    cache: True
+    cache: HAS_SHARED_CACHE
     group:
         "batch"
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        **planned("estimate").resources,
+        **needs(lambda wildcards: costs.of_estimating(*size_of(wildcards), wildcards.method)),
     params:
-        **planned("estimate").params,
+        stage=estimate_stage,
+        settings=estimate_settings,
+        code=code_of(estimate_stage, estimator),
     shell:
-        STAGE
+        stage("{params.stage}")
+
+
+rule summarize:
+    """Aggregate all of an experiment's estimates."""
+    input:
+        estimates=lambda wildcards: estimates_of(wildcards.name),  # of rule estimate
+    output:
+        summary="results/summaries/{name}.parquet",
+    log:
+        "results/logs/summarize/{name}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs(lambda wildcards: costs.of_tables([EXPERIMENTS[wildcards.name]])),
+    params:
+        stage=for_model("aggregate"),
+        settings={},
+        code=code_of(for_model("aggregate")),
+    shell:
+        stage("{params.stage}")
 
 
 rule time_methods:
     """Time an experiment's methods, with the machine to itself."""
     input:
-        unpack(planned("time_methods").inputs),
+        samples=expand(rules.sample.output.samples, batch=0, allow_missing=True),
     output:
-        "results/timings/{name}.parquet",
+        timings="results/timings/{name}.parquet",
     log:
         "results/logs/time_methods/{name}.log",
     conda:
         ENVIRONMENT
-    threads: workflow.cores
+    threads: all_cores
     resources:
-        **planned("time_methods").resources,
+        **needs(lambda wildcards: costs.of_timing(*size_of(wildcards))),
     params:
-        **planned("time_methods").params,
+        stage=for_model("time"),
+        settings=timing_settings,
+        code=code_of(for_model("time"), estimators),
     shell:
-        STAGE
+        stage("{params.stage}")
 
 
 rule study_map:
     """Measure how far the map between the KIM and VDAR is from exact."""
-    input:
-        unpack(planned("study_map").inputs),
     output:
-        "results/map/{name}.parquet",
+        gaps="results/map/{name}.parquet",
     log:
         "results/logs/study_map/{name}.log",
-    cache: True
+    cache: HAS_SHARED_CACHE
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        **planned("study_map").resources,
+        **needs(lambda wildcards: costs.of_map(EXPERIMENTS[wildcards.name])),
     params:
-        **planned("study_map").params,
+        settings=map_settings,
+        code=code_of("study_map"),
     shell:
-        STAGE
+        stage("study_map")
 
 
 rule fit_dataset:
     """Fit a user's file, as `spinfer fit` does."""
     input:
-        unpack(planned("fit_dataset").inputs),
+        files=dataset_files,
     output:
-        "results/datasets/{name}.parquet",
-        directory("results/datasets/{name}"),
+        parameters="results/datasets/{name}.parquet",
+        folder=directory("results/datasets/{name}"),
     log:
         "results/logs/fit_dataset/{name}.log",
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        **planned("fit_dataset").resources,
+        **needs(lambda wildcards: costs.of_file(dataset_options(wildcards.name).file)),
     params:
-        **planned("fit_dataset").params,
+        settings=dataset_settings,
+        code=code_of("fit_dataset", dataset_modules),
     shell:
-        STAGE
+        stage("fit_dataset", inputs="")  # its settings name the files

@@ -2,55 +2,50 @@
 
 
 rule aggregate:
-    """Make the table that a figure draws."""
+    """Make the table that a figure draws. That of an exact distribution needs no input."""
     input:
-        unpack(planned("aggregate").inputs),
+        estimates=table_estimates,  # of rule estimate
+        measurements=table_measurements,  # or of time_methods or study_map
     output:
-        "results/tables/{name}.parquet",
+        table="results/tables/{name}.parquet",
     log:
         "results/logs/aggregate/{name}.log",
     localrule: True
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        **planned("aggregate").resources,
+        **needs(table_cost),
     params:
-        **planned("aggregate").params,
+        stage=table_stage,
+        settings=table_settings,
+        code=code_of(table_stage),
     shell:
-        STAGE
+        stage("{params.stage}")
 
 
 rule plot:
     """Draw a figure."""
     input:
-        unpack(planned("plot").inputs),
+        tables=lambda wildcards: expand(
+            rules.aggregate.output.table, name=tables_of(wildcards.name, FIGURES[wildcards.name])
+        ),
     output:
-        report(
+        png=report(
             "results/figures/{name}.png",
             caption="../report/figure.rst",
             category="Figures",
             labels={"figure": "{name}"},
         ),
-        "results/figures/{name}.pdf",
+        others=expand("results/figures/{{name}}.{format}", format=OTHER_FORMATS),
     log:
         "results/logs/plot/{name}.log",
     localrule: True
     conda:
         ENVIRONMENT
-    threads: 1
     resources:
-        **planned("plot").resources,
+        **needs(Cost(megabytes=200, seconds=3)),
     params:
-        **planned("plot").params,
+        settings=figure_settings,
+        code=code_of("plot", figure_module, libraries=["matplotlib"]),
     shell:
-        STAGE
-
-
-for figure in plan.figures:
-
-    rule:
-        name:
-            figure
-        input:
-            plan.job("plot", name=figure).outputs,
+        stage("plot")

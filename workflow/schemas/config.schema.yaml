@@ -1,5 +1,7 @@
 $schema: https://json-schema.org/draft/2020-12/schema
-description: The configuration, as config/README.md explains it.
+description: >-
+  The configuration, as config/README.md explains it. pipeline/settings.py adds each method's
+  options, from methods.py, and the kinds of figure, from pipeline/kinds.py.
 type: object
 additionalProperties: false
 required: [seed, samples, repeats, batch_size]
@@ -55,7 +57,6 @@ $defs:
       N: {$ref: "#/$defs/counts"}
       shares: {type: array, items: {type: number, exclusiveMinimum: 0, maximum: 100000000}}
       peak: {enum: [minor]}
-      width: {type: number, exclusiveMinimum: 0}
       samples: {$ref: "#/$defs/samples"}
       repeats: {$ref: "#/$defs/repeats"}
       methods: {$ref: "#/$defs/methods"}
@@ -76,8 +77,6 @@ $defs:
       N: {$ref: "#/$defs/counts"}
       T: {$ref: "#/$defs/counts"}
       steps_per_spin: {type: integer, minimum: 2}
-      clip: {type: [boolean, number], exclusiveMinimum: 1.0e-15, exclusiveMaximum: 0.5}
-      penalty: {type: number, exclusiveMinimum: 0}
       repeats: {$ref: "#/$defs/repeats"}
       methods: {$ref: "#/$defs/methods"}
       timed: {type: boolean}
@@ -99,7 +98,7 @@ $defs:
     additionalProperties: false
     required: [kind, experiment]
     properties:
-      kind: {enum: [distribution, recovery, benchmark, readings, gap, plane, coverage, learning]}
+      kind: {}
       experiment: {$ref: "#/$defs/words", minItems: 1}
       timing: {type: string}
       N: {$ref: "#/$defs/counts"}

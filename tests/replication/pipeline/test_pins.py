@@ -18,6 +18,6 @@ def test_every_dependency_is_pinned_within_its_bounds():
 
 def test_conda_has_the_same_pins_for_all_that_a_job_imports():
     conda = yaml.safe_load((ROOT / "envs/conda.yaml").read_text())["dependencies"][-1]["pip"]
-    needed = {Requirement(each).name for each in PROJECT["dependencies"]} - {"snakemake"}
+    needed = {Requirement(each).name for each in PROJECT["dependencies"] if "snakemake" not in each}
     assert set(conda) <= set(PINS)
     assert needed <= {Requirement(pin).name for pin in conda}

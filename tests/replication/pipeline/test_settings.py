@@ -4,7 +4,6 @@ import pytest
 import yaml
 
 from spinfer.replication.pipeline import protocol, settings
-from spinfer.replication.pipeline.plan import Plan
 from tests.workflow.checkout import ROOT
 
 # An overlay, and what the message must hold.
@@ -28,9 +27,7 @@ FAULTS = [
     ("experiments: {symmetric: null}", "figures.fig04: unknown experiment 'symmetric'"),
     ("figures: 3", "figures: 3"),
     ("figures: {a: 3}", "figures.a: 3"),
-    ("figures: {all: {kind: recovery, experiment: unique}}", "figures.all: a rule"),
-    ("figures: {plot: {kind: recovery, experiment: unique}}", "figures.plot: a rule"),
-    ("figures: {mf_vs_yw_time: {kind: recovery, experiment: unique}}", "or a table"),
+    ("figures: {mf_vs_yw_time: {kind: recovery, experiment: unique}}", "a table has this name"),
     ("figures: {fig05: {kind: pie}}", "fig05.kind: 'pie'"),
     ("figures: {fig05: {experiment: symetric}}", "did you mean 'symmetric'?"),
     ("figures: {fig05: {experiment: kim_accuracy}}", "needs an untimed equilibrium"),
@@ -81,6 +78,11 @@ FAULTS_OF_EXPERIMENTS = [
     ("kim_accuracy", "T: 5, steps_per_spin: null", "too short"),
     ("kim_accuracy", "N: 1e6", "past the limit"),
     ("kim_accuracy", "clip: 0.7", "clip: 0.7"),
+    ("kim_accuracy", "penalty: 5000", "penalty: 5000"),
+    ("kim_accuracy", "N: 16384", "too many to store; the most is 16000"),
+    ("kim_accuracy", "N: 1000, T: 2e7, steps_per_spin: null", "too many to store"),
+    ("kim_time", "T: 5, steps_per_spin: null, methods: [lasso, tap]", "too short"),
+    ("unique", "flip: sideways", "'sideways' is not one of"),
     ("equivalence", "nu: 1", "nu: 1"),
     ("equivalence", "repeats: 1", "unknown key 'repeats'"),
 ]
@@ -92,7 +94,7 @@ def load(overlay):
 
 def refusal(overlay, words):
     with pytest.raises(ValueError, match=re.escape(words)) as raised:
-        Plan(load(overlay))
+        load(overlay)
     [line] = str(raised.value).splitlines()
     return line
 
@@ -112,13 +114,30 @@ def test_numbers_that_arrive_as_text_are_read():
     assert (unique["h"], unique["N"]) == (0.0001, [200, 1000])
 
 
+@pytest.mark.parametrize("name", ["timing", "caption", "experiment", "datasets"])
+def test_an_experiment_may_have_the_name_of_a_key(name):
+    experiments = load(f"experiments: {{{name}: {{J: 1, h: 1e-4, N: 5}}}}")["experiments"]
+    assert experiments[name]["h"] == 0.0001
+
+
+def test_lasso_may_have_fewer_steps_than_spins():
+    entry = "{model: kinetic, couplings: sparse, N: 100, T: 50, methods: lasso}"
+    assert load(f"experiments: {{short: {entry}}}")["experiments"]["short"]["T"] == [50]
+
+
+def test_a_users_experiment_is_no_reduced_run():
+    experiments = load("{repeats: 2, experiments: {mine: {J: 1, h: 0, N: 5}}}")["experiments"]
+    assert protocol.is_reduced("symmetric", experiments["symmetric"])
+    assert not protocol.is_reduced("mine", experiments["mine"])
+
+
 def test_the_defaults_run_the_experiments_that_the_claims_were_fixed_for():
     experiments = load("{}")["experiments"]
     assert {name: experiments[name] for name in protocol.load()} == protocol.load()
 
 
 def test_the_page_on_configuration_explains_every_key():
-    schema = settings.read_yaml(ROOT / "workflow/schemas/config.schema.yaml")
+    schema = settings.schema_of(ROOT)
     sections = [schema, *schema["$defs"].values()]
     keys = {key for section in sections for key in section.get("properties", ())}
     keys |= set(schema["$defs"]["figure"]["properties"]["kind"]["enum"])

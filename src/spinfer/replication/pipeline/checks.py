@@ -1,13 +1,16 @@
 """The faults in a configuration that its schema cannot see."""
 
+import math
 from difflib import get_close_matches
 
 from spinfer import methods
 from spinfer.core import limits
 from spinfer.replication.pipeline.experiments import Settings, groups, points, swept
-from spinfer.replication.pipeline.kinds import KINDS
+from spinfer.replication.pipeline.kinds import KINDS, tables_of
 
 _MOST_BATCHES = 10_000
+_CELL_BYTES = 2_048_000_000  # a cell must fit in one Parquet page, of under 2 GiB
+_NEED_LONG_HISTORY = methods.METHODS["kinetic"].keys() - {"lasso", "decimation"}
 
 
 def check(config: Settings) -> None:
@@ -22,6 +25,9 @@ def check(config: Settings) -> None:
                 check_entry(entry, config)
             except ValueError as error:
                 raise ValueError(f"{section}.{name}: {error}") from None
+    for name, figure in config["figures"].items():
+        if taken := (tables_of(name, figure).keys() - {name}) & config["figures"].keys():
+            raise ValueError(f"figures.{min(taken)}: a table has this name; choose another")
 
 
 def unknown(what: str, name: object, known: list[str]) -> str:
@@ -46,13 +52,24 @@ def _check_experiment(experiment: Settings, config: Settings) -> None:
         if "T" in experiment and "steps_per_spin" in experiment:
             raise ValueError("give T or steps_per_spin; set the other to null")
         for point in points(experiment):
-            limits.check_history(point["T"], point["N"])
-            if point["T"] < point["N"] + 3:
-                raise ValueError(
-                    f"T = {point['T']} is too short for N = {point['N']}; the least is N + 3"
-                )
+            _check_history(experiment, point["T"], point["N"])
     else:
         _check_equilibrium(experiment)
+
+
+def _check_history(experiment: Settings, T: int, N: int) -> None:
+    limits.check_history(T, N)
+    if T * -(-N // 8) > _CELL_BYTES:
+        raise ValueError(f"T = {T} steps of N = {N} spins are too many to store; lower T")
+    if 8 * N**2 > _CELL_BYTES and not experiment.get("timed"):
+        most = math.isqrt(_CELL_BYTES // 8)
+        raise ValueError(
+            f"the couplings of N = {N} spins are too many to store; the most is {most}"
+        )
+    # Beside a method that copes with a short history, the others are scored as having no estimate.
+    unable = [method in _NEED_LONG_HISTORY for method in experiment["methods"]]
+    if T < N + 3 and (any(unable) if experiment.get("timed") else all(unable)):
+        raise ValueError(f"T = {T} is too short for N = {N}; use N + 3 or more, or method lasso")
 
 
 def _check_equilibrium(experiment: Settings) -> None:
@@ -76,22 +93,24 @@ def _check_equilibrium(experiment: Settings) -> None:
 
 def _check_figure(figure: Settings, config: Settings) -> None:
     name, kind = figure["kind"], KINDS[figure["kind"]]
-    for key in figure.keys() - {"kind", "experiment", "caption", "assumed", *kind.options}:
-        raise ValueError(f"a {name} figure has no key {key!r}")
+    if extra := figure.keys() - {"kind", "experiment", "caption", "assumed", *kind.options}:
+        raise ValueError(f"a {name} figure has no key {min(extra)!r}")
     if len(figure["experiment"]) > 1 and name != "coverage":
         raise ValueError(f"a {name} figure draws one experiment")
     if "timing" in kind.options and "timing" not in figure:
         raise ValueError("timing must name a timed experiment")
     wanted = [(each, False) for each in figure["experiment"]]
-    for each, timed in wanted + [(figure.get("timing"), True)] * ("timing" in figure):
+    if "timing" in figure:
+        wanted.append((figure["timing"], True))
+    for each, timed in wanted:
         if each not in config["experiments"]:
             raise ValueError(unknown("experiment", each, list(config["experiments"])))
         experiment = config["experiments"][each]
         if experiment["model"] != kind.model or experiment.get("timed", False) != timed:
             needs = f"{'a timed' if timed else 'an untimed'} {kind.model} experiment"
             raise ValueError(f"it needs {needs}, and {each} is not one")
-        for method in set(figure.get("methods", [])) - set(experiment.get("methods", [])):
-            raise ValueError(f"method {method!r} is not among those of experiment {each}")
+        if extra := set(figure.get("methods", [])) - set(experiment.get("methods", [])):
+            raise ValueError(f"method {min(extra)!r} is not among those of experiment {each}")
         if "N" in figure:
             experiment = experiment | {"N": figure["N"]}
             _check_equilibrium(experiment)

@@ -1,9 +1,10 @@
 """The memory and time that a job needs, from its size. docs/clusters.md has the measurements."""
 
 import math
+from pathlib import Path
 from typing import NamedTuple
 
-from spinfer.replication.pipeline.experiments import Settings
+from spinfer.replication.pipeline.experiments import Settings, points
 
 WRAPPER_MB = 330  # the two Snakemakes that wrap a job under Slurm
 _BASE_MB = WRAPPER_MB + 300  # the interpreter and libraries, with Numba compiling
@@ -58,12 +59,26 @@ def of_estimating(experiment: Settings, points: list[Settings], repeats: int, me
     )
 
 
-def of_tables(rows: int) -> Cost:
-    return Cost(rows * 5e-4, rows * 5e-6)
+def of_timing(experiment: Settings, points: list[Settings], repeats: int) -> Cost:
+    fits = [of_estimating(experiment, points, repeats, method) for method in experiment["methods"]]
+    seconds = sum(fit.seconds + len(points) for fit in fits)
+    return Cost(max(fit.megabytes for fit in fits), seconds)
 
 
-def of_file(size: int) -> Cost:
+def of_map(experiment: Settings) -> Cost:
+    N = max(experiment["N"])
+    return Cost(experiment["T"] * 3e-5 + N * 0.3, 2 + N / 20)
+
+
+def of_tables(experiments: list[Settings]) -> Cost:
+    fitted = [each for each in experiments if "methods" in each]
+    fits = sum(len(points(each)) * each["repeats"] * len(each["methods"]) for each in fitted)
+    return Cost(fits * 2.5e-3, fits * 2.5e-5)
+
+
+def of_file(path: Path) -> Cost:
     """A user's fit. How far a file expands, as spike times do into bins, shows only on reading."""
+    size = path.stat().st_size
     return Cost(500 + size * 1e-5, 60 + size * 1e-5)
 
 

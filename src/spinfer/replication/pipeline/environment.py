@@ -3,11 +3,14 @@
 import fcntl
 import os
 import sys
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from spinfer.replication.pipeline.sources import PACKAGE
 
-_STATE = Path(".snakemake")
+STATE = Path(".snakemake")
+_refused = False
 
 
 def share_interpreter() -> None:
@@ -15,7 +18,7 @@ def share_interpreter() -> None:
     parent = PACKAGE.parent
     if parent.name != "src":
         # A conda environment must see spinfer, but not the packages installed beside it.
-        parent = (_STATE / "spinfer-path").absolute()
+        parent = (STATE / "spinfer-path").absolute()
         link = parent / "spinfer"
         if link.resolve() != PACKAGE.resolve():
             parent.mkdir(parents=True, exist_ok=True)
@@ -27,10 +30,29 @@ def share_interpreter() -> None:
 
 def hold_folder() -> None:
     """Keep a second run out. Unlike Snakemake's own lock, this one ends with a killed process."""
-    descriptor = os.open(_STATE / "spinfer.lock", os.O_CREAT | os.O_WRONLY, 0o666)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
+    if not take_lock():
         sys.exit("Another run is working in this folder. Wait for it to end, then run again.")
+
+
+def take_lock() -> bool:
+    """Whether the folder is ours. Once refused, it stays so: the start-up check was skipped."""
+    global _refused
+    try:
+        if not _refused:
+            fcntl.flock(_lock_file(), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        _refused = True
     except OSError:
         print("This file system has no locks: start only one run in this folder.", file=sys.stderr)
+    return not _refused
+
+
+def release_lock() -> None:
+    with suppress(OSError):
+        fcntl.flock(_lock_file(), fcntl.LOCK_UN)
+
+
+@cache
+def _lock_file() -> int:
+    STATE.mkdir(exist_ok=True)
+    return os.open(STATE / "spinfer.lock", os.O_CREAT | os.O_WRONLY, 0o666)

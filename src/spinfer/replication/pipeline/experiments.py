@@ -43,6 +43,10 @@ def points(experiment: Settings) -> list[Settings]:
     ]
 
 
+def models(experiment: Settings) -> list[Settings]:
+    return points(experiment)
+
+
 def batches(experiment: Settings, size: int) -> list[range]:
     """The repeats that each job takes."""
     repeats = range(experiment["repeats"])

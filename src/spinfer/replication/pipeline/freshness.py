@@ -1,55 +1,151 @@
-"""Tell Snakemake of outputs that are stale or damaged, from the key written in each.
+"""The check at start-up, for results that are damaged, or stale unknown to Snakemake.
 
-Its own records cover most cases, but not results copied without `.snakemake`, nor a file cut
-short. So every job has one more input, a clock. For a sound output it is marked ancient. For
-any other it is set to the present, which makes Snakemake run the job again.
+Snakemake reruns a job whose params differ from its record. But results copied without
+`.snakemake` have no record, and a job that fails loses its own. Those are judged by the key that
+they hold. A bad file is set aside, so that Snakemake finds it missing, and is put back at exit
+unless it was remade: a dry run changes nothing.
 """
 
-import mmap
-from collections.abc import Iterable
+import atexit
+import glob
+import json
+import re
+import shutil
+import sys
+from contextlib import chdir, suppress
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
-import yaml
+from spinfer.replication.pipeline import environment, keys
 
-CLOCK = ".snakemake/spinfer.clock"
-_ENDINGS = {".parquet": b"PAR1", ".png": b"IEND", ".pdf": b"%%EOF", ".html": b"</html>"}
-
-
-def outdated(outputs: Iterable[str], key: str) -> bool:
-    _create_clock()
-    found = [Path(output) for output in outputs if Path(output).exists()]
-    if all(_is_complete(path) if path.is_dir() else is_current(path, key) for path in found):
-        return False
-    _wind_clock()
-    return True
+# The key of each file that a Snakemake here has made, and None for one that it has only seen.
+_MADE_HERE = environment.STATE / "spinfer.json"
+_WILDCARD = re.compile(r"\{(\w+)\}")
 
 
-def is_current(path: Path, key: str) -> bool:
-    """Whether the file is whole, and was made by the job with this key."""
-    if not path.is_file() or not path.stat().st_size:
-        return False
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return _ENDINGS[path.suffix] in content[-9:] and content.rfind(key.encode()) >= 0
+class Results:
+    """The outputs of some rules, each of which has the params `settings` and `code`."""
+
+    def __init__(self, *rules: Any) -> None:
+        self.rules = {str(output): rule for rule in rules for output in rule.output}
+        self.job, self.is_bad = cache(self._job), cache(self._is_bad)
+
+    def is_current(self, path: str) -> bool:
+        return keys.read(Path(path)) == self.job(str(path))[0]
+
+    def check(self) -> None:
+        if not environment.take_lock():  # a run is under way, and has checked
+            return
+        self.times = self._times()
+        self.made_here = dict.fromkeys(self.times) | _load()
+        self.aside = []
+        if not _is_overruled(sys.argv):
+            self.aside = [path for path in self.times if self.is_bad(path)]
+        atexit.register(self._finish, Path.cwd())
+        for path in self.aside:
+            _remove(_aside(path))
+            Path(path).rename(_aside(path))
+        if self.aside:
+            print(
+                f"{len(self.aside)} results count as missing, from {self.aside[0]} on: they are"
+                " damaged, or stale with no record in Snakemake, or made from such a file.",
+                file=sys.stderr,
+            )
+        else:
+            environment.release_lock()
+
+    def _is_bad(self, path: str) -> bool:
+        try:
+            key, inputs = self.job(path)
+        except (LookupError, ValueError):  # the configuration no longer has it
+            return False
+        if any(map(self.is_bad, inputs)):
+            return True
+        if path not in self.times:
+            return False
+        if (held := keys.read(Path(path))) is None:
+            return True
+        # Snakemake overlooks a change to an input that is gone.
+        lost = any(each in self.made_here and each not in self.times for each in inputs)
+        return held != key and (held != self.made_here[path] or lost)
+
+    def _job(self, path: str) -> tuple[str, list[str]]:
+        """The key that an output should hold, and the results that it is made from."""
+        rule, wildcards = self._match(path)
+        inputs = [file for item in rule.input for file in _files(item, wildcards)]
+        inputs = [file for file in inputs if self._match(file)[0]]
+        settings, code = (
+            each(SimpleNamespace(**wildcards)) if callable(each) else each
+            for each in (rule.params.settings, rule.params.code)
+        )
+        return keys.of_job(settings, code, (self.job(file)[0] for file in inputs)), inputs
+
+    def _match(self, path: str) -> tuple[Any, dict[str, str]]:
+        for pattern, rule in self.rules.items():
+            if match := _regex(pattern).fullmatch(path):
+                return rule, match.groupdict()
+        return None, {}
+
+    def _times(self) -> dict[str, int]:
+        patterns = (_WILDCARD.sub("*", glob.escape(pattern)) for pattern in self.rules)
+        times = {}
+        for path in (path for pattern in patterns for path in sorted(glob.glob(pattern))):
+            with suppress(FileNotFoundError):
+                times[path] = Path(path).lstat().st_mtime_ns
+        return times
+
+    def _finish(self, folder: Path) -> None:
+        with suppress(OSError), chdir(folder):
+            made = {
+                path: keys.read(Path(path))
+                for path, time in self._times().items()
+                if time != self.times.get(path)
+            }
+            for path in self.aside:
+                if path in made:
+                    _remove(_aside(path))
+                else:
+                    _aside(path).rename(path)
+            known = dict.fromkeys(self.times) | _load() | dict.fromkeys(self.aside) | made
+            _MADE_HERE.write_text(json.dumps(known))
 
 
-def _is_complete(fit: Path) -> bool:
-    """Whether the folder of a user's fit has every file that it lists."""
+def _is_overruled(arguments: list[str]) -> bool:
+    """Whether the user has said to keep the results as they are, or to delete them."""
+    words = {word for argument in arguments for word in argument.split("=")}
+    if "--rerun-triggers" in words and "params" not in words:
+        return True
+    return bool(words & {"--touch", "-t", "--delete-all-output"})
+
+
+def _files(item: Any, wildcards: dict[str, str]) -> list[str]:
+    """The paths of one of a rule's inputs: a pattern, or a function of the wildcards."""
+    if isinstance(item, str):
+        return [_WILDCARD.sub(lambda match: wildcards[match[1]], item)]
+    found = item(SimpleNamespace(**wildcards)) if callable(item) else item
+    return [str(found)] if isinstance(found, str) else list(map(str, found))
+
+
+@cache
+def _regex(pattern: str) -> re.Pattern[str]:
+    return re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>[^/]+)", re.escape(pattern)))
+
+
+def _load() -> dict[str, str | None]:
     try:
-        written = yaml.safe_load((fit / "settings.yaml").read_bytes())["written"]
-        return all((fit / name).stat().st_size for name in written)
-    except (OSError, yaml.YAMLError, KeyError, TypeError):
-        return False
+        return dict(json.loads(_MADE_HERE.read_bytes()))
+    except (OSError, ValueError):
+        return {}
 
 
-@cache
-def _create_clock() -> None:
-    clock = Path(CLOCK)
-    if not clock.is_file() or not clock.stat().st_size:
-        clock.parent.mkdir(exist_ok=True)
-        clock.write_text("\n")  # not empty, or Snakemake would go by its checksum
+def _aside(path: str) -> Path:
+    return Path(path).with_name(f".{Path(path).name}.aside")
 
 
-@cache
-def _wind_clock() -> None:
-    Path(CLOCK).touch()
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from spinfer.core import limits
+from spinfer.replication.pipeline.experiments import Settings
 
 
 class Kind(NamedTuple):
@@ -22,3 +23,10 @@ KINDS = {
     "learning": Kind("kinetic", ("methods",), most_swept=2),
     "gap": Kind("map"),
 }
+
+
+def tables_of(name: str, figure: Settings) -> dict[str, list[str]]:
+    """The tables that a figure draws, each with its experiments."""
+    if "timing" in figure:
+        return {f"{name}_time": [figure["timing"]], f"{name}_accuracy": figure["experiment"]}
+    return {name: figure["experiment"]}

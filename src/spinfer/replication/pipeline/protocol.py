@@ -37,9 +37,9 @@ def change(name: str, experiment: Settings | None) -> str:
 
 
 def is_reduced(name: str, experiment: Settings) -> bool:
-    """Whether an experiment has fewer samples, repeats, spins or steps than the papers'."""
-    fixed = load().get(name, _SCALE if experiment["model"] == "equilibrium" else {})
-    if experiment["model"] == "map":
+    """Whether one of the papers' experiments has fewer samples, repeats, spins or steps."""
+    fixed = load().get(name)
+    if fixed is None or experiment["model"] == "map":
         return False
     if any(experiment.get(key, fixed[key]) < fixed[key] for key in _SCALE.keys() & fixed.keys()):
         return True

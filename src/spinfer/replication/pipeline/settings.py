@@ -1,5 +1,6 @@
 """Merge the user's configuration into the defaults, and check all of it."""
 
+import json
 import math
 import re
 from pathlib import Path
@@ -11,34 +12,49 @@ from jsonschema import Draft202012Validator, ValidationError
 from spinfer import methods
 from spinfer.replication.pipeline import checks
 from spinfer.replication.pipeline.experiments import Settings
+from spinfer.replication.pipeline.kinds import KINDS
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-_TEXT = {"caption", "experiment", "timing", "datasets"}
 
 
 def read_yaml(path: Path) -> Any:
     return yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
+def schema_of(root: Path) -> Settings:
+    """The schema, with the methods' options and the kinds of figure written in."""
+    schema = read_yaml(root / "workflow" / "schemas" / "config.schema.yaml")
+    parts = schema["$defs"]
+    for model in methods.METHODS.keys() & parts.keys():
+        options = methods.options_of(model).items()
+        parts[model]["properties"] |= {name: option.schema() for name, option in options}
+    parts["figure"]["properties"]["kind"] = {"enum": list(KINDS)}
+    return dict(schema)
+
+
 def load(root: Path, overlay: Settings) -> Settings:
     """The settings, with every default filled in, or a ValueError naming the first fault."""
-    schema = read_yaml(root / "workflow" / "schemas" / "config.schema.yaml")
-    config = _typed(_merged(read_yaml(root / "config" / "config.yaml"), overlay))
+    schema = schema_of(root)
+    config = _merged(read_yaml(root / "config" / "config.yaml"), overlay)
     config = {"experiments": {}, "figures": {}, "datasets": {}} | config
+    config |= {key: _typed(config[key]) for key in config.keys() - {"figures", "datasets"}}
     if isinstance(config["figures"], dict):
         for figure in config["figures"].values():
             _as_lists(figure, "experiment", "N", "methods")
+            if isinstance(figure, dict) and "N" in figure:
+                figure["N"] = _typed(figure["N"])
     _validate(config, schema, "")
     for name, experiment in config["experiments"].items():
         model = experiment.setdefault("model", "equilibrium")
         _as_lists(experiment, "N", "methods", "couplings", "nu", "chi")
-        _as_lists(experiment, *["T"] * (model == "kinetic"))
+        if model == "kinetic":
+            _as_lists(experiment, "T")
         _validate(
             experiment, schema["$defs"][model] | {"$defs": schema["$defs"]}, f"experiments.{name}"
         )
         complete(experiment, config)
     checks.check(config)
-    return config
+    return dict(json.loads(json.dumps(config, default=str)))  # YAML's dates become text
 
 
 def complete(experiment: Settings, config: Settings) -> None:
@@ -61,13 +77,13 @@ def _merged(base: Any, overlay: Any) -> Any:
         return overlay
     merged = dict(base) if isinstance(base, dict) else {}
     merged |= {key: _merged(merged.get(key), value) for key, value in overlay.items()}
-    return {key: value for key, value in merged.items() if value is not None}
+    return {key: value for key, value in merged.items() if value not in (None, "null")}
 
 
 def _typed(value: Any) -> Any:
     """YAML reads 1e-4 as text, and --config passes nested values as text."""
     if isinstance(value, dict):
-        return {k: v if k in _TEXT else _typed(v) for k, v in value.items() if v != "null"}
+        return {key: _typed(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_typed(item) for item in value]
     if isinstance(value, str):
@@ -88,8 +104,8 @@ def _validate(value: Settings, schema: Settings, place: str) -> None:
     errors = list(Draft202012Validator(schema).iter_errors(value))
     if errors:  # a mistyped key also leaves a required one missing: name the mistyped one
         error = min(errors, key=lambda error: error.validator != "additionalProperties")
-        path = [place] * bool(place) + [key for key in error.path if isinstance(key, str)]
-        raise ValueError(": ".join([".".join(path)] * bool(path) + [_explain(error)]))
+        path = ".".join(key for key in (place, *error.path) if key and isinstance(key, str))
+        raise ValueError(f"{path}: {_explain(error)}" if path else _explain(error))
 
 
 def _explain(error: ValidationError) -> str:

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from functools import cache
+from importlib import metadata
 from pathlib import Path
 
 import spinfer
@@ -14,6 +15,8 @@ _IMPORT = re.compile(
     r"|import[ \t]+(spinfer[\w.]*))",
     re.MULTILINE,
 )
+
+version = cache(metadata.version)
 
 
 @cache
@@ -62,6 +65,7 @@ def _path(module: str) -> Path | None:
     return next((path for path in candidates if path.is_file()), None)
 
 
+@cache
 def file_digest(path: Path) -> str:
     """Of a file's content or, past 100 MB, of its size and time of change."""
     status = path.stat()

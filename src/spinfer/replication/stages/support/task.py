@@ -1,9 +1,11 @@
 """Run a stage: read its arguments, keep its log, and write its outputs whole or not at all."""
 
 import argparse
+import ast
 import json
 import os
 import platform
+import signal
 import sys
 import time
 import traceback
@@ -18,6 +20,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from spinfer import progress
+from spinfer.replication.pipeline import keys
 
 _RECORDED = ("numpy", "scipy", "numba", "pandas", "pyarrow", "matplotlib")
 
@@ -26,6 +29,10 @@ class Task:
     def __init__(self, spec: dict[str, Any], inputs: list[Path], outputs: list[Path]) -> None:
         self.spec, self.inputs, self.outputs = spec, inputs, outputs
         self.started = time.perf_counter()
+
+    def inputs_in(self, folder: str) -> dict[str, Path]:
+        """The inputs in one folder of results/, by file name."""
+        return {path.name: path for path in self.inputs if path.parent.name == folder}
 
     def read(self, path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
         with _reading(path), _open(path) as file:
@@ -55,21 +62,19 @@ class Task:
         ):
             for table in chain([first], tables):
                 writer.write_table(table.cast(schema), row_group_size=max(len(table), 1))
-            seconds = self.earlier_seconds() | {
-                self.spec["key"]: time.perf_counter() - self.started
-            }
+            seconds = self.earlier_seconds()
+            seconds[str(self.outputs[0])] = time.perf_counter() - self.started
             writer.add_key_value_metadata({"seconds": json.dumps(seconds)})
 
     def record(self) -> dict[str, Any]:
         loaded = {name: sys.modules[name].__version__ for name in _RECORDED if name in sys.modules}
-        inherited = {
-            key: r[key] for r in map(record_of, self._tables()[:1]) for key in r if key == "seed"
-        }
+        earlier = record_of(self._tables()[0]) if self._tables() else {}
+        inherited = {"seed": earlier["seed"]} if "seed" in earlier else {}
         versions = {"python": platform.python_version()} | self.spec["libraries"] | loaded
         return inherited | self.spec | {"versions": versions}
 
     def earlier_seconds(self) -> dict[str, float]:
-        """The run time of every job behind the inputs, by the job's key."""
+        """The run time of every job behind the inputs, by the job's output."""
         seconds: dict[str, float] = {}
         for path in self._tables():
             with _reading(path):
@@ -103,27 +108,32 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def run(stage: Callable[[Task], None]) -> None:
     """A failure ends the log with one line, which the workflow shows wherever the job ran."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C then also ends compiled code at once
     parser = argparse.ArgumentParser(
         description=sys.modules[stage.__module__].__doc__,
-        epilog="The settings are read from standard input, as JSON.",
+        epilog="The settings are read from standard input, as a Python dict.",
     )
     parser.add_argument("--input", type=Path, nargs="*", default=[])
     parser.add_argument("--output", type=Path, nargs="+", required=True)
-    parser.add_argument("--log", type=Path, default=Path("/dev/stderr"))
+    parser.add_argument("--code", type=ast.literal_eval, default={"libraries": {}})
+    parser.add_argument("--terminal", type=int, default=2, help="the descriptor for progress")
     arguments = parser.parse_args()
-    task, failure = Task(json.load(sys.stdin), arguments.input, arguments.output), None
-    try:
-        with progress.shown():
-            stage(task)
-        outcome = f"finished in {time.perf_counter() - task.started:.2f} s"
-    except Exception as error:
-        failure = f"spinfer: {task.outputs[0]}: {_reason(error)}"
-        outcome = traceback.format_exc() + failure
-    try:
-        arguments.log.write_text(f"{json.dumps(task.spec)}\n{outcome}\n", encoding="utf-8")
-    except OSError:  # a full disk must not hide the message
-        sys.exit(failure)
-    sys.exit(bool(failure))
+    settings = ast.literal_eval(sys.stdin.read())
+    key = keys.of_job(settings, arguments.code, map(keys.read, arguments.input))
+    task = Task(settings | arguments.code | {"key": key}, arguments.input, arguments.output)
+    with open(arguments.terminal, "w", closefd=False) as terminal:
+        try:
+            print(json.dumps(task.spec))
+            with progress.shown(stream=terminal):
+                stage(task)
+        except Exception as error:
+            failure = f"spinfer: {task.outputs[0]}: {_reason(error)}"
+            try:
+                print(traceback.format_exc() + failure)
+            except OSError:  # a full disk must not hide the message
+                print(failure, file=terminal)
+            sys.exit(1)
+    print(f"finished in {time.perf_counter() - task.started:.2f} s")
 
 
 def _reason(error: Exception) -> str:

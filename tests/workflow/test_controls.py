@@ -1,0 +1,53 @@
+"""Snakemake's own options work, and tell the truth."""
+
+import re
+
+import pytest
+
+from tests.workflow.checkout import shell
+
+ESTIMATES = "results/estimates/symmetric/sign-flip/0.parquet"
+
+
+@pytest.fixture
+def edited(tiny, tmp_path):
+    copy = tiny.copy(tmp_path)
+    copy.edit("equilibrium/sign_flip.py")
+    return copy
+
+
+def without_cores(checkout, options):
+    return shell(f"snakemake {options} --configfile overlay.yaml", checkout.folder).stdout
+
+
+def test_an_edit_is_reported_as_a_change_of_params(edited):
+    said = edited.run("--dry-run").stdout
+    assert re.search(rf"output: {ESTIMATES}\n.*\n.*\n +reason: Params have changed", said)
+    assert ESTIMATES in without_cores(edited, "--list-changes params").splitlines()
+    summary = without_cores(edited, "--summary")
+    assert re.search(rf"^{ESTIMATES}\t.*\tupdate pending$", summary, re.M)
+    assert re.search(r"^results/samples/symmetric/0.parquet\t.*\tok\tno update$", summary, re.M)
+
+
+def test_an_edit_can_be_overlooked_or_accepted(edited):
+    assert not edited.planned("--rerun-triggers", "mtime")
+    content = (edited.folder / ESTIMATES).read_bytes()
+    edited.run("--touch")
+    assert not edited.planned()
+    assert (edited.folder / ESTIMATES).read_bytes() == content
+
+
+def test_the_graph_is_drawn_and_the_folder_managed_without_cores(edited):
+    for option in ("--dag", "--rulegraph"):
+        graph = without_cores(edited, option)
+        nodes = dict(re.findall(r'(\d+)\[label = "(\w+)', graph))
+        edges = {(nodes[a], nodes[b]) for a, b in re.findall(r"(\d+) -> (\d+)", graph)}
+        assert {("sample", "estimate"), ("estimate", "aggregate"), ("aggregate", "plot")} <= edges
+    without_cores(edited, "--unlock")
+    without_cores(edited, "--delete-all-output")
+    assert not edited.made()
+
+
+def test_results_go_to_the_directory_given(tiny, tmp_path):
+    tiny.run("results/samples/symmetric/0.parquet", "--directory", str(tmp_path))
+    assert (tmp_path / "results/samples/symmetric/0.parquet").stat().st_size

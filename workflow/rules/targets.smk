@@ -1,0 +1,11 @@
+# Each figure is a target by its name, as in `snakemake fig05`.
+
+for figure in FIGURES:
+    if is_rule(figure):
+        sys.exit(f"Invalid configuration: figures.{figure}: a rule has this name; choose another")
+
+    rule:
+        name:
+            figure
+        input:
+            expand(rules.plot.output, name=figure),
