@@ -24,6 +24,7 @@ from spinfer.logistic.matrix import Matrix
 from spinfer.logistic.regression import best_constant
 
 _LEAST_GAIN = 3  # in 2 log L, a column and a unit, for a term that all the units get
+_OUTSTANDING = 4  # deviations, robustly estimated
 _LEVEL = 1e-6  # at which that gain must also be significant
 
 
@@ -32,11 +33,14 @@ class Adjustment:
     terms: Terms
     history: Array  # for each unit, whether it has that term
     drives: Array  # the same for each candidate drive, shape (units, drives)
+    followers: list[Array]  # for each unit, those that it plainly acts on
 
     def columns(self, unit: int, steps: Array) -> Array:
         """A unit's terms at these steps, standardized over the steps being fitted."""
         parts = [self.terms.history(unit)] if self.history[unit] else []
-        parts += [self.terms.drive(int(k), unit) for k in np.flatnonzero(self.drives[unit])]
+        # What follows a unit would reveal its present, and so hide or invent its links.
+        without = np.append(self.followers[unit], unit)
+        parts += [self.terms.drive(int(k), without) for k in np.flatnonzero(self.drives[unit])]
         columns = []
         for column in (column for part in parts for column in part):
             fitted = column[self.terms.data.steps]
@@ -130,7 +134,8 @@ def choose(data: Transitions, design: Design, weights: Array) -> Adjustment:
         needed.append(everywhere | (gain > len(columns) * np.log(len(data)) + 2 * np.log(data.N)))
         # A unit's own past is part of every drive here, so it must be allowed for in their tests.
         included[:, columns] = needed[-1][:, None] if place else True
-    return Adjustment(terms, needed[0], np.array(needed[1:], bool).reshape(-1, data.N).T)
+    driven = np.array(needed[1:], bool).reshape(-1, data.N).T
+    return Adjustment(terms, needed[0], driven, _followers(design, weights, variance[:, 0, 0]))
 
 
 def select_links(data: Transitions, fit_all: Callable[[Design], list[Array]]) -> Estimate:
@@ -149,7 +154,21 @@ def _is_testable(data: Transitions) -> bool:
 
 
 def _unadjusted(data: Transitions) -> Adjustment:
-    return Adjustment(Terms(data), np.zeros(data.N, bool), np.zeros((data.N, 0), bool))
+    return Adjustment(Terms(data), np.zeros(data.N, bool), np.zeros((data.N, 0), bool), [np.empty(0, int)] * data.N)
+
+
+def _followers(design: Design, weights: Array, curvature: Array) -> list[Array]:
+    """For each source, the targets whose couplings stand out from those that a drive would give."""
+    N, precision = design.targets, design.moments[1].diagonal()[: design.links]
+    errors = np.sqrt(np.outer(design.matrix.rows / curvature, precision)).reshape(N, -1, N)
+    excess = np.nan_to_num(weights[:, : design.links]).reshape(N, -1, N)
+    for axis in (2, 0):
+        excess = excess - np.median(excess, axis=axis, keepdims=True)
+    sizes = np.abs(excess / errors)
+    limit = _OUTSTANDING * max(1.48 * np.median(sizes), 1)
+    sizes = sizes.max(axis=1) * (1 - np.eye(N))
+    largest = np.argsort(-sizes, axis=0)[: N // 3]
+    return [targets[sizes[targets, j] > limit] for j, targets in enumerate(largest.T)]
 
 
 def _unexplained(design: Design, columns: Array) -> Array:

@@ -43,17 +43,19 @@ class Terms:
         windows = self._windows(self.data.lags, _DRIVE_WINDOWS)
         return np.asarray(past_means(self._activity[drive], self.data.edges, windows))
 
-    def drive(self, drive: int, unit: int) -> Array:
-        """A drive as seen in the other units: around each step or, for prediction, before it."""
+    def drive(self, drive: int, without: Array) -> Array:
+        """A drive as seen around each step or, for prediction, before it, in all but some units."""
         loadings, edges = self.loadings[drive], self.data.edges
-        others = self._activity[drive] - np.float32(loadings[unit]) * self.centred(unit)
+        others = self._activity[drive].copy()
+        for unit in without.tolist():
+            others -= np.float32(loadings[unit]) * self.centred(unit)
         if self.data.causal:
             columns = past_means(others, edges, self._windows(0, (1, *_DRIVE_WINDOWS)))
         else:
             times = np.array([time for time in _DRIVE_TIMES if time <= self._longest], float)
             columns = np.vstack([others, two_sided_means(others, edges, times)])
-        rates = np.delete(loadings * (1 + self._means), unit)
-        if drive == 0 and rates.sum() < 0.4 * np.delete(loadings, unit).sum():
+        rates = np.delete(loadings * (1 + self._means), without)
+        if drive == 0 and rates.sum() < 0.4 * np.delete(loadings, without).sum():
             # The field of a rarely active unit follows the logarithm of the others' rate.
             relative = np.maximum(columns / np.float32(rates.sum()) + 1, 0)
             columns = np.vstack([columns, np.log(relative + np.float32(_FLOOR))])

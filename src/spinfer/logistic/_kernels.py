@@ -78,6 +78,8 @@ def sparse_gram(
     gram, cross = np.zeros((width, width)), np.zeros((width, len(dense)))
     scaled = np.empty(len(dense))
     for t, weight in enumerate(weights):
+        if starts[t] == starts[t + 1]:
+            continue
         for k in range(len(dense)):
             scaled[k] = weight * dense[k, t]
         for place in range(starts[t], starts[t + 1]):
@@ -96,6 +98,8 @@ def add_sparse_quadratic(
     """Add x_tᵀ square x_t + 2 x_tᵀ cross d_t, for each row's sparse part x and dense part d."""
     row = np.empty(len(dense))
     for t in range(len(totals)):
+        if starts[t] == starts[t + 1]:
+            continue
         for k in range(len(dense)):
             row[k] = dense[k, t]
         total = 0.0

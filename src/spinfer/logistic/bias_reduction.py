@@ -11,7 +11,8 @@ from spinfer.logistic import conjugate_gradients
 from spinfer.logistic.design import Design
 from spinfer.logistic.regression import Regression
 
-_WIDE = 150  # dense columns, from which single precision is worth its rounding
+_SMALL = 50_000  # values in a design, up to which more digits cost nothing
+_FAR = 2.0  # standard errors in a step, from which the leverages are not worth renewing yet
 _LONGEST_STEP = 1.0  # of any weight
 _JITTER = 1e-9  # of the curvature's diagonal, for columns that this target's rows cannot tell apart
 
@@ -40,24 +41,28 @@ def fit(
     `ridge` is the precision of a Gaussian prior on each weight.
     """
     matrix = regression.matrix
-    precision = np.float32 if len(matrix.dense) > _WIDE else np.float64
+    small = matrix.rows * matrix.width < _SMALL
+    precision = np.float64 if small else np.float32
     if tolerance is None:  # the last step is still taken, which leaves a fraction of this
-        tolerance = 1e-3 if matrix.rows * matrix.width < 50_000 else 0.1
+        tolerance = 1e-3 if small else 0.1
     weights = regression.guess() if start is None or np.isnan(start).any() else start
-    field = matrix.fields(weights)
+    field, size = matrix.fields(weights), 0.0
     for _ in range(100):
         stop_if_interrupted()
         _, score, curvature = regression.at(field.copy())
         inverse = _inverse(matrix.gram(curvature, precision), ridge)
-        leverage = (curvature * matrix.quadratic(inverse, precision)).clip(0, 1)
+        if fresh := size < _FAR:
+            leverage = (curvature * matrix.quadratic(inverse, precision)).clip(0, 1)
+            padded = regression._replace(
+                up=regression.up + leverage / 2, down=regression.down + leverage / 2
+            )
         score -= leverage * np.tanh(field)
-        step = inverse @ (matrix.products(score) - ridge * weights)
-        if (step**2 <= tolerance**2 * inverse.diagonal()).all():
+        gradient = matrix.products(score) - ridge * weights
+        step = inverse @ gradient
+        size = np.sqrt((step**2 / inverse.diagonal()).max())
+        if size <= tolerance and (fresh or tolerance >= 1):
             return Reduced(weights + step, inverse, field, score, curvature)
-        padded = regression._replace(
-            up=regression.up + leverage / 2, down=regression.down + leverage / 2
-        )
-        weights, field = _climb(padded, ridge, weights, field, step)
+        weights, field = _climb(padded, ridge, weights, field, step, gradient)
     return Reduced(weights * np.nan, inverse * np.nan, field, score, curvature)
 
 
@@ -89,9 +94,12 @@ def _inverse(hessian: Array, ridge: Array | float) -> Array:
 
 
 def _climb(
-    regression: Regression, ridge: Array | float, weights: Array, field: Array, step: Array
+    regression: Regression, ridge: Array | float, weights: Array, field: Array, step: Array, gradient: Array
 ) -> tuple[Array, Array]:
-    """Go along the step as far as the slope allows: its root, by one secant, and no further."""
+    """Go along the step to about where the slope is zero.
+
+    Newton's step is far too short where the outcome is nearly certain, so it may be lengthened.
+    """
     step = step * min(1, _LONGEST_STEP / np.abs(step).max())
     shift = regression.matrix.fields(step)
 
@@ -99,8 +107,10 @@ def _climb(
         _, score, _ = regression.at(field + share * shift)
         return float(score @ shift - (ridge * (weights + share * step)) @ step)
 
-    share, after = 1.0, slope(1)
+    share, before, after = 1.0, float(gradient @ step), slope(1)
     if after < 0:
-        before = slope(0)
         share = max(before / (before - after), 0.1)
+    elif after > before / 4:
+        while share < 8 and slope(2 * share) > 0:
+            share *= 2
     return weights + share * step, field + share * shift

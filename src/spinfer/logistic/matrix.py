@@ -81,7 +81,7 @@ class Matrix:
         k, totals = self.sparse_width, np.empty(self.rows)
         dense = form[k:, k:].astype(precision)
         for rows in self._runs():
-            block = self.dense[:, rows].astype(precision)
+            block = self.dense[:, rows].astype(precision, copy=False)
             totals[rows] = np.einsum("jt,jt->t", dense @ block, block)
         if k:
             square, cross = SPIKE**2 * form[:k, :k], SPIKE * form[:k, k:]
