@@ -1,6 +1,7 @@
 """The likelihood with bias reduction, terms for history and drive, and robust errors."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from spinfer.logistic.bias_reduction import Reduced
 from spinfer.logistic.design import Design
 from spinfer.logistic.regression import Regression
 
+_CLEAR = 4  # standard errors
 _BLOCKS = 50
 _RIDGE = 1.0  # on the standardized terms, some of which are nearly collinear
 
@@ -25,26 +27,67 @@ def estimate(data: Transitions) -> Estimate:
     plain = design_of(data, ordered=True)
     starts = bias_reduction.rough_fits(plain)
     chosen = adjustment.choose(data, plain, starts)
-    design, edges = chosen.added_to(plain), block_edges(data)
-    links, contrast, units = link_places(data), field_contrast(data, design), input_units(data)
-
-    def fit_target(target: int) -> tuple[Array, ...]:
-        regression, fitted = _fit(design, target, starts[target])
-        influence = inference.influences(regression, fitted, edges)
-        covariance = inference.robust_covariance(fitted.inverse, influence, links)
-        variance, skew = np.diagonal(covariance, 0, 1, 2), inference.skewness(regression, fitted)
-        z = inference.z_scores(fitted.weights[links], variance, skew[links])
-        inputs = np.maximum(fitted.inverse.diagonal(), (influence**2).sum(axis=0))
-        to_h = design.from_shared(target, contrast, regression.matrix.width)
-        h = max(to_h @ fitted.inverse @ to_h, ((influence @ to_h) ** 2).sum())
-        inputs = np.sqrt(inputs[design.links : design.links + len(units)]) / units
-        return fitted.weights, covariance, inference.p_values(z, covariance), inputs, np.sqrt(h)
-
-    weights, *rest = zip(
-        *in_parallel(fit_target, range(data.N), "fitting", design.large), strict=True
-    )
-    errors, found = Errors(*map(np.array, rest)), chosen.estimate_from(design, list(weights))
+    design = chosen.added_to(plain)
+    measure = partial(_measure, data, design, block_edges(data), starts)
+    targets = in_parallel(measure, range(data.N), "fitting", design.large)
+    found = chosen.estimate_from(design, [target.weights for target in targets])
+    errors = _errors(data, targets)
     return found._replace(errors=errors, refit=partial(_refit, chosen, starts))
+
+
+class _Target(NamedTuple):
+    """What is kept of one regression. Each array of the links has a row for each source."""
+
+    weights: Array
+    model: Array  # the links' covariance by the model
+    sandwich: Array  # and by the blocks' scatter
+    skew: Array
+    controls: Array  # normal scores of the sources at a lag that the model leaves out
+    input_errors: Array
+    h_error: float
+
+
+def _measure(
+    data: Transitions, design: Design, edges: Array, starts: Array, target: int
+) -> _Target:
+    regression, fitted = _fit(design, target, starts[target])
+    influence, links = inference.influences(regression, fitted, edges), link_places(data)
+    to_h = design.from_shared(target, field_contrast(data, design), regression.matrix.width)
+    variances = np.maximum(fitted.inverse.diagonal(), (influence**2).sum(axis=0))
+    controls = np.empty(0)
+    if design.own_columns is not None:
+        others = np.delete(links[:, -1], target)
+        controls = inference.next_row_scores(regression, fitted, np.diff(data.steps) == 1)[others]
+    return _Target(
+        fitted.weights,
+        inference.blocks_of(fitted.inverse, links),
+        inference.sandwich(influence, links),
+        inference.skewness(regression, fitted)[links],
+        controls,
+        np.sqrt(variances[design.links : design.matrix.width - 1]) / input_units(data),
+        np.sqrt(max(to_h @ fitted.inverse @ to_h, ((influence @ to_h) ** 2).sum())),
+    )
+
+
+def _errors(data: Transitions, targets: list[_Target]) -> Errors:
+    """The terms never catch all that two units share, and what is left looks like weak links.
+
+    It does so at the first lag beyond the model's too, where the scores should have variance one.
+    So the model's variances are multiplied by that of those scores, leaving out clear links.
+    """
+    controls = np.concatenate([target.controls for target in targets])
+    controls = controls[np.abs(controls) < _CLEAR]
+    inflation = max((controls**2).sum() / max(len(controls), 1), 1)
+    model, sandwich, skew = (
+        np.array([getattr(t, name) for t in targets]) for name in ("model", "sandwich", "skew")
+    )
+    covariance = inference.larger(inflation * model, sandwich)
+    weights = np.array([target.weights[link_places(data)] for target in targets])
+    z = inference.z_scores(weights, np.diagonal(covariance, 0, 2, 3), skew)
+    inputs, h = (
+        np.array([getattr(t, name) for t in targets]) for name in ("input_errors", "h_error")
+    )
+    return Errors(covariance, inference.p_values(z, covariance), inputs, h)
 
 
 def block_edges(data: Transitions) -> Array:

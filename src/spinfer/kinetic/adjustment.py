@@ -33,14 +33,15 @@ class Adjustment:
     terms: Terms
     history: Array  # for each unit, whether it has that term
     drives: Array  # the same for each candidate drive, shape (units, drives)
-    followers: list[Array]  # for each unit, those that it plainly acts on
+    clear_links: Array  # the couplings that stand out in the plain fit, shape (N, lags, N)
 
     def columns(self, unit: int, steps: Array) -> Array:
         """A unit's terms at these steps, standardized over the steps being fitted."""
         parts = [self.terms.history(unit)] if self.history[unit] else []
-        # What follows a unit would reveal its present, and so hide or invent its links.
-        without = np.append(self.followers[unit], unit)
-        parts += [self.terms.drive(int(k), without) for k in np.flatnonzero(self.drives[unit])]
+        parts += [
+            self.terms.drive(int(k), unit, self.clear_links[:, :, unit].T)
+            for k in np.flatnonzero(self.drives[unit])
+        ]
         columns = []
         for column in (column for part in parts for column in part):
             fitted = column[self.terms.data.steps]
@@ -135,7 +136,7 @@ def choose(data: Transitions, design: Design, weights: Array) -> Adjustment:
         # A unit's own past is part of every drive here, so it must be allowed for in their tests.
         included[:, columns] = needed[-1][:, None] if place else True
     driven = np.array(needed[1:], bool).reshape(-1, data.N).T
-    return Adjustment(terms, needed[0], driven, _followers(design, weights, variance[:, 0, 0]))
+    return Adjustment(terms, needed[0], driven, _clear_links(design, weights, variance[:, 0, 0]))
 
 
 def select_links(data: Transitions, fit_all: Callable[[Design], list[Array]]) -> Estimate:
@@ -154,11 +155,11 @@ def _is_testable(data: Transitions) -> bool:
 
 
 def _unadjusted(data: Transitions) -> Adjustment:
-    return Adjustment(Terms(data), np.zeros(data.N, bool), np.zeros((data.N, 0), bool), [np.empty(0, int)] * data.N)
+    return Adjustment(Terms(data), np.zeros(data.N, bool), np.zeros((data.N, 0), bool), np.empty(0))
 
 
-def _followers(design: Design, weights: Array, curvature: Array) -> list[Array]:
-    """For each source, the targets whose couplings stand out from those that a drive would give."""
+def _clear_links(design: Design, weights: Array, curvature: Array) -> Array:
+    """The couplings that stand out from those that a drive would give, and zero for the others."""
     N, precision = design.targets, design.moments[1].diagonal()[: design.links]
     errors = np.sqrt(np.outer(design.matrix.rows / curvature, precision)).reshape(N, -1, N)
     excess = np.nan_to_num(weights[:, : design.links]).reshape(N, -1, N)
@@ -166,9 +167,7 @@ def _followers(design: Design, weights: Array, curvature: Array) -> list[Array]:
         excess = excess - np.median(excess, axis=axis, keepdims=True)
     sizes = np.abs(excess / errors)
     limit = _OUTSTANDING * max(1.48 * np.median(sizes), 1)
-    sizes = sizes.max(axis=1) * (1 - np.eye(N))
-    largest = np.argsort(-sizes, axis=0)[: N // 3]
-    return [targets[sizes[targets, j] > limit] for j, targets in enumerate(largest.T)]
+    return np.asarray(excess * (sizes > limit) * (1 - np.eye(N))[:, None])
 
 
 def _unexplained(design: Design, columns: Array) -> Array:

@@ -10,10 +10,10 @@ from spinfer.kinetic.transitions import Transitions
 
 _HISTORY = (2, 4, 8, 16, 32, 64, 128, 256)  # the last lag of each window
 _DRIVE_WINDOWS = (4, 16, 64)  # the same, for a drive seen from the past alone
-_DRIVE_TIMES = (1, 4, 16, 64)  # steps, for one seen from both sides
+_DRIVE_TIMES = (3, 12, 48)  # steps, for one seen from both sides
 _COMPONENTS = 6
 _BIN = 16  # steps, over which units are compared to find their loadings
-_FLOOR = 0.1
+_FLOOR = 0.1  # of the mean rate, added before the logarithm
 
 
 class Terms:
@@ -43,19 +43,25 @@ class Terms:
         windows = self._windows(self.data.lags, _DRIVE_WINDOWS)
         return np.asarray(past_means(self._activity[drive], self.data.edges, windows))
 
-    def drive(self, drive: int, without: Array) -> Array:
-        """A drive as seen around each step or, for prediction, before it, in all but some units."""
-        loadings, edges = self.loadings[drive], self.data.edges
-        others = self._activity[drive].copy()
-        for unit in without.tolist():
-            others -= np.float32(loadings[unit]) * self.centred(unit)
+    def drive(self, drive: int, unit: int, couplings: Array) -> Array:
+        """A drive as seen in the other units: around each step or, for prediction, before it.
+
+        The unit's own effect on them, by its `couplings` of shape (lags, N), is taken out. It would
+        reveal the step that is to be explained, and so bias every link to the unit.
+        """
+        loadings, edges, own = self.loadings[drive], self.data.edges, self.centred(unit)
+        others = self._activity[drive] - np.float32(loadings[unit]) * own
+        fields, mean = np.arctanh(self._means.clip(-0.999999, 0.999999)), self._means[unit]
+        up, down = (np.tanh(fields + couplings * (spin - mean)) for spin in (1, -1))
+        for lag, effect in enumerate((up - down) @ loadings / 2, 1):
+            others[lag:] -= np.float32(effect) * own[:-lag]
         if self.data.causal:
             columns = past_means(others, edges, self._windows(0, (1, *_DRIVE_WINDOWS)))
         else:
             times = np.array([time for time in _DRIVE_TIMES if time <= self._longest], float)
             columns = np.vstack([others, two_sided_means(others, edges, times)])
-        rates = np.delete(loadings * (1 + self._means), without)
-        if drive == 0 and rates.sum() < 0.4 * np.delete(loadings, without).sum():
+        rates = np.delete(loadings * (1 + self._means), unit)
+        if drive == 0 and rates.sum() < 0.4 * np.delete(loadings, unit).sum():
             # The field of a rarely active unit follows the logarithm of the others' rate.
             relative = np.maximum(columns / np.float32(rates.sum()) + 1, 0)
             columns = np.vstack([columns, np.log(relative + np.float32(_FLOOR))])

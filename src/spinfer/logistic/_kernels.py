@@ -132,17 +132,15 @@ def fused_derivatives(up: Array, down: Array, field: Array, odds: Array) -> floa
 
 
 @_compiled
-def dense_moments(columns: Array, weights: Array, values: Array) -> tuple[Array, Array]:
-    """Σ_t weights_t x_t² and Σ_t values_t x_t³, for each column less its weighted mean."""
-    second, third, total = np.empty(len(columns)), np.empty(len(columns)), weights.sum()
-    for j, column in enumerate(columns):
-        mean = squares = cubes = 0.0
-        for t in range(len(weights)):
-            mean += weights[t] * column[t]
-        mean /= total
-        for t in range(len(weights)):
-            x = column[t] - mean
-            squares += weights[t] * x * x
-            cubes += values[t] * x * x * x
-        second[j], third[j] = squares, cubes
-    return second, third
+def dense_moments(columns: Array, means: Array, weights: Array, power: int, edges: Array) -> Array:
+    """Σ_t weights_t (x_t - mean)^power, for a power of 2 or 3, between each two edges."""
+    totals = np.empty((len(edges) - 1, len(columns)))
+    for block in range(len(totals)):
+        weight = weights[edges[block] : edges[block + 1]]
+        for j, mean in enumerate(means):
+            column, total = columns[j, edges[block] : edges[block + 1]], 0.0
+            for t in range(len(weight)):
+                x = column[t] - mean
+                total += weight[t] * x * x * (x if power == 3 else 1.0)
+            totals[block, j] = total
+    return totals

@@ -94,7 +94,12 @@ def _inverse(hessian: Array, ridge: Array | float) -> Array:
 
 
 def _climb(
-    regression: Regression, ridge: Array | float, weights: Array, field: Array, step: Array, gradient: Array
+    regression: Regression,
+    ridge: Array | float,
+    weights: Array,
+    field: Array,
+    step: Array,
+    gradient: Array,
 ) -> tuple[Array, Array]:
     """Go along the step to about where the slope is zero.
 

@@ -14,11 +14,15 @@ from spinfer.logistic.regression import Regression
 def influences(regression: Regression, fitted: Reduced, edges: Array) -> Array:
     """How much the rows between each two edges move the weights, shape (blocks, columns).
 
-    The sum of their outer products is the sandwich covariance.
+    The sum of their outer products is the sandwich covariance. A block that holds much of the
+    information on a column has been fitted closely, so its influence is scaled up, as in the
+    jackknife. Without that, one burst shared by chance would pass for a link.
     """
-    blocks = len(edges) - 1
-    scores = regression.matrix.block_products(fitted.score, edges)
-    return np.asarray(scores @ fitted.inverse * np.sqrt(blocks / max(blocks - 1, 1)))
+    matrix = regression.matrix
+    information = matrix.block_moments(_means(regression, fitted), fitted.curvature, 2, edges)
+    share = information / np.maximum(information.sum(axis=0), 1e-300)
+    scores = matrix.block_products(fitted.score, edges)
+    return np.asarray(scores @ fitted.inverse / np.maximum(1 - share, 0.01))
 
 
 def blocks_of(covariance: Array, links: Array) -> Array:
@@ -27,19 +31,42 @@ def blocks_of(covariance: Array, links: Array) -> Array:
 
 
 def robust_covariance(inverse: Array, influence: Array, links: Array) -> Array:
-    """For each link, the larger in every direction of the model's covariance and the sandwich."""
-    root = np.linalg.cholesky(blocks_of(inverse, links))
-    whitened = np.linalg.solve(root, influence.T[links])
-    ratios, axes = np.linalg.eigh(whitened @ whitened.mT)
-    scaled = root @ axes * np.sqrt(np.maximum(ratios, 1))[:, None, :]
+    """For each link, the larger of the model's covariance and the sandwich."""
+    return larger(blocks_of(inverse, links), sandwich(influence, links))
+
+
+def sandwich(influence: Array, links: Array) -> Array:
+    each = influence.T[links]
+    return np.asarray(each @ each.mT)
+
+
+def larger(first: Array, second: Array) -> Array:
+    """Of two stacks of covariances, the larger in every direction."""
+    root = np.linalg.cholesky(first)
+    ratios, axes = np.linalg.eigh(np.linalg.solve(root, np.linalg.solve(root, second).mT))
+    scaled = root @ axes * np.sqrt(np.maximum(ratios, 1))[..., None, :]
     return np.asarray(scaled @ scaled.mT)
 
 
 def skewness(regression: Regression, fitted: Reduced) -> Array:
     """For each column, the rate at which the log of its curvature grows with its weight."""
     growth = -2 * np.tanh(fitted.field) * fitted.curvature
-    second, third = regression.matrix.central_moments(fitted.curvature, growth)
+    matrix, means = regression.matrix, _means(regression, fitted)
+    [second] = matrix.block_moments(means, fitted.curvature, 2, np.array([0, matrix.rows]))
+    [third] = matrix.block_moments(means, growth, 3, np.array([0, matrix.rows]))
     return np.asarray(third / np.maximum(second, 1e-300))
+
+
+def next_row_scores(regression: Regression, fitted: Reduced, follows: Array) -> Array:
+    """For each column, the normal score of its predicting the residual of the *next* row.
+
+    `follows` marks the rows, all but the last, that the next row follows in time.
+    """
+    matrix = regression.matrix
+    score, curvature = (np.append(v[1:] * follows, 0) for v in (fitted.score, fitted.curvature))
+    means = matrix.products(curvature) / max(curvature.sum(), 1e-300)
+    [variance] = matrix.block_moments(means, curvature, 2, np.array([0, matrix.rows]))
+    return np.asarray((matrix.products(score) - means * score.sum()) / np.sqrt(variance + 1e-300))
 
 
 def z_scores(weights: Array, variance: Array, skew: Array) -> Array:
@@ -66,3 +93,7 @@ def p_values(z: Array, covariance: Array) -> Array:
     scaled = (z * np.sqrt(np.diagonal(covariance, axis1=-2, axis2=-1)))[..., None]
     statistic = (scaled.mT @ np.linalg.solve(covariance, scaled))[..., 0, 0]
     return np.asarray(chdtrc(z.shape[-1], statistic))
+
+
+def _means(regression: Regression, fitted: Reduced) -> Array:
+    return np.asarray(regression.matrix.products(fitted.curvature) / fitted.curvature.sum())

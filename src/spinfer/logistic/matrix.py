@@ -96,16 +96,15 @@ class Matrix:
         spikes = self.products(rows.astype(float))[: self.sparse_width] / SPIKE
         return np.r_[SPIKE * (spikes == rows.sum()), low], np.r_[SPIKE * (spikes > 0), high]
 
-    def central_moments(self, weights: Array, values: Array) -> tuple[Array, Array]:
-        """Σ_t weights_t x_t² and Σ_t values_t x_t³, for each column less its weighted mean."""
-        second, third = _kernels.dense_moments(self.dense, weights, values)
-        if not self.sparse_width:
-            return second, third
-        weight, value = (self.products(v)[: self.sparse_width] / SPIKE for v in (weights, values))
-        mean = SPIKE * weight / weights.sum()
-        squares = weight * (SPIKE - mean) ** 2 + (weights.sum() - weight) * mean**2
-        cubes = value * (SPIKE - mean) ** 3 - (values.sum() - value) * mean**3
-        return np.r_[squares, second], np.r_[cubes, third]
+    def block_moments(self, means: Array, weights: Array, power: int, edges: Array) -> Array:
+        """Σ_t weights_t (x_t - mean)^power, for a power of 2 or 3, like `block_products`."""
+        k = self.sparse_width
+        dense = _kernels.dense_moments(self.dense, means[k:], weights, power, edges)
+        if not k:
+            return np.asarray(dense)
+        up = _kernels.sparse_products(*self._csr, k, weights, edges)
+        down = np.add.reduceat(weights, edges[:-1])[:, None] - up
+        return np.hstack([up * (SPIKE - means[:k]) ** power + down * (-means[:k]) ** power, dense])
 
     def _runs(self) -> Iterator[slice]:
         size = max(65_536 // len(self.dense), 1024)  # so that a float copy stays in cache
