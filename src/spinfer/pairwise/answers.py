@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from spinfer.core import limits
 from spinfer.core.arrays import Array, as_spins, finite, labels_of, listed
 
 MOST_UNITS = 5000
@@ -76,6 +77,7 @@ def checked(
             f"the pairwise model takes 2 to {MOST_UNITS:,} units, not {N:,};"
             " a table has one column a unit, and one row a case"
         )
+    limits.check_memory(40 * M * N + 100 * N**2, "a pairwise fit to this table")
     worth, counted, notes = _worth(weights, spins)
     kept = (worth > 0) & spins.any(axis=1)
     if not kept.any():

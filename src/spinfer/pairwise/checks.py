@@ -20,6 +20,7 @@ from spinfer.pairwise.model import Model
 if TYPE_CHECKING:
     import pandas as pd
 
+_BUDGET = 3e11  # multiplications, about ten seconds, to bring chains to equilibrium
 _TRIPLETS = 1000  # at most, drawn at random
 _BINS = 10  # the distribution of the number of units up is judged at the edges of so many
 
@@ -82,7 +83,7 @@ def check(
     rng, (M, N), total = np.random.default_rng(rng), data.spins.shape, data.weights.sum()
     draws = int(np.clip(4 * total, 1000, np.clip(1e7 / N**2, 1000, 100_000)))
     answered = data.spins[rng.choice(M, draws, p=data.weights / total)] != 0
-    simulated = model.sample(draws, rng=rng) * answered
+    simulated = model.sample(draws, rng=rng, budget=_BUDGET) * answered
     independent = (2 * rng.random((draws, N)) - 1 < data.means()) & answered
 
     chosen, equal = _some_triplets(N, rng), np.full(draws, 1 / draws)

@@ -1,5 +1,6 @@
 """The pairwise model: one coupling for each pair of units, and one field for each unit."""
 
+import math
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -62,16 +63,18 @@ class Model:
         states = enumeration.spins_of(np.arange(len(probability)), len(self.h))
         return Distribution(states, probability)
 
-    def sample(self, M: int, *, rng: Seed = None) -> Array:
-        """M draws, shape (M, N): exact up to 20 units, and from Markov chains beyond."""
+    def sample(self, M: int, *, rng: Seed = None, budget: float = math.inf) -> Array:
+        """M draws, shape (M, N): exact up to 20 units, and from Markov chains beyond.
+
+        Raises ValueError if bringing the chains to equilibrium needs over `budget` multiplications.
+        """
         M, N, rng = whole(M, "the number of samples"), len(self.h), np.random.default_rng(rng)
-        if M * N > limits.SPIN_STEPS:
-            raise ValueError(f"{M:,} samples are past the limit of {limits.SPIN_STEPS:,} values")
+        limits.check_memory(M * (N + 24), f"a draw of {M:,} rows")
         if N <= _EXACT_SAMPLES:
             return enumeration.spins_of(rng.choice(1 << N, M, p=self._probability), N)
         from spinfer.pairwise.sampling import draw
 
-        return draw(self.J, self.h, M, rng)
+        return draw(self.J, self.h, M, rng, budget)
 
     def log_pseudo_likelihood(self, answers: Any) -> Array:
         """Each answer's log-probability given the rest of its row; NaN where it is missing."""

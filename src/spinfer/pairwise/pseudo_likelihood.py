@@ -53,15 +53,15 @@ def _fit_unit(regressions: Regressions, i: int, regression: Regression) -> _Unit
     weights, matrix = _with_prior(regressions, i, regression), regression.matrix
     is_link = np.arange(matrix.width) < regression.links
     scarce = regression.at(matrix.fields(weights))[2].sum() < _SCARCE * regression.links
+    if not scarce:
+        ridge = _FAINT_RIDGE * is_link
+        fitted = bias_reduction.fit(regression, weights, ridge=ridge)
+        scarce = np.isnan(fitted.weights).any()
     if scarce:
-        ridge = _precision(regression) * is_link
-        field = matrix.fields(weights)
+        ridge, field = _precision(regression) * is_link, matrix.fields(weights)
         _, score, curvature = regression.at(field.copy())
         inverse = np.linalg.inv(matrix.gram(curvature) + np.diag(ridge))
         fitted = Reduced(weights, inverse, field, score, curvature)
-    else:
-        ridge = _FAINT_RIDGE * is_link
-        fitted = bias_reduction.fit(regression, weights, ridge=ridge)
     plain = fitted.inverse.diagonal()
     from_data = plain - fitted.inverse**2 @ ridge
     variance = plain + from_data * (_design_effect(regression, fitted, regressions.data) - 1)

@@ -26,21 +26,27 @@ _PLAIN_SPACINGS = (1, 4, 16)  # sweeps between records; tempering is cheaper tha
 _TEMPERED_SPACINGS = (4, 16, 64, 256)
 
 
-def draw(J: Array, h: Array, M: int, rng: np.random.Generator) -> Array:
+def draw(J: Array, h: Array, M: int, rng: np.random.Generator, budget: float = math.inf) -> Array:
+    """M draws, unless a trial of tempering would cost over `budget` multiplications."""
     rng = np.random.Generator(np.random.SFC64(rng.integers(2**63)))  # 64 fast raw bits a draw
     with one_thread():
-        chains, gap = mixing_chains(J, h, rng)
+        chains, gap = mixing_chains(J, h, rng, budget)
         return chains.record(-(-M // chains.count), gap).reshape(-1, len(h))[:M]
 
 
-def mixing_chains(J: Array, h: Array, rng: np.random.Generator) -> tuple["Chains", int]:
+def mixing_chains(
+    J: Array, h: Array, rng: np.random.Generator, budget: float = math.inf
+) -> tuple["Chains", int]:
     """Chains in equilibrium, and the sweeps that they need between independent draws."""
     chains = Chains(J, h, np.ones(1), _CHAINS, rng)
     for spacing in _PLAIN_SPACINGS:
         if lag := chains.memory(spacing):
             return chains, 2 * lag  # which leaves an autocorrelation of 2%
-    chains = Chains(J, h, _ladder(J, h, rng), _LADDERS, rng)
+    betas = _ladder(J, h, rng)
+    chains = Chains(J, h, betas, _LADDERS, rng)
     for spacing in _TEMPERED_SPACINGS:
+        if spacing * _RECORDS * _CHAINS * len(betas) * np.count_nonzero(J) > budget:
+            raise ValueError("the model is large and ordered, so drawing from it would take long")
         if lag := chains.memory(spacing):
             return chains, 4 * lag  # a ladder's memory has a longer tail
     raise ValueError(
