@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from spinfer import equilibrium, kinetic
+from spinfer import equilibrium, kinetic, pairwise
 from spinfer.core.result import parameter_frame
 
 
@@ -53,8 +53,23 @@ def prices(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
     return {"prices": table, "prices-true": truth(names, model)}
 
 
+def symptoms(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
+    """600 patients at each of two clinics, with one answer in twenty missing.
+
+    Each symptom is linked to the next, but worry to insomnia at one clinic only.
+    """
+    names = ["panic", "worry", "insomnia", "fatigue", "sadness", "guilt"]
+    tables = []
+    for clinic, bridge in (("north", 0.5), ("south", 0.0)):
+        J = np.diag([0.4, bridge, 0.5, 0.3, 0.4], k=1)
+        answers = pd.DataFrame(pairwise.Model(J + J.T, -0.2).sample(600, rng=rng), columns=names)
+        answers = answers.map({1: "yes", -1: "no"}.get).mask(rng.random(answers.shape) < 0.05)
+        tables.append(answers.assign(clinic=clinic))
+    return {"symptoms": pd.concat(tables).sample(frac=1, random_state=rng)}
+
+
 if __name__ == "__main__":
     folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent
-    for seed, example in enumerate((votes, spikes, prices)):
+    for seed, example in enumerate((votes, spikes, prices, symptoms)):
         for name, frame in example(np.random.default_rng(seed)).items():
             frame.to_csv(folder / f"{name}.csv", index=False, lineterminator="\n")
