@@ -86,7 +86,7 @@ def _with_prior(regressions: Regressions, i: int, regression: Regression) -> Arr
 def _design_effect(regression: Regression, fitted: Reduced, data: Answers) -> Array | float:
     """The sandwich variance over clusters, as a multiple of that over rows.
 
-    Few clusters measure it poorly, so no weight gets less than the mean of all, or than 1.
+    Few clusters measure it poorly, so no weight gets less than the links' mean, or than 1.
     """
     if data.clusters is None:
         return 1.0
@@ -95,7 +95,7 @@ def _design_effect(regression: Regression, fitted: Reduced, data: Answers) -> Ar
     scatter = regression.matrix.gram(fitted.score**2 / data.weights, np.float32)
     by_row = np.einsum("ij,ij->i", fitted.inverse @ scatter, fitted.inverse)
     ratios = by_cluster / np.maximum(by_row, 1e-4 * fitted.inverse.diagonal())
-    return np.maximum(ratios, max(ratios.mean(), 1))
+    return np.maximum(ratios, max(ratios[:-1].mean(), 1))
 
 
 def _notes(data: Answers, units: list[_Unit]) -> tuple[str, ...]:

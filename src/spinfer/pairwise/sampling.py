@@ -2,7 +2,7 @@
 
 Many Gibbs chains run side by side. Where they fail to forget their starts, as in an ordered model,
 each becomes a ladder of temperatures whose neighbours swap: non-reversible parallel tempering
-(Syed, Bouchard-Côté, Deligiannidis & Doucet, J. R. Stat. Soc. B 84, 321).
+(Syed, Bouchard-Côté, Deligiannidis & Doucet, 2022).
 """
 
 import math
