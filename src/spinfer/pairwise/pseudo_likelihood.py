@@ -62,9 +62,11 @@ def _fit_unit(regressions: Regressions, i: int, regression: Regression) -> _Unit
         _, score, curvature = regression.at(field.copy())
         inverse = np.linalg.inv(matrix.gram(curvature) + np.diag(ridge))
         fitted = Reduced(weights, inverse, field, score, curvature)
-    plain = fitted.inverse.diagonal()
-    from_data = plain - fitted.inverse**2 @ ridge
-    variance = plain + from_data * (_design_effect(regression, fitted, regressions.data) - 1)
+    plain = variance = fitted.inverse.diagonal()
+    if (data := regressions.data).clusters is not None:
+        from_data = plain - fitted.inverse**2 @ ridge
+        inflation = _inflation(regression, fitted, from_data, data.clusters, data.weights)
+        variance = plain + from_data * (inflation - 1)
     z = fitted.weights / np.sqrt(plain)
     if not scarce:
         z = inference.z_scores(fitted.weights, plain, inference.skewness(regression, fitted))
@@ -83,19 +85,24 @@ def _with_prior(regressions: Regressions, i: int, regression: Regression) -> Arr
     return solver.expanded(fit)
 
 
-def _design_effect(regression: Regression, fitted: Reduced, data: Answers) -> Array | float:
-    """The sandwich variance over clusters, as a multiple of that over rows.
+def _inflation(
+    regression: Regression, fitted: Reduced, modelled: Array, clusters: Array, weights: Array
+) -> Array:
+    """The sandwich variance over clusters, as a multiple of the `modelled` one.
 
-    Few clusters measure it poorly, so no weight gets less than the links' mean, or than 1.
+    Close fits shrink every residual, so where the sandwich over rows is less, that is the base.
+    Few clusters measure one ratio poorly: it gets the links' mean unless it is clearly larger.
     """
-    if data.clusters is None:
-        return 1.0
-    edges = np.searchsorted(data.clusters, np.arange(data.clusters[-1] + 2))
-    by_cluster = np.square(inference.influences(regression, fitted, edges)).sum(axis=0)
-    scatter = regression.matrix.gram(fitted.score**2 / data.weights, np.float32)
+    edges = np.searchsorted(clusters, np.arange(clusters[-1] + 2))
+    influence = inference.influences(regression, fitted, edges)
+    scatter = regression.matrix.gram(fitted.score**2 / weights, np.float32)
     by_row = np.einsum("ij,ij->i", fitted.inverse @ scatter, fitted.inverse)
-    ratios = by_cluster / np.maximum(by_row, 1e-4 * fitted.inverse.diagonal())
-    return np.maximum(ratios, max(ratios[:-1].mean(), 1))
+    base = np.maximum(np.minimum(by_row, modelled), 1e-4 * fitted.inverse.diagonal())
+    ratios, chance = np.square(influence).sum(axis=0) / base, 1 + 2.5 * np.sqrt(2 / len(influence))
+    if ratios[:-1].mean() > chance:  # long runs reach from one cluster into the next
+        overlap = 2 * (influence[1:] * influence[:-1]).sum(axis=0) / base
+        ratios *= max(1 + overlap[:-1].mean() / ratios[:-1].mean(), 1)
+    return np.maximum(ratios * (ratios > chance), max(ratios[:-1].mean(), 1))
 
 
 def _notes(data: Answers, units: list[_Unit]) -> tuple[str, ...]:
