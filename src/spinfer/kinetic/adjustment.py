@@ -16,7 +16,7 @@ from spinfer.core.arrays import Array, listed
 from spinfer.core.threads import in_parallel
 from spinfer.kinetic.design import design_of, estimate_from
 from spinfer.kinetic.estimate import Estimate
-from spinfer.kinetic.terms import Terms
+from spinfer.kinetic.terms import DRIVES, Terms
 from spinfer.kinetic.transitions import Transitions
 from spinfer.logistic import bias_reduction
 from spinfer.logistic.design import Design, Redundant
@@ -32,7 +32,7 @@ _LEVEL = 1e-6  # at which that gain must also be significant
 class Adjustment:
     terms: Terms
     history: Array  # for each unit, whether it has that term
-    drives: Array  # the same for each candidate drive, shape (units, drives)
+    drives: Array  # the same for the common and the local drive, shape (units, drives)
     clear_links: Array  # the couplings that stand out in the plain fit, shape (N, lags, N)
 
     def columns(self, unit: int, steps: Array) -> Array:
@@ -44,7 +44,7 @@ class Adjustment:
         ]
         columns = []
         for column in (column for part in parts for column in part):
-            fitted = column[self.terms.data.steps]
+            fitted = self.terms.data.at_steps(column)
             if (spread := fitted.std()) > 1e-9:
                 wanted = fitted if steps is self.terms.data.steps else column[steps]
                 columns.append((wanted - fitted.mean()) / spread)
@@ -73,13 +73,13 @@ class Adjustment:
         """The parameters, from the weights of each target's own regression.
 
         The terms are no part of a KIM, so h is the field that gives each unit its observed rate
-        without them. That also undoes the pull of bias reduction on the rate of a rare unit.
+        without them. That also undoes the pull of bias reduction on the rate of sparse spikes.
         """
 
         def split(unit: int) -> tuple[Array, Array]:
             shared, (up, down) = design.to_shared(unit, rows[unit]), design.outcomes(unit)
             own = np.append(np.nan_to_num(rows[unit][len(shared) - 1 : -1]), 0)
-            if np.isnan(shared[:-1]).all():
+            if np.isnan(shared[:-1]).all() or not (len(own) > 1 or design.matrix.sparse_width):
                 return shared, own
             if np.isnan(shared[-1]) and np.isnan(shared[:-1]).any():  # an infinite coupling
                 return shared, own
@@ -104,25 +104,24 @@ def choose(data: Transitions, design: Design, weights: Array) -> Adjustment:
     if not _is_testable(data):
         return _unadjusted(data)
     terms = Terms(data)
-    drives = [
-        _unexplained(design, terms.old_drive(k)[:, data.steps]) for k in range(len(terms.loadings))
-    ]
+    common = _unexplained(design, data.at_steps(terms.old_common_drive()))
 
-    def score_and_variance(unit: int) -> tuple[Array, Array]:
+    def score_and_variance(unit: int) -> tuple[Array, Array, list[int]]:
         _, score, curvature = design.regression(unit).at(design.matrix.fields(weights[unit]))
         own = terms.centred(unit)
         known = [np.ones(len(data), np.float32)] + [
-            own[data.steps - lag - 1] for lag in range(data.lags)
+            data.at_steps(own, lag + 1) for lag in range(data.lags)
         ]
-        matrix = Matrix(np.vstack([known, terms.history(unit)[:, data.steps], *drives]))
+        local = _unexplained(design, data.at_steps(terms.old_local_drive(unit)))
+        parts = [np.array(known), data.at_steps(terms.history(unit)), common, local]
+        matrix = Matrix(np.vstack(parts))
         # Half of the variance is the observed one, which keeps single rare spikes from deciding.
-        return matrix.products(score), matrix.gram((curvature + score**2) / 2, np.float32)
+        variance = matrix.gram((curvature + score**2) / 2, np.float32)
+        return matrix.products(score), variance, list(map(len, parts))
 
     tests = in_parallel(score_and_variance, range(data.N), "testing for memory", design.large)
-    score, variance = map(np.array, zip(*tests, strict=True))
-    sizes = [1 + data.lags, 0, *map(len, drives)]
-    sizes[1] = score.shape[1] - sum(sizes)
-    known, *candidates = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
+    score, variance, (sizes, *_) = map(np.array, zip(*tests, strict=True))
+    known, *candidates = np.split(np.arange(sizes.sum()), sizes.cumsum()[:-1])
 
     included, needed = np.zeros(score.shape, bool), []
     included[:, known] = True
@@ -133,9 +132,9 @@ def choose(data: Transitions, design: Design, weights: Array) -> Adjustment:
         total = len(columns) * data.N
         everywhere = total > 0 and gain.sum() > max(_LEAST_GAIN * total, chdtri(total, _LEVEL))
         needed.append(everywhere | (gain > len(columns) * np.log(len(data)) + 2 * np.log(data.N)))
-        # A unit's own past is part of every drive here, so it must be allowed for in their tests.
+        # A unit's own past is part of the common drive here, so the later tests allow for it.
         included[:, columns] = needed[-1][:, None] if place else True
-    driven = np.array(needed[1:], bool).reshape(-1, data.N).T
+    driven = np.column_stack(needed[1:])
     return Adjustment(terms, needed[0], driven, _clear_links(design, weights, variance[:, 0, 0]))
 
 
@@ -155,19 +154,21 @@ def _is_testable(data: Transitions) -> bool:
 
 
 def _unadjusted(data: Transitions) -> Adjustment:
-    return Adjustment(Terms(data), np.zeros(data.N, bool), np.zeros((data.N, 0), bool), np.empty(0))
+    return Adjustment(
+        Terms(data), np.zeros(data.N, bool), np.zeros((data.N, len(DRIVES)), bool), np.empty(0)
+    )
 
 
 def _clear_links(design: Design, weights: Array, curvature: Array) -> Array:
-    """The couplings that stand out from those that a drive would give, and zero for the others."""
+    """The couplings that stand out from their rows and columns and from their reverse, as those
+    that a drive gives do not. The others are zero."""
     N, precision = design.targets, design.moments[1].diagonal()[: design.links]
     errors = np.sqrt(np.outer(design.matrix.rows / curvature, precision)).reshape(N, -1, N)
     excess = np.nan_to_num(weights[:, : design.links]).reshape(N, -1, N)
     for axis in (2, 0):
         excess = excess - np.median(excess, axis=axis, keepdims=True)
-    sizes = np.abs(excess / errors)
-    limit = _OUTSTANDING * max(1.48 * np.median(sizes), 1)
-    return np.asarray(excess * (sizes > limit) * (1 - np.eye(N))[:, None])
+    margins = (np.abs(excess) - np.abs(excess.T)) / np.maximum(errors, errors.T)
+    return np.asarray(excess * (margins > _OUTSTANDING * max(1.48 * np.median(np.abs(margins)), 1)))
 
 
 def _unexplained(design: Design, columns: Array) -> Array:

@@ -35,9 +35,12 @@ class Transitions:
 
     def before(self, lag: int) -> Array:
         """The spins `lag` rows before each step, shape (steps, N)."""
-        first, last = self.steps[0] - lag, self.steps[-1] - lag
-        rows = slice(first, last + 1) if last - first + 1 == len(self) else self.steps - lag
-        return _to_dense(self.spins[rows]) if self.is_sparse else self.spins[rows]
+        spins = self.spins[self._rows(lag)]
+        return _to_dense(spins) if self.is_sparse else spins
+
+    def at_steps(self, values: Array, lag: int = 0) -> Array:
+        """Of values whose last axis runs over the rows, those `lag` rows before each step."""
+        return values[..., self._rows(lag)]
 
     def pasts(self) -> Array:
         """Each step's lags side by side, the nearest first, shape (steps, lags × N)."""
@@ -80,6 +83,10 @@ class Transitions:
                 f"{len(self)} steps are too few for {self.N} spins, which need at least {needed};"
                 f" use method lasso, or fewer {fewer} (a table has one row a step)"
             )
+
+    def _rows(self, lag: int) -> slice | Array:
+        first, last = self.steps[0] - lag, self.steps[-1] - lag
+        return slice(first, last + 1) if last - first + 1 == len(self) else self.steps - lag
 
     def _varying_in(self, rows: Array) -> Array:
         if self.is_sparse:
