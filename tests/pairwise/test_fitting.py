@@ -90,6 +90,12 @@ def test_repeated_rows_are_no_more_evidence(method):
         assert np.mean(upper(fit.J_se) / once) == pytest.approx(ratio, rel=0.1)
 
 
+def test_rare_bursts_that_coincide_are_no_links():
+    rng = np.random.default_rng(0)
+    tables = [(rng.random((100, 15)) < 0.08).repeat(20, axis=0) for _ in range(10)]
+    assert sum((pairwise.fit(table).links()["q"] > 0.05).all() for table in tables) >= 9
+
+
 @sparse_methods
 def test_runs_of_rows_make_no_links(method):
     answers = np.random.default_rng(0).integers(2, size=(200, 20)).repeat(10, axis=0)
@@ -192,6 +198,14 @@ def test_the_senates_clearest_links_join_senators_of_one_state():
     assert len(links) == 8
     held_out = pairwise.hold_out(votes)
     assert held_out.model > held_out.independent / 2
+
+
+@needs_shared
+def test_the_un_is_fitted_although_many_countries_never_differ():
+    votes = pd.read_csv(SHARED / "unvotes" / "votes.csv")
+    table = votes.pivot(index="rcid", columns="country", values="vote")
+    links = pairwise.fit(table.map({"yes": 1, "no": 0}.get).astype(float)).links()
+    assert links.nsmallest(1, "p").query("q < 0.05")["source"].tolist() == ["United States"]
 
 
 @needs_shared

@@ -11,7 +11,9 @@ from spinfer.logistic.bias_reduction import Reduced
 from spinfer.logistic.regression import Regression
 
 
-def influences(regression: Regression, fitted: Reduced, edges: Array) -> Array:
+def influences(
+    regression: Regression, fitted: Reduced, edges: Array, ridge: Array | float = 0.0
+) -> Array:
     """How much the rows between each two edges move the weights, shape (blocks, columns).
 
     The sum of their outer products is the sandwich covariance. A block that holds much of the
@@ -20,7 +22,7 @@ def influences(regression: Regression, fitted: Reduced, edges: Array) -> Array:
     """
     matrix = regression.matrix
     information = matrix.block_moments(_means(regression, fitted), fitted.curvature, 2, edges)
-    share = information / np.maximum(information.sum(axis=0), 1e-300)
+    share = information / np.maximum(information.sum(axis=0) + ridge, 1e-300)
     scores = matrix.block_products(fitted.score, edges)
     return np.asarray(scores @ fitted.inverse / np.maximum(1 - share, 0.01))
 

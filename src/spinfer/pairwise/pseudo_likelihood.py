@@ -62,14 +62,12 @@ def _fit_unit(regressions: Regressions, i: int, regression: Regression) -> _Unit
         _, score, curvature = regression.at(field.copy())
         inverse = np.linalg.inv(matrix.gram(curvature) + np.diag(ridge))
         fitted = Reduced(weights, inverse, field, score, curvature)
-    plain = variance = fitted.inverse.diagonal()
-    if (data := regressions.data).clusters is not None:
-        from_data = plain - fitted.inverse**2 @ ridge
-        inflation = _inflation(regression, fitted, from_data, data.clusters, data.weights)
-        variance = plain + from_data * (inflation - 1)
+    plain = fitted.inverse.diagonal()
+    variance = plain + _excess_variance(regression, fitted, ridge, regressions.data)
     z = fitted.weights / np.sqrt(plain)
-    if not scarce:
-        z = inference.z_scores(fitted.weights, plain, inference.skewness(regression, fitted))
+    if not scarce:  # the count's test would trust an empty cell that a few runs explain
+        by_count = inference.z_scores(fitted.weights, plain, inference.skewness(regression, fitted))
+        z = np.where(np.abs(by_count) < np.abs(z), by_count, z)
     widening = np.sqrt(variance / plain)
     return _Unit(fitted.weights, np.sqrt(variance), z / widening, np.median(widening), scarce)
 
@@ -85,24 +83,25 @@ def _with_prior(regressions: Regressions, i: int, regression: Regression) -> Arr
     return solver.expanded(fit)
 
 
-def _inflation(
-    regression: Regression, fitted: Reduced, modelled: Array, clusters: Array, weights: Array
-) -> Array:
-    """The sandwich variance over clusters, as a multiple of the `modelled` one.
+def _excess_variance(regression: Regression, fitted: Reduced, ridge: Array, data: Answers) -> Array:
+    """What the sandwich over clusters adds to the part of the variance that is not the prior's.
 
-    Close fits shrink every residual, so where the sandwich over rows is less, that is the base.
+    Close fits shrink every residual, so its base is the sandwich over rows if that is less.
     Few clusters measure one ratio poorly: it gets the links' mean unless it is clearly larger.
     """
-    edges = np.searchsorted(clusters, np.arange(clusters[-1] + 2))
-    influence = inference.influences(regression, fitted, edges)
-    scatter = regression.matrix.gram(fitted.score**2 / weights, np.float32)
+    if data.clusters is None:
+        return np.zeros(len(ridge))
+    modelled = fitted.inverse.diagonal() - fitted.inverse**2 @ ridge
+    edges = np.searchsorted(data.clusters, np.arange(data.clusters[-1] + 2))
+    influence = inference.influences(regression, fitted, edges, ridge)
+    scatter = regression.matrix.gram(fitted.score**2 / data.weights, np.float32)
     by_row = np.einsum("ij,ij->i", fitted.inverse @ scatter, fitted.inverse)
     base = np.maximum(np.minimum(by_row, modelled), 1e-4 * fitted.inverse.diagonal())
     ratios, chance = np.square(influence).sum(axis=0) / base, 1 + 2.5 * np.sqrt(2 / len(influence))
     if ratios[:-1].mean() > chance:  # long runs reach from one cluster into the next
         overlap = 2 * (influence[1:] * influence[:-1]).sum(axis=0) / base
         ratios *= max(1 + overlap[:-1].mean() / ratios[:-1].mean(), 1)
-    return np.maximum(ratios * (ratios > chance), max(ratios[:-1].mean(), 1))
+    return modelled * (np.maximum(ratios * (ratios > chance), max(ratios[:-1].mean(), 1)) - 1)
 
 
 def _notes(data: Answers, units: list[_Unit]) -> tuple[str, ...]:
