@@ -144,6 +144,20 @@ experiments:
     repeats: 4
     methods:
       [likelihood, mean-field, yule-walker, naive, tap, debiased, shrinkage, lasso, decimation]
+  confounded:
+    model: scenarios
+    scenario: [links, bursts, slow-drive, fast-drive, signed-drive, two-drives, links-and-drive]
+    N: [20]
+    T: [20000]
+    repeats: 4
+    methods: [likelihood, adjusted]
+  sparse_pairs:
+    model: pairwise
+    couplings: sparse
+    N: [50]
+    samples: [100, 300, 1000, 3000, 10000]
+    repeats: 4
+    methods: [pseudo-likelihood, lasso, decimation]
 
 figures:
   fig01:
@@ -272,5 +286,20 @@ figures:
       The error of every kinetic method against the length of the history, for three kinds of
       network. Shrinkage gains nothing on sparse couplings, nor do the sparse methods on Gaussian
       ones.
+  links_by_scenario:
+    kind: links
+    experiment: confounded
+    caption: >-
+      Links reported by the plain likelihood and by the adjusted fit. Only the first and last
+      scenarios have any; in the others, units burst by themselves or follow hidden fields. The
+      dotted line is the 5% that an honest test would give.
+  links_and_groups:
+    kind: structure
+    experiment: sparse_pairs
+    caption: >-
+      Recovery of a sparse pairwise network against the number of samples.
+
+plots:
+  formats: [png, pdf]
 
 datasets: {}

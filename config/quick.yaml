@@ -10,3 +10,5 @@ experiments:
   coverage: {repeats: 40}
   coverage_three_states: {N: [200], repeats: 40}
   learning: {N: [12], T: [200, 1000], repeats: 2}
+  confounded: {scenario: [links, slow-drive], N: [10], T: [5000], repeats: 2}
+  sparse_pairs: {N: [12], samples: [300, 3000], repeats: 2, methods: [pseudo-likelihood, decimation]}

@@ -15,6 +15,7 @@ from spinfer import methods
 from spinfer.replication.pipeline import (
     costs,
     environment,
+    estimators,
     experiments,
     freshness,
     protocol,
@@ -40,7 +41,9 @@ TABLES = {
 }
 DRAWN = {name for _, names in TABLES.values() for name in names}
 UNDRAWN = [name for name in EXPERIMENTS if name not in DRAWN and name not in protocol.load()]
-OTHER_FORMATS = ["pdf"]
+PLOTS = CONFIG["plots"]
+OTHER_FORMATS = [each for each in PLOTS.get("formats", ["pdf"]) if each != "png"]
+STYLE_FILES = [local(PLOTS["style"])] if Path(PLOTS.get("style", "")).is_file() else []
 config["figures"] = (config.get("figures") or {}) | FIGURES  # for the captions of --report
 
 ENVIRONMENT = str(ROOT / "envs" / "conda.yaml")
@@ -154,12 +157,18 @@ def for_model(step):
     return lambda wildcards: f"{step}_{EXPERIMENTS[wildcards.name]['model']}"
 
 
-def method_of(name, method):
-    return methods.find(EXPERIMENTS[name]["model"], method)
+def summary_stage(name):
+    is_equilibrium = EXPERIMENTS[name]["model"] == "equilibrium"
+    return "aggregate_equilibrium" if is_equilibrium else "gather_scores"
 
 
 def options_of(name, method):
-    return method_of(name, method).checked(EXPERIMENTS[name])
+    return estimators.find(EXPERIMENTS[name]["model"], method).checked(EXPERIMENTS[name])
+
+
+def matrix_files(wildcards):
+    """`local` keeps the prefix of an importing workflow off a user's own paths."""
+    return [local(name) for name in experiments.files(EXPERIMENTS[wildcards.name])]
 
 
 def batch_of(wildcards):
@@ -178,33 +187,38 @@ def sample_settings(wildcards):
         "experiment": wildcards.name,
         "points": points_of(wildcards.name),
         "repeats": [repeats.start, repeats.stop],
-    } | chosen(EXPERIMENTS[wildcards.name], "samples", "peak", "timed")
+        "files": [sources.file_digest(Path(name)) for name in matrix_files(wildcards)],
+    } | chosen(EXPERIMENTS[wildcards.name], "peak", "timed")
 
 
 def estimate_settings(wildcards):
-    options = options_of(wildcards.name, wildcards.method)
-    return sample_settings(wildcards) | {"method": wildcards.method, "options": options}
+    return sample_settings(wildcards) | {
+        "method": wildcards.method,
+        "options": options_of(wildcards.name, wildcards.method),
+        "users_code": estimators.users_code([wildcards.method]),
+    }
 
 
 def estimate_stage(wildcards):
-    if options_of(wildcards.name, wildcards.method).get("clip"):
-        return "estimate_readings"
-    return for_model("estimate")(wildcards)
+    own = for_model("estimate")(wildcards)
+    clipped = options_of(wildcards.name, wildcards.method).get("clip")
+    return "estimate_readings" if clipped and own == "estimate_kinetic" else own
 
 
-def estimator(wildcards):
-    return method_of(wildcards.name, wildcards.method).module
+def method_modules(wildcards):
+    """Those of a job's method or, for a timing, of all the experiment's."""
+    experiment = EXPERIMENTS[wildcards.name]
+    names = [wildcards.method] if hasattr(wildcards, "method") else experiment["methods"]
+    return [estimators.modules(experiment["model"], name) for name in names]
 
 
 def timing_settings(wildcards):
     name = wildcards.name
     options = {method: options_of(name, method) for method in EXPERIMENTS[name]["methods"]}
-    return sample_settings(wildcards) | {"methods": options}
-
-
-def estimators(wildcards):
-    name = wildcards.name
-    return [method_of(name, method).module for method in EXPERIMENTS[name]["methods"]]
+    return sample_settings(wildcards) | {
+        "methods": options,
+        "users_code": estimators.users_code(options),
+    }
 
 
 def map_settings(wildcards):
@@ -223,7 +237,6 @@ def dataset_options(name):
 
 
 def dataset_files(wildcards):
-    """`local` keeps the prefix of an importing workflow off a user's own paths."""
     return [local(str(path)) for path in dataset_options(wildcards.name).files()]
 
 
@@ -247,14 +260,15 @@ def table_stage(wildcards):
         return "tabulate_distribution"
     if EXPERIMENTS[name]["model"] == "map" or EXPERIMENTS[name].get("timed"):
         return "copy_table"
-    return f"aggregate_{EXPERIMENTS[name]['model']}"
+    return summary_stage(name)
 
 
 def table_estimates(wildcards):
     figure, names = TABLES[wildcards.name]
-    if not table_stage(wildcards).startswith("aggregate"):
+    if table_stage(wildcards) in ("tabulate_distribution", "copy_table"):
         return []
-    return [file for name in names for file in estimates_of(name, figure.get("methods"))]
+    among = None if names == [figure.get("groups")] else figure.get("methods")
+    return [file for name in names for file in estimates_of(name, among)]
 
 
 def table_measurements(wildcards):
@@ -289,4 +303,9 @@ def figure_settings(wildcards):
     else:
         shown = [chosen(EXPERIMENTS[n], *sorted({*EXPERIMENTS[n]} - {"assumed"})) for n in names]
         reduced = any(protocol.is_reduced(name, EXPERIMENTS[name]) for name in names)
-    return {"kind": figure["kind"], "experiments": shown, "reduced": reduced}
+    return chosen(PLOTS, "style", "width") | {
+        "kind": figure["kind"],
+        "experiments": shown,
+        "reduced": reduced,
+        "files": [sources.file_digest(Path(name)) for name in STYLE_FILES],
+    }

@@ -4,6 +4,8 @@
 
 rule sample:
     """Draw one batch of an experiment's repeats."""
+    input:
+        couplings=matrix_files,  # a user's own, if any
     output:
         samples="results/samples/{name}/{batch}.parquet",
     log:
@@ -20,7 +22,7 @@ rule sample:
         settings=sample_settings,
         code=code_of(for_model("sample")),
     shell:
-        stage("{params.stage}")
+        stage("{params.stage}", inputs="")  # its settings name the files
 
 
 rule estimate:
@@ -41,7 +43,7 @@ rule estimate:
     params:
         stage=estimate_stage,
         settings=estimate_settings,
-        code=code_of(estimate_stage, estimator),
+        code=code_of(estimate_stage, method_modules),
     shell:
         stage("{params.stage}")
 
@@ -60,9 +62,9 @@ rule summarize:
     resources:
         **needs(lambda wildcards: costs.of_tables([EXPERIMENTS[wildcards.name]])),
     params:
-        stage=for_model("aggregate"),
+        stage=lambda wildcards: summary_stage(wildcards.name),
         settings={},
-        code=code_of(for_model("aggregate")),
+        code=code_of(lambda wildcards: summary_stage(wildcards.name)),
     shell:
         stage("{params.stage}")
 
@@ -83,7 +85,7 @@ rule time_methods:
     params:
         stage=for_model("time"),
         settings=timing_settings,
-        code=code_of(for_model("time"), estimators),
+        code=code_of(for_model("time"), method_modules),
     shell:
         stage("{params.stage}")
 

@@ -29,6 +29,7 @@ rule plot:
         tables=lambda wildcards: expand(
             rules.aggregate.output.table, name=tables_of(wildcards.name, FIGURES[wildcards.name])
         ),
+        style=STYLE_FILES,
     output:
         png=report(
             "results/figures/{name}.png",
@@ -48,4 +49,4 @@ rule plot:
         settings=figure_settings,
         code=code_of("plot", figure_module, libraries=["matplotlib"]),
     shell:
-        stage("plot")
+        stage("plot", inputs="{input.tables:q}")

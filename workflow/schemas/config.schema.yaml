@@ -16,11 +16,18 @@ properties:
     additionalProperties:
       type: object
       properties:
-        model: {enum: [equilibrium, kinetic, map]}
+        model: {enum: [equilibrium, kinetic, pairwise, groups, scenarios, map]}
   figures:
     type: object
     propertyNames: {$ref: "#/$defs/name"}
     additionalProperties: {$ref: "#/$defs/figure"}
+  plots:
+    type: object
+    additionalProperties: false
+    properties:
+      style: {type: string}
+      width: {type: number, minimum: 2, maximum: 30}
+      formats: {type: array, uniqueItems: true, items: {enum: [png, pdf, svg, eps]}}
   datasets:
     type: object
     propertyNames: {$ref: "#/$defs/name"}
@@ -32,6 +39,13 @@ $defs:
   repeats: {type: integer, minimum: 1, maximum: 1000000}
   strength: {type: number, minimum: -1000, maximum: 1000}
   strengths: {type: [number, array], minItems: 1, minimum: -1000, maximum: 1000}
+  sweep: {$ref: "#/$defs/strengths", uniqueItems: true, items: {$ref: "#/$defs/strength"}}
+  matrix:
+    $ref: "#/$defs/strengths"
+    items: {$ref: "#/$defs/strengths", items: {$ref: "#/$defs/strength"}}
+  sample_sizes:
+    {type: [integer, array], minimum: 2, maximum: 10000000, minItems: 1, uniqueItems: true,
+     items: {$ref: "#/$defs/samples"}}
   counts:
     type: array
     minItems: 1
@@ -49,38 +63,62 @@ $defs:
     additionalProperties: false
     required: [J, h, N]
     properties:
-      model: {}
-      J:
-        $ref: "#/$defs/strengths"
-        items: {$ref: "#/$defs/strengths", items: {$ref: "#/$defs/strength"}}
-      h: {$ref: "#/$defs/strengths", items: {$ref: "#/$defs/strength"}}
-      N: {$ref: "#/$defs/counts"}
-      shares: {type: array, items: {type: number, exclusiveMinimum: 0, maximum: 100000000}}
+      <<: &fitted
+        model: {}
+        N: {$ref: "#/$defs/counts"}
+        repeats: {$ref: "#/$defs/repeats"}
+        methods: {$ref: "#/$defs/methods"}
+        assumed: {$ref: "#/$defs/words"}
+      J: {$ref: "#/$defs/matrix"}
+      h: {$ref: "#/$defs/matrix"}
+      shares: &shares {type: array, items: {type: number, exclusiveMinimum: 0, maximum: 100000000}}
+      samples: {$ref: "#/$defs/sample_sizes"}
       peak: {enum: [minor]}
-      samples: {$ref: "#/$defs/samples"}
-      repeats: {$ref: "#/$defs/repeats"}
-      methods: {$ref: "#/$defs/methods"}
       timed: {type: boolean}
-      assumed: {$ref: "#/$defs/words"}
+
+  groups:
+    additionalProperties: false
+    required: [J, h, N]
+    properties:
+      <<: *fitted
+      J: {$ref: "#/$defs/matrix"}
+      h: {$ref: "#/$defs/matrix"}
+      shares: *shares
+      samples: {$ref: "#/$defs/sample_sizes"}
 
   kinetic:
     additionalProperties: false
     required: [couplings, N]
     properties:
-      model: {}
-      couplings:
-        type: array
-        minItems: 1
-        uniqueItems: true
-        items: {enum: [uniform, gaussian, sparse]}
-      h: {$ref: "#/$defs/strength"}
-      N: {$ref: "#/$defs/counts"}
+      <<: *fitted
+      couplings: {$ref: "#/$defs/words", minItems: 1}
+      strength: {$ref: "#/$defs/sweep"}
+      h: {$ref: "#/$defs/sweep"}
       T: {$ref: "#/$defs/counts"}
       steps_per_spin: {type: integer, minimum: 2}
-      repeats: {$ref: "#/$defs/repeats"}
-      methods: {$ref: "#/$defs/methods"}
       timed: {type: boolean}
-      assumed: {$ref: "#/$defs/words"}
+
+  pairwise:
+    additionalProperties: false
+    required: [couplings, N]
+    properties:
+      <<: *fitted
+      couplings: {$ref: "#/$defs/words", minItems: 1}
+      strength: {$ref: "#/$defs/sweep"}
+      h: {$ref: "#/$defs/sweep"}
+      samples: {$ref: "#/$defs/sample_sizes"}
+
+  scenarios:
+    additionalProperties: false
+    required: [scenario, N, T]
+    properties:
+      <<: *fitted
+      scenario:
+        $ref: "#/$defs/words"
+        minItems: 1
+        items:
+          enum: [links, bursts, slow-drive, fast-drive, signed-drive, two-drives, links-and-drive]
+      T: {$ref: "#/$defs/counts"}
 
   map:
     additionalProperties: false
@@ -101,6 +139,7 @@ $defs:
       kind: {}
       experiment: {$ref: "#/$defs/words", minItems: 1}
       timing: {type: string}
+      groups: {type: string}
       N: {$ref: "#/$defs/counts"}
       methods: {$ref: "#/$defs/methods"}
       show: {enum: [J, h]}

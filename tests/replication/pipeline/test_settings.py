@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from spinfer.replication.pipeline import protocol, settings
+from spinfer.replication.scenarios import SCENARIOS
 from tests.workflow.checkout import ROOT
 
 # An overlay, and what the message must hold.
@@ -39,6 +40,10 @@ FAULTS = [
     ("figures: {fig12: {N: 100000}}", "lattice"),
     ("figures: {mf_vs_yw: {timing: null}}", "timing must name"),
     ("figures: {mf_vs_yw: {timing: kim_accuracy}}", "needs a timed kinetic"),
+    ("experiments: {plane: {h: 0, samples: [9, 99]}}", "needs one samples"),
+    ("plots: {style: ggplott}", "did you mean 'ggplot'?"),
+    ("plots: {formats: [gif]}", "plots.formats: 'gif'"),
+    ("plots: {width: 0}", "plots.width: 0"),
     ("datasets: {a: b.csv}", "datasets.a: 'b.csv'"),
     ("datasets: {a: {file: b.csv}}", "datasets.a: model must be"),
     ("datasets: {a: {model: kinetic, file: absent.csv}}", "no file absent.csv"),
@@ -59,7 +64,17 @@ FAULTS_OF_EXPERIMENTS = [
     ("unique", "J: [1, [2]]", "square matrix"),
     ("unique", "J: [[1, 2]]", "square matrix"),
     ("unique", "J: [[1, 2], [3, 4]]", "symmetric"),
-    ("unique", "h: [[0]]", "h: [0]"),
+    ("unique", "h: [[0, 0]]", "each of J's 1 groups"),
+    ("unique", "h: [0, [1, 2]]", "each of J's 1 groups"),
+    ("unique", "samples: [10, 1]", "samples: 1"),
+    ("unique", "J: absent.csv", "no file absent.csv"),
+    ("unique", "methods: 'absent:fit'", "no module absent"),
+    ("unique", "methods: 'json:absent'", "has no function absent"),
+    ("two_species", "h: [[0, 0], [0, 0, 0]]", "each of J's 2 groups"),
+    ("kim_accuracy", "strength: [0, 1]", "strength must not be 0"),
+    ("sparse_pairs", "methods: tap", "unknown pairwise method 'tap'"),
+    ("sparse_pairs", "N: 1", "N must be 2 or more"),
+    ("confounded", "scenario: storm", "'storm' is not one of"),
     ("unique", "h: -1e9", "minimum"),
     ("unique", "N: 0", "N: 0"),
     ("unique", "N: [2.5]", "N: 2.5"),
@@ -129,6 +144,11 @@ def test_a_users_experiment_is_no_reduced_run():
     experiments = load("{repeats: 2, experiments: {mine: {J: 1, h: 0, N: 5}}}")["experiments"]
     assert protocol.is_reduced("symmetric", experiments["symmetric"])
     assert not protocol.is_reduced("mine", experiments["mine"])
+
+
+def test_the_schema_lists_the_scenarios():
+    listed = settings.schema_of(ROOT)["$defs"]["scenarios"]["properties"]["scenario"]
+    assert listed["items"]["enum"] == list(SCENARIOS)
 
 
 def test_the_defaults_run_the_experiments_that_the_claims_were_fixed_for():

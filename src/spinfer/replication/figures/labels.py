@@ -1,8 +1,10 @@
 """The names, colours and symbols that stand for the same thing in every figure."""
 
+from collections.abc import Iterable
+from itertools import cycle
 from typing import Any
 
-from spinfer.app.style import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY
+from spinfer.app.style import BLACK, BLUE, COLOURS, GREEN, GREY, ORANGE, PURPLE, RED, SKY
 
 EQUILIBRIUM = {
     "standard": "Standard inversion",
@@ -19,6 +21,9 @@ KINETIC = {
     "yule-walker-unclipped": ("Yule–Walker, unclipped spins", GREEN, "D"),
     "yule-walker-psi": (r"Yule–Walker, $\Psi$ taken as $J$", PURPLE, "^"),
     "likelihood": ("Likelihood", BLACK, "X"),
+    "adjusted": ("Adjusted", SKY, "<"),
+    "pseudo-likelihood": ("Pseudo-likelihood", BLUE, "o"),
+    "find-groups": ("Greatest pseudo-likelihood", GREEN, "D"),
     "naive": ("Naive mean field", GREY, "v"),
     "tap": ("TAP", GREY, "^"),
     "debiased": ("Debiased", SKY, "P"),
@@ -55,3 +60,11 @@ def model_parameters(experiment: dict[str, Any]) -> list[str]:
 def sampling(experiment: dict[str, Any]) -> str:
     where = " from the minor peak" if "peak" in experiment else ""
     return f"{experiment['repeats']} repeats of $M = {experiment['samples']}${where}"
+
+
+def marks(methods: Iterable[str]) -> dict[str, tuple[str, str, str]]:
+    """Each method's name, colour and marker. A user's take colours that the others leave free."""
+    known = {method: KINETIC.get(method) for method in methods}
+    taken = [mark[1] for mark in known.values() if mark]
+    free = zip(cycle(sorted(COLOURS, key=taken.count)), cycle(">dp8"))
+    return {method: mark or (method, *next(free)) for method, mark in known.items()}

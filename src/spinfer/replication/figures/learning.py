@@ -1,48 +1,83 @@
-"""Each kinetic method's error against the length of the history, for each kind of network."""
+"""Each method's error against the size of the sample, or against what else is swept."""
 
 from typing import Any
 
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 
-from spinfer.app.style import panels
-from spinfer.replication.figures.labels import kinetic
+from spinfer.app.style import literal, panels
+from spinfer.replication.figures.labels import marks
+
+# The columns that may vary, each with its words and symbol. The first that does is the x axis.
+_AXES = {
+    "strength": ("coupling strength", "g"),
+    "field": ("field", "h"),
+    "samples": ("samples", "M"),
+    "T": ("steps", "T"),
+    "N": ("number of spins", "N"),
+}
 
 
 def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
-    kinds, several = experiments[0]["couplings"], table["N"].nunique() > 1
-    table = table[table["N"] == table["N"].max()] if several and "T" in experiments[0] else table
-    figure, [row] = panels(1, len(kinds), 4.3)
-    for axes, kind in zip(row, kinds, strict=True):
-        for method, rows in table[table["couplings"] == kind].groupby("method", sort=False):
-            _, colour, marker = kinetic(method)
-            steps = rows.groupby("T")
-            mean, whole = steps["rmse"].mean(), steps["estimated"].min() == 1
-            style = {"color": colour, "marker": marker, "ms": 5, "lw": 0.8, "mew": 0.7}
-            axes.errorbar(mean.index, mean, steps["rmse"].sem(), mfc="white", **style)
-            axes.plot(mean.index[whole], mean[whole], ls="", zorder=3, **style)
-        found = table[table["couplings"] == kind].groupby("method")["estimated"].max()
-        if failed := [kinetic(method)[0] for method in found.index[found == 0]]:
-            axes.text(
-                0.04, 0.02, f"{', '.join(failed)}: no estimate", transform=axes.transAxes, size=8
-            )
-        axes.set(xscale="log", yscale="log", xlabel="steps $T$", title=f"{kind.title()} couplings")
-        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        axes.yaxis.set(major_formatter=FormatStrFormatter("%g"), minor_formatter=NullFormatter())
-        axes.xaxis.set(minor_formatter=NullFormatter())
-    row[0].set_ylabel(r"RMSE of $\hat J$ / mean $|J|$")
-    keys = [
-        Line2D([], [], label=name, color=colour, marker=marker)
-        for name, colour, marker in map(kinetic, table["method"].unique())
+    experiment, methods = experiments[0], marks(table["method"].unique())
+    present = [column for column in _AXES if column in table]
+    varying = [column for column in present if table[column].nunique() > 1]
+    if "steps_per_spin" in experiment and "N" in varying:  # T follows N
+        varying.remove("N")
+    x, *others = varying or [present[-2]]
+    cases = list(table.groupby(others)) if others else [((), table)]
+    kinds = experiment["couplings"]
+    figure, grid = panels(len(cases), len(kinds), 1.3 + 3 * len(cases))
+    for row, (values, case) in zip(grid, cases, strict=True):
+        at = [f"${_AXES[name][1]} = {value:g}$" for name, value in zip(others, values, strict=True)]
+        for axes, kind in zip(row, kinds, strict=True):
+            _curves(axes, case[case["couplings"] == kind], x, methods)
+            network = literal(kind) if "." in kind else f"{kind.title()} couplings"
+            axes.set_title(", ".join([network, *at]))
+        row[0].set_ylabel(r"RMSE of $\hat J$ / mean $|J|$")
+    keys = [Line2D([], [], label=name, color=c, marker=m) for name, c, m in methods.values()]
+    fixed = [
+        f"${_AXES[column][1]} = {', '.join(map(str, table[column].unique()))}$"
+        for column in reversed(present)
+        if column not in (x, *others)
     ]
-    sizes = ", ".join(map(str, table["N"].unique()))
+    if "field" not in table:
+        fixed.append(f"$h = {experiment['h']:g}$")
+    space = "\n" if len(kinds) == 1 else " "
     title = (
-        f"$N = {sizes}$, $h = {experiments[0]['h']:g}$; mean $\\pm$ standard error of"
-        f" {experiments[0]['repeats']} networks. Hollow: some spins have no estimate"
+        f"{', '.join(fixed)};{space}mean $\\pm$ standard error of {experiment['repeats']} networks"
     )
+    if table["estimated"].min() < 1:
+        title += f".{space}Hollow: some spins have no estimate"
     figure.legend(
-        handles=keys, loc="outside upper center", ncols=2 + 3 * (len(kinds) > 1), title=title
+        handles=keys, loc="outside upper center", ncols=5 if len(kinds) > 1 else 2, title=title
     )
     return figure
+
+
+def _curves(axes: Axes, table: pd.DataFrame, x: str, methods: dict[str, Any]) -> None:
+    for method, rows in table.groupby("method", sort=False):
+        _, colour, marker = methods[method]
+        at = rows.groupby(x)
+        mean, whole = at["rmse"].mean(), at["estimated"].min() == 1
+        style = {"color": colour, "marker": marker, "ms": 5, "lw": 0.8, "mew": 0.7}
+        axes.errorbar(mean.index, mean, at["rmse"].sem(), mfc="white", **style)
+        axes.plot(mean.index[whole], mean[whole], ls="", zorder=3, **style)
+    found = table.groupby("method")["estimated"].max()
+    if failed := [methods[method][0] for method in found.index[found == 0]]:
+        note = f"{', '.join(failed)}: no estimate"
+        axes.text(0.04, 0.02, note, transform=axes.transAxes, size=8)
+    axes.set_xlabel("{} ${}$".format(*_AXES[x]))
+    if x not in ("strength", "field"):
+        axes.set_xscale("log")
+        axes.xaxis.set(minor_formatter=NullFormatter())
+    if found.any():
+        axes.set_yscale("log")
+        if axes.get_ylim()[1] > 4 * axes.get_ylim()[0]:
+            axes.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)))
+        else:
+            axes.set_yscale("linear")
+        axes.yaxis.set(major_formatter=FormatStrFormatter("%g"), minor_formatter=NullFormatter())

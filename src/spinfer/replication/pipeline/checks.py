@@ -1,13 +1,26 @@
 """The faults in a configuration that its schema cannot see."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import Path
 
 from spinfer import methods
 from spinfer.core import limits
-from spinfer.replication.pipeline.experiments import Settings, groups, points, swept
+from spinfer.replication.pipeline import estimators, matrices
+from spinfer.replication.pipeline.experiments import (
+    Settings,
+    each,
+    files,
+    groups,
+    is_matrix,
+    points,
+    swept,
+)
 from spinfer.replication.pipeline.kinds import KINDS, tables_of
 
+_NETWORKS = ("uniform", "gaussian", "sparse")
 _MOST_BATCHES = 10_000
 _CELL_BYTES = 2_048_000_000  # a cell must fit in one Parquet page, of under 2 GiB
 _NEED_LONG_HISTORY = methods.METHODS["kinetic"].keys() - {"lasso", "decimation"}
@@ -21,13 +34,21 @@ def check(config: Settings) -> None:
     }
     for section, check_entry in checks.items():
         for name, entry in config[section].items():
-            try:
+            with blamed(f"{section}.{name}"):
                 check_entry(entry, config)
-            except ValueError as error:
-                raise ValueError(f"{section}.{name}: {error}") from None
+    with blamed("plots.style"):
+        _check_style(config["plots"].get("style"))
     for name, figure in config["figures"].items():
         if taken := (tables_of(name, figure).keys() - {name}) & config["figures"].keys():
             raise ValueError(f"figures.{min(taken)}: a table has this name; choose another")
+
+
+@contextmanager
+def blamed(place: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, OSError) as error:
+        raise ValueError(f"{place}: {error}") from None
 
 
 def unknown(what: str, name: object, known: list[str]) -> str:
@@ -47,25 +68,58 @@ def _check_experiment(experiment: Settings, config: Settings) -> None:
     if experiment["repeats"] > _MOST_BATCHES * config["batch_size"]:
         raise ValueError(f"its repeats make over {_MOST_BATCHES:,} batches; raise batch_size")
     for method in experiment["methods"]:
-        methods.find(model, method)
-    if model == "kinetic":
-        if "T" in experiment and "steps_per_spin" in experiment:
-            raise ValueError("give T or steps_per_spin; set the other to null")
-        for point in points(experiment):
-            _check_history(experiment, point["T"], point["N"])
-    else:
+        estimators.find(model, method)
+    if "J" in experiment:
         _check_equilibrium(experiment)
+    if model == "groups" and groups(experiment) == 1 and {"J", "h"} & set(swept(experiment)):
+        raise ValueError("J must be a matrix, or J and h one number each")
+    if "couplings" in experiment:
+        _check_networks(experiment)
+    if "T" in experiment and "steps_per_spin" in experiment:
+        raise ValueError("give T or steps_per_spin; set the other to null")
+    if model != "equilibrium":
+        for point in points(experiment):
+            _check_spins(experiment, point.get("T", point.get("samples")), point["N"])
 
 
-def _check_history(experiment: Settings, T: int, N: int) -> None:
+def _check_networks(experiment: Settings) -> None:
+    for name in experiment["couplings"]:
+        if name not in (*_NETWORKS, *files(experiment)):
+            raise ValueError(
+                f"unknown couplings {name!r}; choose from {', '.join(_NETWORKS)}, or a file"
+            )
+    if 0 in each(experiment.get("strength")):
+        raise ValueError("strength must not be 0: errors are relative to the mean coupling")
+    for name in files(experiment):
+        J = matrices.read(name)
+        if experiment["N"] != [len(J)]:
+            raise ValueError(f"{name} has {len(J)} rows, so N must be {len(J)} or be left out")
+        if not any(map(any, J)):
+            raise ValueError(f"{name} is all 0, but errors are relative to the mean coupling")
+        if experiment["model"] == "pairwise" and (
+            not _is_symmetric(J) or any(J[i][i] for i in range(len(J)))
+        ):
+            raise ValueError(f"{name} must be symmetric, with a diagonal of zeros")
+
+
+def _is_symmetric(J: list[list[float]]) -> bool:
+    return all(math.isclose(J[i][j], J[j][i]) for i in range(len(J)) for j in range(i))
+
+
+def _check_spins(experiment: Settings, T: int, N: int) -> None:
+    """A table of T rows of N spins."""
+    if N < 2 and experiment["model"] != "kinetic":
+        raise ValueError("N must be 2 or more")
     limits.check_history(T, N)
     if T * -(-N // 8) > _CELL_BYTES:
-        raise ValueError(f"T = {T} steps of N = {N} spins are too many to store; lower T")
+        raise ValueError(f"{T} rows of N = {N} spins are too many to store; use fewer")
     if 8 * N**2 > _CELL_BYTES and not experiment.get("timed"):
         most = math.isqrt(_CELL_BYTES // 8)
         raise ValueError(
             f"the couplings of N = {N} spins are too many to store; the most is {most}"
         )
+    if "samples" in experiment:
+        return
     # Beside a method that copes with a short history, the others are scored as having no estimate.
     unable = [method in _NEED_LONG_HISTORY for method in experiment["methods"]]
     if T < N + 3 and (any(unable) if experiment.get("timed") else all(unable)):
@@ -77,10 +131,14 @@ def _check_equilibrium(experiment: Settings) -> None:
     if isinstance(J, list) and any(isinstance(row, list) for row in J):
         if any(not isinstance(row, list) or len(row) != len(J) for row in J):
             raise ValueError("J must be a number, a list of numbers to sweep, or a square matrix")
-        if list(map(list, zip(*J, strict=True))) != J:
+        if not _is_symmetric(J):
             raise ValueError("J must be symmetric")
-        if isinstance(h, list) and len(h) != k:
-            raise ValueError(f"h must have one value for each of J's {k} groups")
+    sweep = is_matrix(h) or (k == 1 and not any(isinstance(one, list) for one in each(h)))
+    for vector in each(h) if sweep else [h]:
+        if len(each(vector)) not in (1, k) or any(isinstance(one, list) for one in each(vector)):
+            raise ValueError(
+                f"h must have one value for each of J's {k} groups; a sweep is a list of such lists"
+            )
     if len(experiment.get("shares", [0] * k)) != k:
         raise ValueError(f"shares must have one value for each of J's {k} groups")
     if k > 1 and ("critical" in experiment["methods"] or "peak" in experiment):
@@ -99,27 +157,45 @@ def _check_figure(figure: Settings, config: Settings) -> None:
         raise ValueError(f"a {name} figure draws one experiment")
     if "timing" in kind.options and "timing" not in figure:
         raise ValueError("timing must name a timed experiment")
-    wanted = [(each, False) for each in figure["experiment"]]
+    if "groups" in figure:
+        _check_drawn(figure["groups"], config, {"kind": name}, ("groups",))
     if "timing" in figure:
-        wanted.append((figure["timing"], True))
-    for each, timed in wanted:
-        if each not in config["experiments"]:
-            raise ValueError(unknown("experiment", each, list(config["experiments"])))
-        experiment = config["experiments"][each]
-        if experiment["model"] != kind.model or experiment.get("timed", False) != timed:
-            needs = f"{'a timed' if timed else 'an untimed'} {kind.model} experiment"
-            raise ValueError(f"it needs {needs}, and {each} is not one")
-        if extra := set(figure.get("methods", [])) - set(experiment.get("methods", [])):
-            raise ValueError(f"method {min(extra)!r} is not among those of experiment {each}")
-        if "N" in figure:
-            experiment = experiment | {"N": figure["N"]}
-            _check_equilibrium(experiment)
-        if groups(experiment) > kind.most_groups or len(swept(experiment)) > kind.most_swept:
-            raise ValueError(
-                f"a {name} figure shows at most {kind.most_groups} group(s) and {kind.most_swept}"
-                f" varying setting(s), but {each} has {groups(experiment)} and varies"
-                f" {', '.join(swept(experiment)) or 'none'}"
-            )
+        _check_drawn(figure["timing"], config, figure, (kind.model,), timed=True)
+    for drawn in figure["experiment"]:
+        _check_drawn(drawn, config, figure, (kind.model, *kind.other_models))
+
+
+def _check_drawn(
+    name: str, config: Settings, figure: Settings, models: tuple[str, ...], timed: bool = False
+) -> None:
+    if name not in config["experiments"]:
+        raise ValueError(unknown("experiment", name, list(config["experiments"])))
+    experiment, kind = config["experiments"][name], KINDS[figure["kind"]]
+    if experiment["model"] not in models or experiment.get("timed", False) != timed:
+        needs = f"{'a timed' if timed else 'an untimed'} {' or '.join(models)} experiment"
+        raise ValueError(f"it needs {needs}, and {name} is not one")
+    if extra := set(figure.get("methods", [])) - set(experiment.get("methods", [])):
+        raise ValueError(f"method {min(extra)!r} is not among those of experiment {name}")
+    if figure["kind"] == "distribution":
+        experiment = experiment | {"N": figure.get("N", experiment["N"]), "samples": 1}
+        _check_equilibrium(experiment)
+    varying = swept(experiment)
+    if groups(experiment) > kind.most_groups or len(varying) > kind.most_swept:
+        raise ValueError(
+            f"a {figure['kind']} figure shows at most {kind.most_groups} group(s) and"
+            f" {kind.most_swept} varying setting(s), but {name} has {groups(experiment)} and varies"
+            f" {', '.join(varying) or 'none'}"
+        )
+    if fixed := [key for key in varying if key in kind.fixed]:
+        raise ValueError(f"a {figure['kind']} figure needs one {fixed[0]}, but {name} has several")
+
+
+def _check_style(style: str | None) -> None:
+    if style and not Path(style).is_file():
+        from matplotlib.style import available
+
+        if style not in ("default", *available):
+            raise ValueError(f"it is no file, and an {unknown('style', style, available)}")
 
 
 def _check_dataset(dataset: Settings, config: Settings) -> None:

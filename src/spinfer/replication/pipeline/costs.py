@@ -9,7 +9,7 @@ from spinfer.replication.pipeline.experiments import Settings, points
 WRAPPER_MB = 330  # the two Snakemakes that wrap a job under Slurm
 _BASE_MB = WRAPPER_MB + 300  # the interpreter and libraries, with Numba compiling
 _SLOWER = 5  # than the machine measured, which a cluster's node may be
-_ITERATIVE = {"likelihood": 1, "lasso": 10, "decimation": 10}  # relative to likelihood
+_CLOSED_FORM = ("mean-field", "yule-walker", "naive", "tap", "debiased", "shrinkage")
 
 
 class Cost(NamedTuple):
@@ -31,7 +31,8 @@ def of_lattices(points: list[Settings]) -> Cost:
 
 
 def of_sampling(experiment: Settings, points: list[Settings], repeats: int) -> Cost:
-    if samples := experiment.get("samples"):
+    if experiment["model"] == "equilibrium":
+        samples = max(point["samples"] for point in points)
         lattices = list(map(_lattice, points))
         return Cost(
             max(lattices) * 1e-5 + _histograms(points, repeats, samples) + samples * 8e-5,
@@ -39,23 +40,26 @@ def of_sampling(experiment: Settings, points: list[Settings], repeats: int) -> C
         )
     per_coupling = 10 if experiment.get("timed") else 45  # bytes; a timed sample stores no J
     return Cost(
-        max(p["N"] * (per_coupling * p["N"] + 1.5 * p["T"]) for p in points) / 1e6,
-        repeats * sum(2e-3 + p["N"] * p["T"] * _per_spin_step(p) for p in points),
+        max(p["N"] * (per_coupling * p["N"] + 1.5 * _rows(p)) for p in points) / 1e6,
+        repeats * sum(2e-3 + p["N"] * _rows(p) * _per_spin_step(p) for p in points),
     )
 
 
 def of_estimating(experiment: Settings, points: list[Settings], repeats: int, method: str) -> Cost:
-    if samples := experiment.get("samples"):
+    if experiment["model"] == "equilibrium":
+        samples = max(point["samples"] for point in points)
         lattices = list(map(_lattice, points)) if method == "likelihood" else [0]
         return Cost(
             max(lattices) * 2e-5 + _histograms(points, repeats, samples),
             repeats * (len(points) * 1e-3 + sum(lattices) * 1e-6),
         )
-    passes = _ITERATIVE.get(method, 0)
+    passes = 1 if method == "likelihood" else 10  # over the data, relative to likelihood
+    if experiment["model"] == "kinetic" and method in _CLOSED_FORM:
+        passes = 0
     per_coupling, per_value = 17 if experiment.get("timed") else 80, 45 if passes else 1.6  # bytes
     return Cost(
-        max(p["N"] * (per_coupling * p["N"] + per_value * p["T"]) for p in points) / 1e6,
-        repeats * sum(3e-3 + _per_fit(p["N"], p["T"], passes) for p in points),
+        max(p["N"] * (per_coupling * p["N"] + per_value * _rows(p)) for p in points) / 1e6,
+        repeats * sum(3e-3 + _per_fit(p["N"], _rows(p), passes) for p in points),
     )
 
 
@@ -82,6 +86,10 @@ def of_file(path: Path) -> Cost:
     return Cost(500 + size * 1e-5, 60 + size * 1e-5)
 
 
+def _rows(point: Settings) -> int:
+    return int(point.get("T") or point["samples"])
+
+
 def _lattice(point: Settings) -> int:
     return math.prod(size + 1 for size in point["sizes"])
 
@@ -96,4 +104,6 @@ def _per_fit(N: int, T: int, passes: int) -> float:
 
 
 def _per_spin_step(point: Settings) -> float:
-    return (1e-8 + 3e-12 * point["N"]) * (1 if point["couplings"] == "uniform" else 5)
+    if "samples" in point:  # Markov chains, at their slowest
+        return 5e-6
+    return (1e-8 + 3e-12 * point["N"]) * (1 if point.get("couplings") == "uniform" else 5)

@@ -9,8 +9,7 @@ from typing import Any
 import yaml
 from jsonschema import Draft202012Validator, ValidationError
 
-from spinfer import methods
-from spinfer.replication.pipeline import checks
+from spinfer.replication.pipeline import checks, estimators, experiments, matrices
 from spinfer.replication.pipeline.experiments import Settings
 from spinfer.replication.pipeline.kinds import KINDS
 
@@ -25,8 +24,8 @@ def schema_of(root: Path) -> Settings:
     """The schema, with the methods' options and the kinds of figure written in."""
     schema = read_yaml(root / "workflow" / "schemas" / "config.schema.yaml")
     parts = schema["$defs"]
-    for model in methods.METHODS.keys() & parts.keys():
-        options = methods.options_of(model).items()
+    for model in estimators.TABLES:
+        options = estimators.options(model).items()
         parts[model]["properties"] |= {name: option.schema() for name, option in options}
     parts["figure"]["properties"]["kind"] = {"enum": list(KINDS)}
     return dict(schema)
@@ -36,19 +35,22 @@ def load(root: Path, overlay: Settings) -> Settings:
     """The settings, with every default filled in, or a ValueError naming the first fault."""
     schema = schema_of(root)
     config = _merged(read_yaml(root / "config" / "config.yaml"), overlay)
-    config = {"experiments": {}, "figures": {}, "datasets": {}} | config
+    config = {"experiments": {}, "figures": {}, "datasets": {}, "plots": {}} | config
     config |= {key: _typed(config[key]) for key in config.keys() - {"figures", "datasets"}}
     if isinstance(config["figures"], dict):
         for figure in config["figures"].values():
             _as_lists(figure, "experiment", "N", "methods")
             if isinstance(figure, dict) and "N" in figure:
                 figure["N"] = _typed(figure["N"])
+    _as_lists(config["plots"], "formats")
     _validate(config, schema, "")
     for name, experiment in config["experiments"].items():
         model = experiment.setdefault("model", "equilibrium")
-        _as_lists(experiment, "N", "methods", "couplings", "nu", "chi")
-        if model == "kinetic":
+        _as_lists(experiment, "N", "methods", "couplings", "scenario", "nu", "chi")
+        if model != "map":
             _as_lists(experiment, "T")
+        with checks.blamed(f"experiments.{name}"):
+            _read_matrices(experiment)
         _validate(
             experiment, schema["$defs"][model] | {"$defs": schema["$defs"]}, f"experiments.{name}"
         )
@@ -61,14 +63,24 @@ def complete(experiment: Settings, config: Settings) -> None:
     """Fill in what an experiment leaves to the defaults."""
     model = experiment.setdefault("model", "equilibrium")
     if model != "map":
-        experiment.setdefault("methods", [methods.DEFAULT[model]])
+        experiment.setdefault("methods", [estimators.DEFAULT[model]])
         experiment.setdefault("repeats", config["repeats"])
-    if model == "equilibrium":
-        experiment.setdefault("samples", config["samples"])
-    if model == "kinetic":
-        experiment.setdefault("h", 0)
-        if "T" not in experiment:
-            experiment.setdefault("steps_per_spin", 10)
+    if model in ("equilibrium", "pairwise", "groups"):
+        samples = experiments.each(experiment.get("samples", config["samples"]))
+        experiment["samples"] = samples if len(samples) > 1 else samples[0]
+    if model in ("kinetic", "pairwise"):
+        fields = experiments.each(experiment.get("h", 0))
+        experiment["h"] = fields if len(fields) > 1 else fields[0]
+    if model == "kinetic" and "T" not in experiment:
+        experiment.setdefault("steps_per_spin", 10)
+
+
+def _read_matrices(experiment: Settings) -> None:
+    """A file gives the groups' J, or the number of spins of a network."""
+    if isinstance(experiment.get("J"), str) and "." in experiment["J"]:
+        experiment["J"] = matrices.read(experiment["J"])
+    for name in experiments.files(experiment):
+        experiment.setdefault("N", [len(matrices.read(str(name)))])
 
 
 def _merged(base: Any, overlay: Any) -> Any:

@@ -5,19 +5,19 @@ import pandas as pd
 from spinfer.core.result import Z95
 from spinfer.replication.stages.support.task import Task, run
 
-_POINT = ["experiment", "method", "N", "J", "h", "parameter"]
+_MEASURED = ["repeat", "true", "estimate", "se", "m", "note"]  # the other columns name the point
 
 
 def main(task: Task) -> None:
-    columns = [*_POINT, "true", "estimate", "se", "m"]
-    estimates = pd.concat(task.read(path, columns) for path in task.inputs)
+    estimates = pd.concat(map(task.read, task.inputs))
+    point = [column for column in estimates if column not in _MEASURED]
     estimates = estimates[estimates["parameter"].str.startswith(task.spec.get("show", ""))]
     error = estimates["estimate"] - estimates["true"]
     estimates = estimates.assign(
         squared=error**2,
         covered=(error.abs() <= Z95 * estimates["se"]).astype(float).where(estimates["se"].notna()),
     )
-    summary = estimates.groupby(_POINT, sort=False, dropna=False).agg(
+    summary = estimates.groupby(point, sort=False, dropna=False).agg(
         true=("true", "first"),
         mean=("estimate", "mean"),
         std=("estimate", "std"),

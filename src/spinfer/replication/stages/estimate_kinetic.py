@@ -1,29 +1,23 @@
 """Estimate J and h from each simulated history."""
 
-from typing import Any
+from collections.abc import Iterator
 
-import numpy as np
+import pyarrow as pa
 
-from spinfer.core.arrays import Array
-from spinfer.core.result import NoEstimate
 from spinfer.kinetic.fitting import fit
-from spinfer.replication.stages.support import histories
+from spinfer.replication.stages.support import fitters, histories, scores
 from spinfer.replication.stages.support.task import Task, run
 
 
 def main(task: Task) -> None:
-    method, options = task.spec["method"], task.spec["options"]
-    task.write(histories.scored(task, lambda spins: {method: estimate(spins, method, **options)}))
+    task.write(_rows(task))
 
 
-def estimate(spins: Array, method: str, **options: Any) -> tuple[Array, Array]:
-    """J and h; all NaN if this history has no estimate, which must not end the experiment."""
-    try:
-        result = fit(spins, method, **options)
-    except NoEstimate:
-        N = spins.shape[1]
-        return np.full((N, N), np.nan), np.full(N, np.nan)
-    return result.J, result.h
+def _rows(task: Task) -> Iterator[pa.Table]:
+    estimator = fitters.fitter(fit, task.spec["method"], task.spec["options"], task.spec)
+    for known, spins, true in histories.read(task):
+        J, h = fitters.parameters(fitters.attempt(estimator, spins), len(true))
+        yield histories.row(known | scores.of_couplings(J, true), J=J, h=h)
 
 
 if __name__ == "__main__":

@@ -4,24 +4,31 @@ import numpy as np
 
 from spinfer.core.arrays import Array
 from spinfer.kinetic.closed_form import yule_walker
+from spinfer.kinetic.fitting import fit
 from spinfer.kinetic.transitions import transitions
-from spinfer.replication.stages.estimate_kinetic import estimate
-from spinfer.replication.stages.support import histories
+from spinfer.replication.stages.support import fitters, histories, scores
 from spinfer.replication.stages.support.task import Task, run
 
 
 def main(task: Task) -> None:
-    task.write(histories.scored(task, lambda spins: _readings(spins, task.spec["options"]["clip"])))
+    task.write(
+        histories.row(known | {"method": reading} | scores.of_couplings(J, true), J=J, h=h)
+        for known, spins, true in histories.read(task)
+        for reading, (J, h) in _readings(spins, task.spec["options"]["clip"]).items()
+    )
 
 
 def _readings(spins: Array, clip: float) -> dict[str, tuple[Array, Array]]:
-    clipped = estimate(spins, "yule-walker", clip=clip)
+    clipped, unclipped = (
+        fitters.parameters(fitters.attempt(fit, spins, "yule-walker", clip=each), spins.shape[1])
+        for each in (clip, False)
+    )
     psi = clipped[0] * np.nan
     if np.isfinite(clipped[1]).all():
         psi = yule_walker.solve(transitions(spins))[0]
     return {
         "yule-walker": clipped,
-        "yule-walker-unclipped": estimate(spins, "yule-walker"),
+        "yule-walker-unclipped": unclipped,
         "yule-walker-psi": (psi, clipped[1] * np.nan),
     }
 

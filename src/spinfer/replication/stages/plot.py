@@ -1,26 +1,34 @@
-"""Draw a figure from its tables, as PNG and PDF."""
+"""Draw a figure from its tables, in each format asked for."""
 
 import json
 from importlib import import_module
 
+import matplotlib.style
+
 from spinfer.app.style import GREY, style
 from spinfer.replication.stages.support.task import Task, replacing, run
+
+# Where each format keeps a description, and how it is told to keep no date.
+_DESCRIPTION = {"png": "Description", "pdf": "Subject", "svg": "Description", "eps": "Creator"}
+_UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 
 def main(task: Task) -> None:
     draw = import_module(f"spinfer.replication.figures.{task.spec['kind']}").draw
     record = json.dumps(task.record())
-    with style():
+    with style(), matplotlib.style.context(task.spec.get("style", [])):
         figure = draw(*map(task.read, task.inputs), experiments=task.spec["experiments"])
+        if width := task.spec.get("width"):
+            figure.set_size_inches(figure.get_size_inches() * width / figure.get_figwidth())
         if task.spec["reduced"]:
             note = "Reduced run: drawn below the papers’ scale"
             figure.supxlabel(note, x=0.99, ha="right", size=8, color=GREY, style="italic")
-        png, pdf = task.outputs
-        with replacing(png) as draft:
-            figure.savefig(draft, format="png", metadata={"Description": record})
-        figure.set_layout_engine("none")  # the layout is found, and finding it is most of the time
-        with replacing(pdf) as draft:
-            figure.savefig(draft, format="pdf", metadata={"Subject": record, "CreationDate": None})
+        for path in task.outputs:
+            kind = path.suffix[1:]
+            metadata = {_DESCRIPTION[kind]: record, **_UNDATED.get(kind, {})}
+            with replacing(path) as draft:
+                figure.savefig(draft, format=kind, metadata=metadata)
+            figure.set_layout_engine("none")  # finding the layout is most of the time
 
 
 if __name__ == "__main__":

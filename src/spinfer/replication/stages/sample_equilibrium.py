@@ -21,7 +21,7 @@ def _tables(spec: dict[str, Any]) -> Iterator[pd.DataFrame]:
         model = Model(point["J"], point["h"], point["sizes"])
         source = _minor_peak(model) if "peak" in spec else model
         samples = (
-            (repeat, source.sample(spec["samples"], rng=seeds.generator(spec, point, repeat)))
+            (repeat, source.sample(point["samples"], rng=seeds.generator(spec, point, repeat)))
             for repeat in range(*spec["repeats"])
         )
         yield histograms.to_table(point, samples)

@@ -6,6 +6,7 @@ import pandas as pd
 
 from spinfer.equilibrium.fitting import fit
 from spinfer.replication.stages.support import histograms, timing
+from spinfer.replication.stages.support.fitters import fitter
 from spinfer.replication.stages.support.task import Task, run
 
 
@@ -13,7 +14,9 @@ def main(task: Task) -> None:
     rows = []
     for point, [(_, m, counts), *_] in histograms.read(task):
         calls = {
-            method: partial(fit, m.repeat(counts, axis=0), point["sizes"], method, **options)
+            method: partial(
+                fitter(fit, method, options, task.spec), m.repeat(counts, axis=0), point["sizes"]
+            )
             for method, options in task.spec["methods"].items()
         }
         timing.measure(calls, budget=0.0)  # to warm up

@@ -1,6 +1,7 @@
-"""Kinetic samples and estimates on disk: one row a simulation, its history as packed bits."""
+"""Tables of spins, and their estimates, on disk: one row a simulation, its spins as packed bits."""
 
 from collections.abc import Callable, Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,10 @@ import pyarrow as pa
 
 from spinfer.core.arrays import Array
 from spinfer.progress import track
+from spinfer.replication.stages.support import seeds
 from spinfer.replication.stages.support.task import Task
 
-POINT = ["couplings", "N", "T"]
-SCORES = ["method", *POINT, "simulation", "bias", "rmse", "estimated"]
+ARRAYS = ("spins", "J", "h", "groups")  # the columns that do not go into a summary
 
 
 def row(scalars: dict[str, Any], **arrays: Array) -> pa.Table:
@@ -31,31 +32,40 @@ def pack(spins: Array) -> bytes:
 
 def unpack(sample: pa.Table) -> Array:
     packed = np.frombuffer(sample["spins"][0].as_buffer(), np.uint8)
-    spins = np.unpackbits(
-        packed.reshape(sample["T"][0].as_py(), -1), axis=1, count=sample["N"][0].as_py()
-    )
+    N = sample["N"][0].as_py()
+    spins = np.unpackbits(packed.reshape(-1, (N + 7) // 8), axis=1, count=N)
     spins *= 2
     spins -= 1
     return spins.view(np.int8)
 
 
-def scored(
-    task: Task, estimate: Callable[[Array], dict[str, tuple[Array, Array]]]
+def simulated(
+    task: Task, simulate: Callable[[dict[str, Any], Any], tuple[Array, dict[str, Array]]]
 ) -> Iterator[pa.Table]:
-    """Each simulation's named estimates of J and h, with CLMT's scores.
+    """A row for each point and repeat, from the spins and the true arrays that `simulate` gives."""
+    for point, simulation in _simulations(task, f"sampling {task.spec['experiment']}"):
+        spins, truth = simulate(point, seeds.generator(task.spec, point, simulation))
+        scalars = describe(point, "h") | {"simulation": simulation}
+        yield row(scalars | {"spins": pa.scalar(pack(spins), pa.large_binary())}, **truth)
 
-    Bias and RMSE are relative to the mean size of a coupling, over the spins with an estimate.
-    """
-    sizes = [p["N"] * p["T"] for p in task.spec["points"] for _ in range(*task.spec["repeats"])]
+
+def read(task: Task, truth: str = "J") -> Iterator[tuple[dict[str, Any], Array, Array]]:
+    """Each simulation's labels, spins and true array."""
     label = f"{task.spec['experiment']} by {task.spec['method']}"
-    for _, sample in zip(track(sizes, label, sizes), task.parts(task.inputs[0]), strict=True):
-        known = sample.select([*POINT, "simulation"]).to_pylist()[0]
-        true = sample["J"][0].values.to_numpy().reshape(known["N"], -1)
-        for method, (J, h) in estimate(unpack(sample)).items():
-            error = (J - true)[np.isfinite(J)] / np.abs(true).mean()
-            scores = {
-                "bias": error.mean() if error.size else np.nan,
-                "rmse": np.sqrt(np.mean(error**2)) if error.size else np.nan,
-                "estimated": error.size / J.size,
-            }
-            yield row({"method": method} | known | scores, J=J, h=h)
+    samples = task.parts(task.inputs[0])
+    for (point, simulation), sample in zip(_simulations(task, label), samples, strict=True):
+        true = sample[truth][0].values.to_numpy()
+        known = {"method": task.spec["method"]} | describe(point) | {"simulation": simulation}
+        yield known, unpack(sample), true.reshape(point["N"], -1) if truth == "J" else true
+
+
+def describe(point: dict[str, Any], *also: str) -> dict[str, Any]:
+    """The columns that tell an experiment's points apart."""
+    named = ("couplings", "scenario", *also, "N", "T", "samples")
+    return {key: point[key] for key in named if key in point} | point.get("swept", {})
+
+
+def _simulations(task: Task, label: str) -> Iterator[tuple[dict[str, Any], int]]:
+    simulations = list(product(task.spec["points"], range(*task.spec["repeats"])))
+    sizes = [point["N"] * point.get("T", point.get("samples")) for point, _ in simulations]
+    return track(simulations, label, sizes)

@@ -38,6 +38,10 @@ class Task:
         with _reading(path), _open(path) as file:
             return file.read(columns, use_threads=False).to_pandas(use_threads=False)
 
+    def columns(self, path: Path) -> list[str]:
+        with _reading(path):
+            return list(pq.read_schema(path).names)
+
     def parts(self, path: Path) -> Iterator[pa.Table]:
         """A table in the parts that it was written in, to keep memory small."""
         with _reading(path), _open(path) as file:

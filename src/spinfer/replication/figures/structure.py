@@ -1,0 +1,56 @@
+"""How many of the links, and how much of the groups, are recovered from M samples."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
+
+from spinfer.app.style import GREY, PAGE, literal
+from spinfer.replication.figures.labels import marks
+
+
+def draw(*tables: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
+    figure = Figure(figsize=(PAGE, 0.3 + 2.4 * len(tables)))
+    parts = figure.subfigures(len(tables), 1, squeeze=False)[:, 0]
+    for part, panels, table, experiment in zip(
+        parts, (_links, _groups), tables, experiments, strict=False
+    ):
+        row, title = panels(part, table)
+        title += f"; mean $\\pm$ standard error of {experiment['repeats']} samples"
+        handles = row[0].get_legend_handles_labels()
+        part.legend(*handles, loc="outside upper center", ncols=5, title=title)
+    return figure
+
+
+def _links(part: Any, table: pd.DataFrame) -> tuple[Any, str]:
+    row = part.subplots(1, 3)
+    _curves(row[0], table, 100 * table["found"] / table["links"], "true links found (%)")
+    _curves(row[1], table, table["false"], "false links")
+    _curves(row[2], table, table["rmse"], r"RMSE of $\hat J$ / mean $|J|$")
+    row[0].set_ylim(-4, 104)
+    row[2].set_yscale("log")
+    row[2].yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    row[2].yaxis.set(major_formatter=FormatStrFormatter("%g"), minor_formatter=NullFormatter())
+    first = table.iloc[0]
+    size = f"$N = {first['N']}$, {first['links']} of {first['pairs']} pairs linked"
+    return row, f"Links: {literal(first['couplings'])} couplings, {size}"
+
+
+def _groups(part: Any, table: pd.DataFrame) -> tuple[Any, str]:
+    row, first = part.subplots(1, 2), table.iloc[0]
+    _curves(row[0], table, 100 * table["placed"], "units in the right group (%)")
+    _curves(row[1], table, table["k"], "groups found")
+    row[0].set_ylim(0, 104)
+    row[1].axhline(first["true_k"], color=GREY, lw=0.7, ls=":", zorder=0)
+    row[1].set_yticks(range(max(table["k"].max(), first["true_k"]) + 2))
+    return row, f"Groups: $N = {first['N']}$ in {first['true_k']} groups"
+
+
+def _curves(axes: Axes, table: pd.DataFrame, values: pd.Series, label: str) -> None:
+    for method, (name, colour, marker) in marks(table["method"].unique()).items():
+        at = values[table["method"] == method].groupby(table["samples"])
+        mean = at.mean()
+        axes.errorbar(mean.index, mean, at.sem(), color=colour, marker=marker, lw=0.9, label=name)
+    axes.set(xscale="log", xlabel="samples $M$", ylabel=label)

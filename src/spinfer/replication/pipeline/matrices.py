@@ -1,0 +1,61 @@
+"""A user's matrix of couplings, from a text file or NumPy's."""
+
+import csv
+import math
+from functools import cache
+from pathlib import Path
+
+
+@cache
+def read(name: str) -> list[list[float]]:
+    """A square matrix. Labels above its columns and before its rows are left out."""
+    path = Path(name)
+    if not path.is_file():
+        raise ValueError(f"there is no file {name}")
+    rows = _saved_by_numpy(path) if path.suffix == ".npy" else _cells(path)
+    if rows and not _is_square(rows) and _are_labels(rows[0]):
+        rows = rows[1:]
+    if rows and not _is_square(rows) and _are_labels([row[0] for row in rows]):
+        rows = [row[1:] for row in rows]
+    if not rows or not _is_square(rows):
+        raise ValueError(f"{name} must hold a square matrix of finite numbers, a row to a line")
+    return [list(map(_number, row)) for row in rows]
+
+
+def _cells(path: Path) -> list[list[str]]:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise ValueError(f"{path} is not UTF-8 text; save it as CSV, or as .npy") from None
+    lines = [line for line in text.splitlines() if line.strip(" \t,;") and line[0] != "#"]
+    for mark in "\t;,":
+        if lines and mark in lines[-1]:
+            return list(csv.reader(lines, delimiter=mark))
+    return [line.split() for line in lines]
+
+
+def _saved_by_numpy(path: Path) -> list[list[str]]:
+    import numpy as np
+
+    try:
+        matrix = np.load(path)
+    except (ValueError, EOFError):
+        return []
+    return matrix.astype(str).tolist() if matrix.ndim == 2 else []
+
+
+def _number(cell: str) -> float:
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        return math.nan
+
+
+def _is_square(rows: list[list[str]]) -> bool:
+    return all(len(row) == len(rows) and all(map(math.isfinite, map(_number, row))) for row in rows)
+
+
+def _are_labels(cells: list[str]) -> bool:
+    """Names, or a count from 0 or 1."""
+    numbers, n = list(map(_number, cells)), len(cells)
+    return any(map(math.isnan, numbers)) or numbers in ([*range(n)], [*range(1, n + 1)])
