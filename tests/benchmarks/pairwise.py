@@ -14,8 +14,8 @@ def gibbs(model, M, gap, chains):
     rng, J, h = np.random.default_rng(2), model.J.astype(np.float32), model.h.astype(np.float32)
     spins, draws = rng.choice(np.float32([-1, 1]), (len(h), chains)), []
     for sweep in range(1, gap * (M // chains + 1) + 1):
-        uniform = rng.random(spins.shape, np.float32)
-        thresholds = np.arctanh(np.float32(1.9999999) * (uniform - 0.5)) - h[:, None]
+        odds = 1 / (1 - rng.random(spins.shape, np.float32)) - np.float32(0.9999999)
+        thresholds = np.log(odds) / 2 - h[:, None]  # arctanh is vectorized for AVX-512 alone
         for i in range(len(h)):
             np.sign(J[i] @ spins - thresholds[i], out=spins[i])
         if sweep % gap == 0 and sweep > gap:
