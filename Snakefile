@@ -8,6 +8,7 @@ min_version("9.27")
 include: "workflow/rules/common.smk"
 include: "workflow/rules/evidence.smk"
 include: "workflow/rules/experiments.smk"
+include: "workflow/rules/claims.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
 
@@ -16,12 +17,12 @@ report: "workflow/report/workflow.rst"
 
 
 rule all:
-    """The report, all that it shows, and a user's experiments that no figure draws."""
+    """The report, all that it shows, and the summaries of the papers' experiments and a user's."""
     default_target: True
     input:
         rules.write_report.output,
         rules.write_report.input,
-        [result_of(name) for name in UNDRAWN],
+        [result_of(name) for name in UNDRAWN + SUMMARIZED],
 
 
 include: "workflow/rules/targets.smk"
@@ -37,7 +38,10 @@ results = freshness.Results(
     rules.summarize,
     rules.aggregate,
     rules.plot,
+    rules.estimate_exactly,
     rules.find_peaks,
+    rules.study_equilibrium,
+    rules.study_scaling,
     rules.check_claims,
     rules.write_report,
 )

@@ -23,15 +23,10 @@ experiments:
   symmetric:
     J: 1.5
     h: 0
-    N: [200, 500, 1000, 2000, 4000, 6000, 8000]
+    N: [100, 200, 500, 1000, 2000, 4000, 6000, 8000, 10000]
     methods: [sign-flip, clustering]
-    assumed: [N]
-  symmetric_untreated:
-    J: 1.5
-    h: 0
-    N: [200, 1000, 8000]
-    methods: [standard]
-    assumed: [J, N]
+    flip: positive
+    assumed: [grid]
   remedy_cost:
     J: 1.5
     h: 0
@@ -44,38 +39,33 @@ experiments:
     h: 0.001
     N: [200, 1000, 2000]
     methods: [sign-flip, clustering]
+    flip: positive
     assumed: [J, h, N]
   overlap: # chosen because it gives the error that the paper describes
     J: 1.05
     h: 0.0001
-    N: [1000, 2000, 3000, 4000, 6000, 8000]
+    N: [100, 200, 500, 1000, 2000, 3000, 4000, 6000, 8000, 10000]
     methods: [sign-flip, clustering]
-    assumed: [J, h, N]
+    flip: positive
+    assumed: [J, h, grid]
   metastable_sweep:
     J: [0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4, 1.5]
     h: 0.001
     N: [2000]
     methods: [standard]
     assumed: [J, h, N]
-  minor_peak: # h is large enough for its sign to show through the noise
-    J: 1.5
-    h: 0.1
-    N: [1000, 2000]
-    peak: minor
-    methods: [standard]
-    assumed: [J, h, N]
   critical:
     J: 1
     h: 0
-    N: [200, 500, 1000, 2000, 4000, 6000, 8000, 10000]
+    N: [100, 200, 500, 1000, 2000, 4000, 6000, 8000, 10000]
     methods: [standard, critical]
-    assumed: [N]
+    assumed: [grid]
   near_critical:
     J: 0.999
     h: 0.0001
-    N: [200, 500, 1000, 2000, 4000, 6000, 8000, 10000]
+    N: [100, 200, 500, 1000, 2000, 4000, 6000, 8000, 10000]
     methods: [standard, critical]
-    assumed: [N]
+    assumed: [grid]
 
   # Fedele & Vernia: two equal groups
   two_species: # Eq. 26
@@ -83,12 +73,14 @@ experiments:
     h: [0.001, 0.002]
     N: [200, 400, 600, 800, 1000, 1500, 2000]
     methods: [sign-flip, clustering]
+    flip: positive
     assumed: [grid]
   three_states: # Eq. 27
     J: [[2.8, 0.7], [0.7, 2.8]]
     h: [0.32, -0.32]
     N: [200, 400, 600, 800, 1000, 1500, 2000]
     methods: [sign-flip, clustering]
+    flip: positive
     assumed: [grid]
 
   # Campajola et al.
@@ -256,14 +248,23 @@ figures:
     kind: readings
     experiment: kim_accuracy
     caption: >-
-      The paper does not say how Yule-Walker's estimates became couplings. These are three ways to
-      read it, beside mean field.
+      Yule-Walker's estimates become couplings through Eq. 9, and the paper does not say what it
+      did with probabilities outside (0, 1). Here they are clipped, or their spins left out. The
+      last row skips Eq. 9, and shows that the map is what costs the accuracy.
+  mf_vs_yw_scaling:
+    kind: scaling
+    experiment: kim_accuracy
+    caption: >-
+      The paper does not give the N of its histograms, so here is the benchmark from 10 to 300
+      spins, at its own T = 10N and with histories ten times as long. The bias of mean field goes
+      with the longer history, while that of Yule-Walker through Eq. 9 stays.
   map_gap:
     kind: gap
     experiment: equivalence
     caption: >-
-      The largest gap in transition probability between a VDAR and its image under Eq. 9, which
-      Theorem 1 puts at zero. Each spin copies every spin equally, with total probability ν.
+      The gap in transition probability between a VDAR and its image under Eq. 9, which Theorem 1
+      puts at zero, and the gap to the nearest KIM of all. Each spin copies every spin equally, with
+      total probability ν.
       Below, one counter-example: both models are simulated and their transitions counted.
   error_plane:
     kind: plane
@@ -284,8 +285,9 @@ figures:
     experiment: learning
     caption: >-
       The error of every kinetic method against the length of the history, for three kinds of
-      network. Shrinkage gains nothing on sparse couplings, nor do the sparse methods on Gaussian
-      ones.
+      network. Shrinkage gains most on uniform couplings, which are nearly equal, and a little on
+      the others when the history is short. Lasso and decimation halve the error on sparse
+      couplings, and lose to the likelihood on Gaussian ones.
   links_by_scenario:
     kind: links
     experiment: confounded

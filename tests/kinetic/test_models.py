@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from spinfer.kinetic import KIM, VDAR, largest_gap
-from spinfer.replication import theory
+from spinfer.replication.studies import entropy, equivalence
 from tests import reference
 
 
@@ -33,7 +33,7 @@ def test_known_answers_of_the_map(nu, lam, chi, J, h, gap):
 
 
 def test_the_counter_example():
-    vdar = theory.COUNTER_EXAMPLE
+    vdar = equivalence.COUNTER_EXAMPLE
     assert largest_gap(vdar).past.tolist() == [1, -1]
     assert vdar.probability_up([1, 0])[0] == pytest.approx(0.26)
     assert vdar.to_kim().probability_up([1, -1])[0] == pytest.approx(0.155963, abs=1e-6)
@@ -66,13 +66,13 @@ def test_a_sampled_gap_comes_close_to_the_exact_one(monkeypatch):
 
 
 def test_known_determinants_and_the_formulas_for_one_spin():
-    assert_allclose([theory.determinant(n) for n in range(2, 8)], [-2, 4, 8, -16, -32, 64])
-    assert theory.one_spin_gap(0.6, 0.3) < 1e-12
+    assert_allclose([equivalence.determinant(n) for n in range(2, 8)], [-2, 4, 8, -16, -32, 64])
+    assert equivalence.one_spin_gap(0.6, 0.3) < 1e-12
 
 
 def test_vdar_falls_short_of_the_largest_entropy_just_when_it_is_no_kim():
-    assert abs(theory.entropy_shortfall(same_rows(0.6, [0.3, 0.7], 0.5))) < 1e-12
-    assert theory.entropy_shortfall(theory.COUNTER_EXAMPLE) > 1e-4
+    assert abs(entropy.step_shortfall(same_rows(0.6, [0.3, 0.7], 0.5))) < 1e-12
+    assert entropy.step_shortfall(equivalence.COUNTER_EXAMPLE) > 1e-4
 
 
 def test_transition_probabilities_are_eqs_1_and_6():
@@ -91,7 +91,7 @@ def test_transition_probabilities_are_eqs_1_and_6():
     [random_vdar(3, 1), VDAR(1 - 1e-3, np.eye(2)[::-1], 0.5), KIM([[0.3, -0.6], [0.2, 0]], 0.2)],
 )
 def test_simulations_have_the_transition_probabilities(model):
-    pasts, visits, ups = theory.count_transitions(model, 400_000, np.random.default_rng(0))
+    pasts, visits, ups = equivalence.count_transitions(model, 400_000, np.random.default_rng(0))
     p = model.probability_up(pasts)[:, 0]
     assert np.abs((ups - visits * p) / np.sqrt(visits * p * (1 - p))).max() < 4
 

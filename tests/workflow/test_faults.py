@@ -126,7 +126,8 @@ def test_a_file_damaged_inside_is_refused_with_the_cure(tiny, tmp_path):
 
 
 def test_a_stages_error_is_one_line(tmp_path):
-    checkout = Checkout.fresh(tmp_path, only(experiments={"minor_peak": {"J": 0.5}}))
+    minor = {"J": 0.5, "h": 0.1, "N": [1000], "peak": "minor", "methods": ["standard"]}
+    checkout = Checkout.fresh(tmp_path, only(experiments={"minor_peak": minor}))
     failed = checkout.run("results/samples/minor_peak/0.parquet", check=False)
     [line] = [line for line in failed.stdout.splitlines() if "no minor peak" in line]
     assert failed.returncode

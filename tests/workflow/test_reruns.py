@@ -33,6 +33,7 @@ def test_a_changed_parameter_reruns_only_its_experiment(copy):
     assert copy.planned("--config", "experiments={unique_sweep: {h: 0.3}}") == REPORT | {
         "samples/unique_sweep/0",
         "estimates/unique_sweep/standard/0",
+        "exact/unique_sweep",
         "tables/fig03",
         "figures/fig03",
     }
@@ -75,6 +76,7 @@ def test_without_snakemakes_records_only_stale_results_are_remade(tiny, tmp_path
     copy.run("results/tables/fig05.parquet")
     assert {name for name, time in copy.made().items() if time != before[name]} == {
         "estimates/symmetric/sign-flip/0.parquet",
+        "exact/symmetric.parquet",
         "tables/fig05.parquet",
     }
     assert copy.planned() == {"figures/fig05", "report/index"}
@@ -97,6 +99,7 @@ def test_a_figure_is_built_alone(tmp_path):
         "samples/symmetric/0",
         "estimates/symmetric/sign-flip/0",
         "estimates/symmetric/clustering/0",
+        "exact/symmetric",
         "tables/fig05",
         "figures/fig05",
     }

@@ -1,5 +1,7 @@
 # The checked configuration, and the functions that the rules call.
 
+import json
+import math
 import os
 import sys
 from functools import cache
@@ -44,6 +46,7 @@ UNDRAWN = [name for name in EXPERIMENTS if name not in DRAWN and name not in pro
 PLOTS = CONFIG["plots"]
 OTHER_FORMATS = [each for each in PLOTS.get("formats", ["pdf"]) if each != "png"]
 STYLE_FILES = [local(PLOTS["style"])] if Path(PLOTS.get("style", "")).is_file() else []
+OVERLAY = json.loads(json.dumps(config, default=str))  # the user's own settings
 config["figures"] = (config.get("figures") or {}) | FIGURES  # for the captions of --report
 
 ENVIRONMENT = str(ROOT / "envs" / "conda.yaml")
@@ -258,7 +261,7 @@ def table_stage(wildcards):
     figure, [name, *_] = TABLES[wildcards.name]
     if figure["kind"] == "distribution":
         return "tabulate_distribution"
-    if EXPERIMENTS[name]["model"] == "map" or EXPERIMENTS[name].get("timed"):
+    if figure["kind"] in ("gap", "scaling") or EXPERIMENTS[name].get("timed"):
         return "copy_table"
     return summary_stage(name)
 
@@ -272,7 +275,9 @@ def table_estimates(wildcards):
 
 
 def table_measurements(wildcards):
-    _, [name, *_] = TABLES[wildcards.name]
+    figure, [name, *_] = TABLES[wildcards.name]
+    if figure["kind"] == "scaling":
+        return expand(rules.study_scaling.output.scores, name=name)
     return result_of(name) if table_stage(wildcards) == "copy_table" else []
 
 

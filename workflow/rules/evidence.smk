@@ -1,24 +1,93 @@
-# The functions that the rules of report.smk call.
+# The lists and functions that the rules of claims.smk and report.smk use.
 
 TEMPLATES = sources.PACKAGE / "replication" / "report" / "templates"
 REPORTED = ("numpy", "scipy", "numba", "matplotlib", "snakemake")
-CHANGES = {name: protocol.change(name, EXPERIMENTS.get(name)) for name in protocol.load()}
-JUDGED = [name for name, change in CHANGES.items() if not change]
-WITH_PEAKS = [name for name in JUDGED if name in protocol.WITH_PEAKS]
+LARGEST_EXACT = 5_000_000  # lattice points, all of which an estimator may have to hold
+
+# Why each changed experiment is no longer the papers'. Its claims are then not checked.
+CHANGES = {
+    name: change
+    for name in protocol.load()
+    if (change := protocol.change(name, EXPERIMENTS.get(name)))
+}
 
 
-def claims_settings(wildcards):
-    return {
-        "tables": JUDGED + [f"{name}.peaks" for name in WITH_PEAKS],
-        "changes": {name: change for name, change in CHANGES.items() if change},
-        "assumed": {name: fixed.get("assumed", []) for name, fixed in protocol.load().items()},
-    }
+def unchanged(*names):
+    return [name for name in names if name not in CHANGES]
+
+
+def modules_of(model, *names):
+    return [methods.find(model, name).module for name in names]
+
+
+SWEPT = ["unique", "unique_sweep", "symmetric", "disjoint", "overlap", "metastable_sweep"]
+JUDGED_BY_PEAKS = ["unique", "disjoint", "overlap", "two_species", "three_states"]
+JUDGED_EXACTLY = [
+    "unique",
+    "symmetric",
+    "overlap",
+    "critical",
+    "near_critical",
+    "two_species",
+    "three_states",
+]
+STUDIES = [
+    study
+    for study, served in {
+        "sweeps": SWEPT,
+        "limits": ["critical"],
+        "criticality": ["near_critical"],
+    }.items()
+    if unchanged(*served)
+]
+SUMMARIZED = unchanged("unique_sweep", "metastable_sweep", *JUDGED_EXACTLY)
+PAPERS_ESTIMATORS = modules_of("equilibrium", "standard", "sign-flip", "clustering")
+BENCHMARK_ESTIMATORS = modules_of("kinetic", "mean-field", "naive", "likelihood", "yule-walker")
+
+
+def exact_methods(name):
+    """The methods that can be given an experiment's exact distributions."""
+    sizes = [math.prod(size + 1 for size in point["sizes"]) for point in models_of(name)]
+    if max(sizes) > LARGEST_EXACT:
+        return []
+    return [each for each in EXPERIMENTS[name]["methods"] if each in methods.METHODS["equilibrium"]]
+
+
+def exact_settings(wildcards):
+    name = wildcards.name
+    options = {method: options_of(name, method) for method in exact_methods(name)}
+    own = {"experiment": name, "points": models_of(name), "methods": options}
+    return own | chosen(EXPERIMENTS[name], "peak")
+
+
+def exact_estimators(wildcards):
+    return modules_of("equilibrium", *exact_methods(wildcards.name))
+
+
+def exact_cost(wildcards):
+    lattices = costs.of_lattices(models_of(wildcards.name))
+    return Cost(5 * lattices.megabytes, 50 * lattices.seconds)
+
+
+def exact_curves(wildcards):
+    """What a recovery figure draws behind its points."""
+    figure, [name, *_] = TABLES[wildcards.name]
+    if figure["kind"] != "recovery" or not exact_methods(name):
+        return []
+    return expand(rules.estimate_exactly.output.exact, name=name)
+
+
+def scaling_settings(wildcards):
+    own = {"seed": CONFIG["seed"], "experiment": wildcards.name}
+    return own | chosen(EXPERIMENTS[wildcards.name], "repeats")
 
 
 def report_settings(wildcards):
     return {
         "config": {key: value for key, value in CONFIG.items() if key != "batch_size"},
-        "tables": {name: list(tables_of(name, figure)) for name, figure in FIGURES.items()},
+        "overlay": {key: value for key, value in OVERLAY.items() if key != "batch_size"},
+        "tables": {name: tables_of(name, figure) for name, figure in FIGURES.items()},
         "text": [sources.file_digest(path) for path in sorted(TEMPLATES.iterdir())],
         "protocol": protocol.load(),
+        "version": sources.version("spinfer"),
     }

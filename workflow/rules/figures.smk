@@ -5,7 +5,8 @@ rule aggregate:
     """Make the table that a figure draws. That of an exact distribution needs no input."""
     input:
         estimates=table_estimates,  # of rule estimate
-        measurements=table_measurements,  # or of time_methods or study_map
+        measurements=table_measurements,  # or of time_methods, study_map or study_scaling
+        exact=exact_curves,  # of rule estimate_exactly
     output:
         table="results/tables/{name}.parquet",
     log:

@@ -1,185 +1,242 @@
-"""Every check holds on tables made to fit its claim, and fails on tables made to break it."""
+"""The verdicts on the real studies: they are the manual's, and each can be overturned."""
+
+from importlib import import_module
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from spinfer import methods
 from spinfer.replication.claims import CLAIMS, judge
-from spinfer.replication.claims.claim import plus_minus
+from spinfer.replication.claims.bias import from_size
+from spinfer.replication.claims.claim import Finding, Part
+from spinfer.replication.claims.wording import number
+from spinfer.replication.pipeline import experiments, protocol
 
-SIZES = [200, 1000, 2000, 8000]
-REMEDIES = ["sign-flip", "clustering"]
-
-
-def grid(**axes):
-    return pd.MultiIndex.from_product(axes.values(), names=list(axes)).to_frame(index=False)
-
-
-def summary(methods, N=SIZES, J=(1.5,), **columns):
-    table = grid(method=methods, N=N, J=J, parameter=["J", "h"])
-    table["true"] = table["mean"] = table["J"].where(table["parameter"] == "J", 0.1)
-    fixed = {
-        "std": 0.01,
-        "rmse": 0.01,
-        "repeats": 20,
-        "estimated": 20,
-        "m_mean": 0.0,
-        "m_std": 0.03,
-    }
-    return table.assign(**fixed).assign(**columns)
+ROOT = Path(__file__).parents[3]
+BY_ID = {claim.id: claim for claim in CLAIMS}
+NAMES = sorted({name for claim in CLAIMS for name in claim.tables})
+RANK = {"differs": 0, "partly": 1, "consistent": 2, "reproduced": 2}
 
 
-def peaks(count, **columns):
-    table = grid(N=SIZES, stability=["stable", "metastable", "stable"][:count])
-    return table.assign(J=1.5, width=lambda t: t["N"] ** -0.5, weight=0.3).assign(**columns)
+def staged(stage, **spec):
+    """The table that a stage writes."""
+    written = []
+    task = SimpleNamespace(spec=spec, write=written.append)
+    import_module(f"spinfer.replication.stages.{stage}").main(task)
+    return written[0]
 
 
-def times(methods, N, seconds):
-    return grid(method=methods, N=N).assign(seconds=seconds, se=0.001)
+def made(name, seed):
+    """A table as the workflow makes it, but for the timings, which are made up."""
+    folder, _, own = name.partition("/")
+    fixed, named = protocol.load().get(own), {"seed": seed, "experiment": own}
+    if folder == "studies":
+        return staged("study_equilibrium", **named)
+    if folder == "map":
+        return staged("study_map", **fixed | named | {"T": 10_000})
+    if folder == "scaling":
+        return staged("study_scaling", **named, repeats=fixed["repeats"])
+    if folder == "timings":
+        index = pd.MultiIndex.from_product([fixed["methods"], fixed["N"]], names=["method", "N"])
+        seconds = np.random.default_rng(seed).lognormal(size=len(index))
+        return index.to_frame(index=False).assign(seconds=seconds, hardware="a machine")
+    points = experiments.models(fixed)
+    if folder == "peaks":
+        return staged("find_peaks", points=points)
+    options = {m: methods.find("equilibrium", m).checked(fixed) for m in fixed["methods"]}
+    return staged("estimate_exactly", experiment=own, points=points, methods=options)
 
 
-def scores():
-    table = grid(
-        method=["mean-field", "yule-walker", "yule-walker-unclipped"], simulation=range(50)
-    )
-    noise, theirs = (
-        np.random.default_rng(0).normal(0, 0.03, (2, 150)),
-        table["method"] != "mean-field",
-    )
-    return table.assign(bias=0.5 * theirs + noise[0], rmse=5 + theirs + noise[1])
-
-
-def studies():
-    exact = grid(
-        study=["one spin", "gap", "round trip", "entropy shortfall", "least coupling"], N=[1, 2]
-    )
-    counts = grid(study=["counts"], model=["VDAR", "KIM"], past=["0, 0", "1, 0"], N=[2])
-    determinants = pd.DataFrame(
-        {"study": "determinant", "N": [1, 2, 3, 4], "value": [-2, 4, 8, -16]}
-    )
-    return pd.concat(
-        [
-            exact.assign(value=0.0, nu=0.5, chi=0.2),
-            counts.assign(value=0.3, se=0.001),
-            determinants,
-        ],
-        ignore_index=True,
-    )
-
-
-def as_the_papers_say():
-    sweep = [0.8, 1.0, 1.2, 1.4]
-    return {
-        "unique.peaks": peaks(1, mode1=0.922),
-        "unique": summary(["standard"]),
-        "unique_sweep": summary(["standard"], [1000], sweep, std=lambda t: t["J"] ** 4 / 50),
-        "symmetric_untreated": summary(["standard"], mean=1.0),
-        "symmetric": summary(REMEDIES),
-        "remedy_cost": times(REMEDIES, [200, 1000], [1, 1, 2, 2]),
-        "disjoint.peaks": peaks(2, weight=lambda t: 50 / t["N"]),
-        "overlap.peaks": peaks(2, weight=lambda t: 50 / t["N"]),
-        "metastable_sweep": summary(["standard"], [2000], sweep, mean=lambda t: t["true"] + t["J"]),
-        "disjoint": summary(REMEDIES),
-        "overlap": summary(REMEDIES, mean=lambda t: t["true"] + 0.015 * (t["N"] == 2000)),
-        "minor_peak": summary(["standard"], m_mean=-0.8),
-        "critical": summary(
-            ["standard", "critical"], mean=lambda t: t["true"] - 0.05 * (t["method"] == "standard")
-        ),
-        "near_critical": summary(["critical"], mean=lambda t: t["true"] + 0.02 + t["N"] / 1e5),
-        "two_species.peaks": pd.DataFrame(
-            {"state1": [-0.6436, 0.6489], "state2": [-0.6432, 0.6496]}
-        ),
-        "two_species": summary(REMEDIES),
-        "three_states.peaks": peaks(3),
-        "three_states": summary(REMEDIES, mean=lambda t: t["true"] + (t["method"] == "sign-flip")),
-        "equivalence": studies(),
-        "kim_time": times(["mean-field", "yule-walker"], [10, 10_000], [2, 30, 1, 31]),
-        "kim_accuracy": scores(),
+def all_tables(seed, known=()):
+    tables = {n: dict(known)[n] if n in known else made(n, seed) for n in NAMES if "summ" not in n}
+    # Fewer simulations than the figure's, at the same point, so only noisier.
+    return tables | {
+        "summaries/kim_accuracy": tables["scaling/kim_accuracy"].query("T == 10 * N == 1000")
     }
 
 
-def verdicts(tables, changes=(), assumed=()):
-    settings = {name: dict(assumed).get(name, ["grid"]) for name in tables}
-    return judge(tables, dict(changes), settings).set_index("id")
+@pytest.fixture(scope="module")
+def tables():
+    return all_tables(seed=2017)
 
 
-# A claim, the table that breaks it, the rows to change, and their new value.
-BREAKS = [
-    ("fv-peak", "unique.peaks", "N == 8000", "mode1", 0.92),
-    ("fv-peak", "unique.peaks", "N == 8000", "width", 1),
-    ("fv-unique", "unique", "N == 200 and parameter == 'h'", "mean", 0.12),
-    ("fv-unique", "unique", "N == 200", "std", 0.03),
-    ("fv-unique", "unique", "N == 200", "estimated", 19),
-    ("fv-error-growth", "unique_sweep", "J == 0.8 and parameter == 'h'", "std", 1),
-    ("fv-symmetric-fails", "symmetric_untreated", "N == 200", "m_mean", 0.5),
-    ("fv-symmetric-fails", "symmetric_untreated", "N == 200", "mean", 1.5),
-    ("fv-symmetric", "symmetric", "method == 'clustering' and N == 200", "mean", 2),
-    ("fv-flip-cheaper", "remedy_cost", "method == 'sign-flip' and N == 1000", "seconds", 3),
-    ("fv-metastable-peak", "overlap.peaks", "N == 8000", "weight", 0.4),
-    ("fv-metastable-peak", "disjoint.peaks", "N == 8000", "stability", "stable"),
-    ("fv-metastable-fails", "metastable_sweep", "J == 1.4 and parameter == 'J'", "mean", 1.4),
-    ("fv-disjoint", "disjoint", "method == 'sign-flip' and N == 200", "mean", 2),
-    ("fv-overlap", "overlap", "N == 2000 and parameter == 'J'", "mean", 1.54),
-    ("fv-overlap", "overlap", "N == 8000 and parameter == 'J'", "mean", 1.529),
-    ("fv-field-sign", "minor_peak", "N == 200", "mean", -0.1),
-    ("fv-critical", "critical", "method == 'standard' and N == 8000", "mean", 1.6),
-    ("fv-critical", "critical", "method == 'critical' and N == 200", "mean", 1.6),
-    ("fv-near-critical", "near_critical", "N == 200", "mean", 1.4),
-    ("fv-near-critical", "near_critical", "N == 200", "mean", 3),
-    ("fv-two-maxima", "two_species.peaks", "state1 > 0", "state2", 0.6497),
-    ("fv-two-species", "two_species", "N == 200 and parameter == 'h'", "mean", -0.06),
-    ("fv-two-species", "two_species", "N == 2000 and parameter == 'h'", "mean", -0.06),
-    ("fv-three-states", "three_states.peaks", "stability == 'metastable'", "weight", 0.001),
-    ("fv-three-states", "three_states", "method == 'sign-flip' and N == 200", "mean", 1.5),
-    ("fv-three-states", "three_states", "method == 'clustering' and N == 1000", "mean", 9),
-    ("clmt-one-spin", "equivalence", "study == 'one spin'", "value", 1e-6),
-    ("clmt-determinant", "equivalence", "study == 'determinant' and N == 4", "value", 16),
-    ("clmt-determinant", "equivalence", "study == 'determinant'", "value", 0),
-    ("clmt-invertible", "equivalence", "study == 'round trip'", "value", 1e-6),
-    ("clmt-invertible", "equivalence", "study == 'least coupling'", "value", -0.1),
-    ("clmt-theorem", "equivalence", "study == 'gap' and N == 2", "value", 0.1),
-    ("clmt-theorem", "equivalence", "model == 'KIM' and past == '1, 0'", "value", 0.31),
-    ("clmt-max-entropy", "equivalence", "study == 'entropy shortfall'", "value", 0.01),
-    ("clmt-time", "kim_time", "method == 'yule-walker' and N == 10", "seconds", 3),
-    ("clmt-time", "kim_time", "method == 'yule-walker' and N == 10000", "seconds", 10),
-    ("clmt-yule-walker", "kim_accuracy", "method == 'yule-walker'", "bias", -0.1),
-    ("clmt-yule-walker", "kim_accuracy", "method == 'yule-walker-unclipped'", "rmse", 4),
-    ("clmt-mean-field", "kim_accuracy", "method == 'mean-field' and simulation > 3", "bias", 0.12),
+@pytest.fixture(scope="module")
+def verdicts(tables):
+    return judge(tables, {}).set_index("id")
+
+
+def check(claim, tables):
+    return claim.check(*(tables[name] for name in claim.tables))
+
+
+pytestmark = pytest.mark.xdist_group("verdicts")
+
+
+def test_each_sentence_was_written_for_the_verdict_found(verdicts):
+    assert verdicts["verdict"].to_dict() == {claim.id: claim.worded_for for claim in CLAIMS}
+
+
+def test_every_verdict_has_a_table_with_numbers_in_it(tables):
+    for claim in CLAIMS:
+        evidence = check(claim, tables).tables
+        assert evidence, claim.id
+        for table in evidence.values():
+            assert 0 < len(table) <= 40, claim.id
+            assert table.select_dtypes("number").notna().any(axis=None), claim.id
+
+
+@pytest.mark.parametrize(
+    ("id", "words"),
+    [
+        ("fv-symmetric", "from N = 200 up. At N = 100"),
+        ("fv-symmetric", "0.098 in h"),
+        ("fv-metastable-fails", "20 of 30 pairs"),
+        ("fv-overlap", "J from 1.05 to 1.06 gives both"),
+        ("fv-two-maxima", "within 0.08%"),
+        ("fv-two-species", "from N = 400 up"),
+        ("fv-three-states", "from N = 400 up"),
+        ("clmt-theorem", "0.008 on average. The worst gap on our grid is 0.38, where"),
+        ("clmt-max-entropy", "0.059 nats"),
+        ("clmt-kim-entropy", "0.039 nats"),
+    ],
+)
+def test_findings_give_the_known_numbers(verdicts, id, words):
+    assert words in verdicts.loc[id, "finding"]
+
+
+# A claim, one of its tables, the rows to change, their column and its new value.
+CHANGES = [
+    ("fv-peak", "peaks/unique", "N == 8000", "mode1", 0.92),
+    ("fv-peak", "peaks/unique", "N == 8000", "width", 1),
+    ("fv-unique", "exact/unique", "N == 200 and parameter == 'h'", "exact", 0.169),
+    ("fv-unique", "exact/unique", "N == 200 and parameter == 'J'", "exact", 1.576),
+    ("fv-unique", "studies/sweeps", "N == 200", "std", 0.5),
+    ("fv-strong-coupling", "studies/sweeps", "J == 1.3 and N == 8000", "exact", 1),
+    ("fv-error-growth", "studies/sweeps", "J == 0.6 and parameter == 'h'", "std", 1),
+    ("fv-symmetric-fails", "studies/sweeps", "N == 100", "m", 0.01),
+    ("fv-symmetric-fails", "studies/sweeps", "N == 100", "exact", 1.5),
+    ("fv-symmetric", "exact/symmetric", "N == 100", "exact", "true"),
+    ("fv-metastable-peak", "peaks/overlap", "N == 8000", "weight", 0.49),
+    ("fv-metastable-peak", "peaks/disjoint", "N == 2000", "stability", "stable"),
+    ("fv-metastable-peak", "studies/sweeps", "N == 8000", "negative", 0.5),
+    ("fv-metastable-fails", "studies/sweeps", "N > 0", "exact", "true"),
+    ("fv-metastable-error-bars", "studies/sweeps", "J == 1", "std", 1e-9),
+    ("fv-disjoint", "studies/sweeps", "N < 500", "exact", "true"),
+    ("fv-overlap-fails", "studies/sweeps exact/overlap", "N > 0", "exact", 9),
+    ("fv-field-sign", "studies/sweeps", "N == 200", "exact", -0.1),
+    ("fv-critical", "exact/critical", "method == 'standard' and N == 8000", "exact", 1.001),
+    ("fv-critical", "exact/critical", "method == 'critical' and N == 200", "exact", 1.06),
+    ("fv-near-critical", "exact/near_critical", "N == 200", "exact", 0.99),
+    ("fv-near-critical", "exact/near_critical", "N == 200", "exact", 1.1),
+    ("fv-near-critical-standard", "exact/near_critical", "N == 200", "exact", 1),
+    ("fv-near-critical-field", "exact/near_critical", "N == 200", "exact", 0.00011),
+    ("fv-criticality-test", "studies/criticality", "N > 0", "power", 0.6),
+    ("fv-limits", "studies/limits", "equation == 29", "limit", 0.2),
+    ("fv-limits", "studies/limits", "equation == 32 and N == 10000", "value", 0.004),
+    ("fv-limits", "studies/limits", "equation == 34", "limit", 1.19),
+    ("fv-two-maxima", "peaks/two_species", "N > 0", "state1 state2", 0.6),
+    ("fv-two-species", "exact/two_species", "N == 200", "exact", "true"),
+    ("fv-three-states", "peaks/three_states", "N == 200", "weight", 0.001),
+    ("fv-three-states", "exact/three_states", "N == 200", "exact", "true"),
+    ("fv-three-states", "exact/three_states", "N == 600", "exact", 9),
+    ("clmt-theorem", "map/equivalence", "study == 'gap'", "value", 0),
+    ("clmt-theorem", "map/equivalence", "study == 'nearest gap'", "value", 0),
+    ("clmt-one-spin", "map/equivalence", "study == 'one spin' and nu == 0.9", "value", 1e-6),
+    ("clmt-determinant", "map/equivalence", "study == 'determinant' and N == 4", "value", 16),
+    ("clmt-determinant", "map/equivalence", "study == 'determinant'", "value", 0),
+    ("clmt-invertible", "map/equivalence", "study == 'round trip'", "value", 1e-6),
+    ("clmt-invertible", "map/equivalence", "study == 'least coupling'", "value", -0.1),
+    ("clmt-max-entropy", "map/equivalence", "study == 'step shortfall'", "value", 0),
+    ("clmt-kim-entropy", "map/equivalence", "study == 'path shortfall'", "value", 0),
+    ("clmt-yule-walker", "scaling/kim_accuracy", "method == 'yule-walker'", "bias", -0.1),
+    ("clmt-yule-walker", "scaling/kim_accuracy", "method == 'mean-field'", "rmse", 3),
+    ("clmt-mean-field", "scaling/kim_accuracy", "method == 'mean-field'", "bias", 0.01),
 ]
 
 
-def test_every_claim_can_hold_and_has_a_table_that_breaks_it():
-    found = verdicts(as_the_papers_say())
-    assert set(found["verdict"]) == {"reproduced"}
-    assert not found["borderline"].any()
-    assert {each[0] for each in BREAKS} == {claim.id for claim in CLAIMS}
+def changed(tables, names, rows, columns, value):
+    tables = tables | {name: tables[name].copy() for name in names.split()}
+    for table in (tables[name] for name in names.split()):
+        assert table.eval(rows).any()
+        for column in columns.split():
+            table.loc[table.eval(rows), column] = table["true"] if value == "true" else value
+    return tables
 
 
-@pytest.mark.parametrize(("claim", "name", "rows", "column", "value"), BREAKS)
-def test_a_broken_table_fails_its_claim_alone(claim, name, rows, column, value):
-    tables = as_the_papers_say()
-    tables[name].loc[tables[name].eval(rows), column] = value
-    found = verdicts(tables)
-    assert found.index[found["verdict"] == "differs"].tolist() == [claim]
-    assert "Fails" in found.loc[claim, "evidence"]
+def test_every_judged_claim_has_a_change_that_overturns_it():
+    judged = {claim.id for claim in CLAIMS if claim.worded_for != "not judged"}
+    assert {change[0] for change in CHANGES} == judged
 
 
-@pytest.mark.parametrize(("mean", "verdict"), [(1.509, "reproduced"), (1.511, "differs")])
-def test_a_measure_near_its_threshold_is_borderline(mean, verdict):
-    tables = as_the_papers_say()
-    tables["unique"].loc[0, "mean"] = mean
-    assert verdicts(tables).loc["fv-unique", ["verdict", "borderline"]].tolist() == [verdict, True]
+@pytest.mark.parametrize("change", CHANGES, ids=lambda change: change[0])
+def test_other_numbers_give_another_verdict(tables, change):
+    claim = BY_ID[change[0]]
+    assert RANK[check(claim, changed(tables, *change[1:])).verdict] != RANK[claim.worded_for]
 
 
-def test_assumed_and_changed_experiments_alter_the_verdict():
-    found = verdicts(as_the_papers_say(), {"unique": "it was changed"}, {"symmetric": ["N"]})
-    assert found.loc["fv-symmetric", "verdict"] == "consistent"
+def test_nothing_holds_on_missing_numbers(tables):
+    measured = ["exact", "std", "value", "power", "bias", "rmse", "width", "weight", "state1"]
+    blank = {
+        name: table.assign(**dict.fromkeys(table.columns.intersection(measured), np.nan))
+        for name, table in tables.items()
+    }
+    assert set(judge(blank, {})["verdict"]) <= {"differs", "partly", "not judged"}
+
+
+def test_a_sentence_for_another_verdict_gives_way_to_the_measurements(tables):
+    found = judge(changed(tables, "exact/unique", "N == 200", "exact", 3), {}).set_index("id")
+    assert found.loc["fv-unique", "verdict"] == "partly"
+    assert found.loc["fv-unique", "finding"].startswith(
+        "Partly: Eqs. 11-12: within the tolerance from N = 500 up."
+    )
+
+
+def test_a_changed_experiment_leaves_its_claims_unchecked(tables):
+    found = judge(tables, {"unique": "it was changed"}).set_index("id")
     assert found.index[found["verdict"] == "not checked"].tolist() == ["fv-peak", "fv-unique"]
     assert found.loc["fv-peak", "evidence"] == "it was changed"
 
 
-def test_values_are_rounded_to_their_errors():
-    assert [plus_minus(-1.23456, 0.0123), plus_minus(1234.5, 250)] == [
-        "−1.235 ± 0.012",
-        "1234 ± 250",
-    ]
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [1, 2, 3, 4, 5])
+def test_no_verdict_moves_with_the_seed_or_the_timings(tables, verdicts, seed):
+    unseeded = {name: tables[name] for name in NAMES if name.startswith(("exact", "peaks"))}
+    found = judge(all_tables(seed, unseeded), {})
+    assert found["verdict"].tolist() == verdicts["verdict"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("holds", "assumed", "verdict"),
+    [
+        ([True, [True, True], None], "", "reproduced"),
+        ([True], "N", "consistent"),
+        ([[True, False]], "", "partly"),
+        ([True, False], "N", "partly"),
+        ([False, [False], None], "N", "differs"),
+        ([None], "", "not judged"),
+    ],
+)
+def test_how_parts_add_up(holds, assumed, verdict):
+    assert Finding("", [Part("", each) for each in holds], {}, assumed).verdict == verdict
+
+
+def test_a_part_that_tests_no_row_is_an_error():
+    with pytest.raises(ValueError, match="no row"):
+        _ = Part("It holds.", []).outcome
+
+
+@pytest.mark.parametrize(
+    ("holds", "words"),
+    [([1, 1, 1], "at every N"), ([1, 0, 1], "from N = 10,000 up"), ([1, 1, 0], "at no large N")],
+)
+def test_the_size_from_which_a_claim_holds(holds, words):
+    assert from_size(pd.Series(holds, pd.Index([10, 100, 10_000], name="N"), bool)) == words
+
+
+def test_numbers_read_as_in_a_paper():
+    values = [-0.09756, 0.0001, 1.5, 200, 10_000, 1e-16, 0]
+    expected = ["−0.098", "0.0001", "1.5", "200", "10,000", "1e−16", "0"]
+    assert [number(value, 2) for value in values] == expected

@@ -1,28 +1,52 @@
-"""What a claim is made of, and the tests that several of them share."""
+"""What a claim is made of, and how its parts add up to a verdict."""
 
-import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-
-REMEDIES = ("sign-flip", "clustering")
-RECOVERS = "the truth is within one standard deviation of the mean"
+from numpy.typing import ArrayLike
+from pandas import DataFrame
 
 
 class Part(NamedTuple):
-    """One testable part of a claim, with what was measured.
+    """One test of a claim, or one reading of it: what was measured, and where the claim held.
 
-    `margin` is how far the measure is on the claim's side of the rule, in standard errors:
-    negative if the part fails, and infinite if it is exact.
+    `holds` has a truth value for each point tried. None marks a remark, which has no vote.
     """
 
     text: str
-    margin: float
+    holds: ArrayLike | None = None
+
+    @property
+    def outcome(self) -> str:
+        if self.holds is None:
+            return "Note"
+        if np.size(self.holds) == 0:
+            raise ValueError(f"no row of the tables tests this: {self.text}")
+        if np.all(self.holds):
+            return "Holds"
+        return "Partly" if np.any(self.holds) else "Fails"
 
 
-Check = Callable[..., Iterable[Part]]
+class Finding(NamedTuple):
+    """What a check found, in a sentence, in its parts, and in tables by their titles."""
+
+    sentence: str
+    parts: Sequence[Part]
+    tables: dict[str, DataFrame]
+    assumed: str = ""  # the values that the paper leaves open, and the range tried for them
+
+    @property
+    def verdict(self) -> str:
+        outcomes = {part.outcome for part in self.parts} - {"Note"}
+        if not outcomes:
+            return "not judged"
+        if outcomes == {"Holds"}:
+            return "consistent" if self.assumed else "reproduced"
+        return "differs" if outcomes == {"Fails"} else "partly"
+
+
+Check = Callable[..., Finding]
 
 
 class Claim(NamedTuple):
@@ -30,97 +54,33 @@ class Claim(NamedTuple):
     where: str
     says: str
     rule: str
-    tables: tuple[str, ...]  # the check's arguments: experiments, or their `.peaks`
-    figures: tuple[str, ...]
+    experiments: list[str]  # the claim is judged only while these are the papers'
+    tables: list[str]  # the check's arguments, by their paths under results/
+    figures: list[str]
+    worded_for: str  # the verdict that the check's sentence describes; it decides nothing
     check: Check
 
 
 def claim(
-    id: str, *, where: str, says: str, rule: str, tables: str, figures: str = ""
+    id: str,
+    *,
+    where: str,
+    says: str,
+    rule: str,
+    experiments: str,
+    tables: str,
+    figures: str = "",
+    worded_for: str,
 ) -> Callable[[Check], Claim]:
-    return lambda check: Claim(
-        id, where, says, rule, tuple(tables.split()), tuple(figures.split()), check
-    )
+    lists = experiments.split(), tables.split(), figures.split()
+    return lambda check: Claim(id, where, says, rule, *lists, worded_for, check)
 
 
-def exact(text: str, holds: object) -> Part:
-    return Part(text, math.inf if holds else -math.inf)
-
-
-def above(text: str, value: float, se: float, threshold: float = 0.0) -> Part:
-    """That a measured value exceeds a threshold. With no error to go by, it counts as exact."""
-    if not (se > 0 and np.isfinite(value)):
-        return exact(text, value > threshold)
-    return Part(text, (value - threshold) / se)
-
-
-def weakest(parts: Iterable[Part]) -> Part:
-    """That all of the parts hold, shown by the one nearest to failing."""
-    return min(parts, key=lambda part: part.margin)
-
-
-def plus_minus(value: float, error: float) -> str:
-    """A value to the two leading digits of its error."""
-    if not 0 < error < math.inf:
-        return f"{value:.4g}".replace("-", "−")
-    decimals = max(1 - math.floor(math.log10(error)), 0)
-    return f"{value:.{decimals}f} ± {error:.{decimals}f}".replace("-", "−")
-
-
-def se_of_mean(row: pd.Series) -> float:
-    return float(row["std"] / math.sqrt(max(row["estimated"], 1)))
-
-
-def se_of_log_std(row: pd.Series) -> float:
-    return 1 / math.sqrt(2 * max(row["estimated"] - 1, 1))
-
-
-def within_spread(text: str, offset: float, std: float, count: int) -> Part:
-    """That a mean is within one standard deviation of the truth. Both are uncertain."""
-    se = std * math.sqrt(1 / max(count, 1) + 1 / (2 * max(count - 1, 1)))
-    return above(text, std - abs(offset), se)
-
-
-def recovery(row: pd.Series) -> Part:
-    text = (
-        f"{row['parameter']} = {plus_minus(row['mean'], row['std'])} (mean ± s.d.) at"
-        f" N = {row['N']}, true {row['true']:g}".replace("true -", "true −")
-    )
-    if row["estimated"] < row["repeats"]:
-        return exact(f"{text}, and some repeats have no estimate", False)
-    return within_spread(text, row["mean"] - row["true"], row["std"], row["estimated"])
-
-
-def recovers(label: str, rows: pd.DataFrame) -> Part:
-    """That the truth is within one plotted standard deviation of the mean, in every row."""
-    parts = [recovery(row) for _, row in rows.iterrows()]
-    worst, hits = weakest(parts), sum(part.margin > 0 for part in parts)
-    return Part(f"{label}: {hits} of {len(parts)} recovered; worst, {worst.text}", worst.margin)
-
-
-def fails(label: str, rows: pd.DataFrame) -> Part:
-    """That at every N, some coupling is not recovered."""
-    couplings = rows[rows["parameter"].str.startswith("J")].groupby("N")
-    misses = [weakest(recovery(row) for _, row in at.iterrows()) for _, at in couplings]
-    closest = max(misses, key=lambda part: part.margin)
-    return Part(f"{label}: at best, {closest.text}", -closest.margin)
-
-
-def select(table: pd.DataFrame, **values: object) -> pd.DataFrame:
-    return table[(table[list(values)] == pd.Series(values)).all(axis=1)]
-
-
-def faster(times: pd.DataFrame, quick: str, slow: str) -> list[Part]:
-    """For each N, that one method takes less time than another."""
-    return [
-        above(f"{slow} takes {plus_minus(ratio, se)} times as long at N = {N}", ratio, se, 1)
-        for N, ratio, se in time_ratios(times, slow, quick)
-    ]
-
-
-def time_ratios(times: pd.DataFrame, over: str, under: str) -> list[tuple[int, float, float]]:
-    a, b = (select(times, method=method).set_index("N") for method in (over, under))
-    ratio = a["seconds"] / b["seconds"]
-    # Repeated calls agree far better than two machines or builds do, so a tenth is added.
-    se = ratio * np.hypot(np.hypot(a["se"] / a["seconds"], b["se"] / b["seconds"]).fillna(0), 0.1)
-    return list(zip(ratio.index, ratio, se, strict=True))
+def select(table: DataFrame, **values: object) -> DataFrame:
+    """The rows with these values in these columns."""
+    rows = table
+    for column, value in values.items():
+        rows = rows[rows[column] == value]
+    if rows.empty:
+        raise ValueError(f"the table has no row with {values}")
+    return rows

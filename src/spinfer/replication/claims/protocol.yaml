@@ -19,16 +19,10 @@ unique_sweep:
 symmetric:
   J: 1.5
   h: 0
-  N: [200, 500, 1000, 2000, 4000, 6000, 8000]
+  N: [100, 200, 500, 1000, 2000, 4000, 6000, 8000, 10000]
   methods: [sign-flip, clustering]
-  assumed: [N]
-
-symmetric_untreated:
-  J: 1.5
-  h: 0
-  N: [200, 1000, 8000]
-  methods: [standard]
-  assumed: [J, N]
+  flip: positive
+  assumed: [grid]
 
 remedy_cost:
   J: 1.5
@@ -43,14 +37,16 @@ disjoint:
   h: 0.001
   N: [200, 1000, 2000]
   methods: [sign-flip, clustering]
+  flip: positive
   assumed: [J, h, N]
 
 overlap:
   J: 1.05
   h: 0.0001
-  N: [1000, 2000, 3000, 4000, 6000, 8000]
+  N: [100, 200, 500, 1000, 2000, 3000, 4000, 6000, 8000, 10000]
   methods: [sign-flip, clustering]
-  assumed: [J, h, N]
+  flip: positive
+  assumed: [J, h, grid]
 
 metastable_sweep:
   J: [0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4, 1.5]
@@ -59,27 +55,19 @@ metastable_sweep:
   methods: [standard]
   assumed: [J, h, N]
 
-minor_peak:
-  J: 1.5
-  h: 0.1
-  N: [1000, 2000]
-  peak: minor
-  methods: [standard]
-  assumed: [J, h, N]
-
 critical:
   J: 1
   h: 0
-  N: [200, 500, 1000, 2000, 4000, 6000, 8000, 10000]
+  N: [100, 200, 500, 1000, 2000, 4000, 6000, 8000, 10000]
   methods: [standard, critical]
-  assumed: [N]
+  assumed: [grid]
 
 near_critical:
   J: 0.999
   h: 0.0001
-  N: [200, 500, 1000, 2000, 4000, 6000, 8000, 10000]
+  N: [100, 200, 500, 1000, 2000, 4000, 6000, 8000, 10000]
   methods: [standard, critical]
-  assumed: [N]
+  assumed: [grid]
 
 two_species:
   J:
@@ -88,6 +76,7 @@ two_species:
   h: [0.001, 0.002]
   N: [200, 400, 600, 800, 1000, 1500, 2000]
   methods: [sign-flip, clustering]
+  flip: positive
   assumed: [grid]
 
 three_states:
@@ -97,6 +86,7 @@ three_states:
   h: [0.32, -0.32]
   N: [200, 400, 600, 800, 1000, 1500, 2000]
   methods: [sign-flip, clustering]
+  flip: positive
   assumed: [grid]
 
 kim_time:

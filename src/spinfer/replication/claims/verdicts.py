@@ -1,56 +1,63 @@
-"""Run every claim's check, and turn its parts into a verdict."""
+"""Run every claim's check, and make a row of what it found."""
 
-import math
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
-from spinfer.replication.claims import kinetic, one_group, two_groups
-from spinfer.replication.claims.claim import Claim, Part
+from spinfer.replication.claims import (
+    benchmark,
+    critical,
+    equivalence,
+    one_state,
+    two_groups,
+    two_states,
+)
+from spinfer.replication.claims.claim import Claim
 
-CLAIMS = (*one_group.CLAIMS, *two_groups.CLAIMS, *kinetic.CLAIMS)
-BORDERLINE = 2.0  # standard errors between a measure and its rule's threshold
+CLAIMS = tuple(
+    claim
+    for module in (one_state, two_states, critical, two_groups, equivalence, benchmark)
+    for claim in module.CLAIMS
+)
 
 
-def judge(
-    tables: Mapping[str, pd.DataFrame],
-    changes: Mapping[str, str],
-    assumed: Mapping[str, Sequence[str]],
-) -> pd.DataFrame:
-    """One row a claim. `changes` says why an experiment cannot be used, and `assumed` which of
-    its settings the paper leaves open."""
-    return pd.DataFrame([_judge(claim, tables, changes, assumed) for claim in CLAIMS])
+def judge(tables: Mapping[str, pd.DataFrame], changes: Mapping[str, str]) -> pd.DataFrame:
+    """One row a claim. `changes` says, for an experiment that is no longer the papers', why."""
+    return pd.DataFrame([_statement(claim) | _judge(claim, tables, changes) for claim in CLAIMS])
 
 
-def _judge(
-    claim: Claim,
-    tables: Mapping[str, pd.DataFrame],
-    changes: Mapping[str, str],
-    assumed: Mapping[str, Sequence[str]],
-) -> dict[str, Any]:
-    experiments = list(dict.fromkeys(name.removesuffix(".peaks") for name in claim.tables))
-    verdict, margin = "not checked", math.nan
-    evidence = [changes[name] for name in experiments if name in changes]
-    if not evidence:
-        parts = list(claim.check(*(tables[name] for name in claim.tables)))
-        margin, evidence = min(part.margin for part in parts), list(map(_line, parts))
-        # The points inside a stated range are no assumption about the model.
-        open_ended = any({*assumed[name]} - {"grid"} for name in experiments)
-        verdict = "differs" if margin <= 0 else "consistent" if open_ended else "reproduced"
+def _statement(claim: Claim) -> dict[str, str]:
     return {
         "id": claim.id,
-        "verdict": verdict,
-        "borderline": abs(margin) < BORDERLINE,
-        "margin": margin,
+        "paper": claim.id.partition("-")[0].upper(),
         "where": claim.where,
         "says": claim.says,
         "rule": claim.rule,
-        "evidence": "\n".join(evidence),
         "figures": " ".join(claim.figures),
     }
 
 
-def _line(part: Part) -> str:
-    outcome = "Holds" if part.margin > 0 else "Fails"
-    return f"{outcome}{', borderline' * bool(abs(part.margin) < BORDERLINE)}: {part.text}"
+def _judge(
+    claim: Claim, tables: Mapping[str, pd.DataFrame], changes: Mapping[str, str]
+) -> dict[str, Any]:
+    if reasons := "; ".join(changes[name] for name in claim.experiments if name in changes):
+        return {
+            "verdict": "not checked",
+            "finding": f"In this run, {reasons}.",
+            "assumed": "",
+            "evidence": reasons,
+            "tables": "{}",
+        }
+    finding = claim.check(*(tables[name] for name in claim.tables))
+    lines = [f"{part.outcome}: {part.text}" for part in finding.parts]
+    # After an edit to an estimator, a sentence written for another outcome must not stand.
+    sentence = finding.sentence if finding.verdict == claim.worded_for else " ".join(lines)
+    return {
+        "verdict": finding.verdict,
+        "finding": sentence,
+        "assumed": finding.assumed,
+        "evidence": "\n".join(lines),
+        "tables": json.dumps({title: t.to_csv(index=False) for title, t in finding.tables.items()}),
+    }

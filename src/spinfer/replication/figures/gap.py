@@ -8,9 +8,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from spinfer.app.style import BLUE, COLOURS, MARKERS, PAGE, RED
+from spinfer.app.style import BLUE, COLOURS, GREY, MARKERS, PAGE, RED
 
 _ROUNDING = 1e-12
+_OTHER_GAPS = {
+    "typical gap": (":", "Eq. 9, mean over time"),
+    "nearest gap": ("--", "nearest KIM, worst past"),
+}
 
 
 def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
@@ -23,8 +27,15 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
     for (chi, rows), colour, marker in zip(gaps.groupby("chi"), cycle(COLOURS), cycle(MARKERS)):
         style = {"color": colour, "marker": marker}
         top = rows[rows["N"] == rows["N"].max()]
-        label = rf"$\chi = {chi:g}$ (no gap below $N = {rows['N'].min()}$)"
-        by_strength.loglog(top["nu"], top["value"], label=label, **style)
+        by_strength.loglog(top["nu"], top["value"], label=rf"$\chi = {chi:g}$", **style)
+        same = table[(table["chi"] == chi) & (table["N"] == top["N"].max())]
+        for study, (dashes, _) in _OTHER_GAPS.items():
+            by_strength.loglog(
+                "nu", "value", dashes, data=same[same["study"] == study], c=colour, label=""
+            )
+    by_strength.plot([], [], "-", c=GREY, label="Eq. 9, worst past")
+    for dashes, label in _OTHER_GAPS.values():
+        by_strength.plot([], [], dashes, c=GREY, label=label)
     rows = gaps[(gaps["chi"] == gaps["chi"].min()) & gaps["nu"].isin(strengths)]
     for nu, curve in rows.groupby("nu"):
         by_size.loglog("N", "value", "o-", data=curve, color=COLOURS[0], mfc="white", lw=0.8)
@@ -32,12 +43,12 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
         end = curve[["N", "value"]].iloc[-1]
         by_size.annotate(rf"$\nu = {nu:g}$", end, (5, -2), textcoords="offset points", size=8)
     by_strength.set(xlabel=r"coupling strength $\nu$", title=f"$N = {gaps['N'].max()}$")
-    by_strength.set_ylabel(r"largest $|P_\mathrm{KIM} - P_\mathrm{VDAR}|$")
-    by_strength.legend(loc="lower right")
+    by_strength.set_ylabel(r"$|P_\mathrm{KIM} - P_\mathrm{VDAR}|$")
+    by_strength.legend(loc="lower right", fontsize=8, labelspacing=0.2, borderaxespad=0.1)
     by_size.margins(x=0.06)
     by_size.set(
         xlabel="number of spins $N$",
-        title=rf"$\chi = {rows['chi'].min():g}$; hollow: pasts sampled",
+        title=rf"Worst past, $\chi = {rows['chi'].min():g}$; hollow: pasts sampled",
     )
     _counts(lower.subplots(), table[table["study"] == "counts"], experiments[0]["T"])
     return figure

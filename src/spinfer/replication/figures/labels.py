@@ -38,6 +38,11 @@ def kinetic(method: str) -> tuple[str, str, str]:
     return KINETIC.get(method, (method, GREY, "o"))
 
 
+def method_name(method: str) -> str:
+    """As plain text, for a table."""
+    return EQUILIBRIUM.get(method) or kinetic(method)[0].replace(r"$\Psi$", "Ψ").replace("$", "")
+
+
 def symbol(parameter: str) -> str:
     """J12 as mathematics, without the dollars."""
     return f"{parameter[0]}_{{{parameter[1:]}}}" if parameter[1:] else parameter

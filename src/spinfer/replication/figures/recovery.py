@@ -4,8 +4,9 @@ from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
-from spinfer.app.style import BLUE, RED, panels
+from spinfer.app.style import BLUE, RED, SKY, panels
 from spinfer.replication.figures.labels import EQUILIBRIUM, model_parameters, sampling, symbol
 
 
@@ -22,6 +23,9 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
                 axes.axhline(rows["true"].iloc[0], color=RED, label="true value")
             else:
                 axes.plot(rows[x], rows["true"], color=RED, label="true value")
+            if "exact" in rows and rows["exact"].notna().any():
+                label = r"exact, $M \to \infty$"
+                axes.plot(rows[x], rows["exact"], color=SKY, lw=2.5, zorder=1, label=label)
             label = "mean $\\pm$ standard deviation"
             axes.errorbar(rows[x], rows["mean"], rows["std"], fmt="o", c=BLUE, lw=0.9, label=label)
             if failed := (rows["repeats"] - rows["estimated"]).sum():
@@ -31,9 +35,20 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
     for top, bottom, method in zip(grid[0], grid[-1], methods, strict=True):
         top.set_title(EQUILIBRIUM.get(method, method))
         bottom.set_xlabel("number of spins $N$" if x == "N" else f"true ${x}$")
+        if x == "N" and table["N"].max() > 20 * table["N"].min():
+            bottom.set_xscale("log")
+            bottom.xaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
+            if table["N"].max() < 100 * table["N"].min():
+                bottom.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     title = f"{',  '.join(model_parameters(experiments[0]))}\n{sampling(experiments[0])}"
     legend = figure.legend(
-        *grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=2, title=title
+        *grid[0, 0].get_legend_handles_labels(),
+        loc="outside upper center",
+        ncols=3,
+        title=title,
+        columnspacing=1,
+        handlelength=1.2,
+        handletextpad=0.5,
     )
     legend.get_title().set_multialignment("center")
     return figure

@@ -22,6 +22,7 @@ KINDS = {
     "coverage": Kind("equilibrium", ("methods",)),
     "benchmark": Kind("kinetic", ("timing",), most_swept=1, fixed=("h", "strength")),
     "readings": Kind("kinetic", most_swept=0),
+    "scaling": Kind("kinetic"),
     "learning": Kind("kinetic", ("methods",), most_swept=3, other_models=("pairwise",)),
     "links": Kind("scenarios", ("methods",), fixed=("N", "T")),
     "structure": Kind(

@@ -6,7 +6,6 @@ from spinfer.replication.pipeline.experiments import Settings, points
 from spinfer.replication.pipeline.settings import complete, read_yaml
 from spinfer.replication.pipeline.sources import PACKAGE
 
-WITH_PEAKS = ("unique", "disjoint", "overlap", "two_species", "three_states")
 _SCALE = {"samples": 1000, "repeats": 20}
 
 

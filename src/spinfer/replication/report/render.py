@@ -4,47 +4,69 @@ import base64
 import io
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import pandas as pd
-import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup, escape
-from matplotlib import rcParams
-from matplotlib.mathtext import math_to_image
+from matplotlib.path import Path as Outline
+from matplotlib.textpath import TextPath
 from PIL import Image
 
 from spinfer.app.style import style
+from spinfer.replication.report.content import TEMPLATES
 
-_TEMPLATES = Path(__file__).parent / "templates"
-_MOST_ROWS = 1000
+_EM = 100  # units of an outline
+_SVG_COMMANDS = {
+    Outline.MOVETO: "M",
+    Outline.LINETO: "L",
+    Outline.CURVE3: "Q",
+    Outline.CURVE4: "C",
+    Outline.CLOSEPOLY: "Z",
+}
 
 
 def render(template: str, **content: Any) -> str:
     environment = Environment(
-        loader=FileSystemLoader(_TEMPLATES),
+        loader=FileSystemLoader(TEMPLATES),
         autoescape=select_autoescape(),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(typeset=_typeset, embedded=_embedded, tabulated=_tabulated)
-    notes = yaml.safe_load((_TEMPLATES / "notes.yaml").read_bytes())
-    return environment.get_template(template).render(notes=notes, **content)
+    environment.filters.update(
+        typeset=_typeset, embedded=_embedded, thumbnail=_thumbnail, as_csv=_as_csv
+    )
+    return environment.get_template(template).render(**content)
 
 
 def small_copy(picture: Path, dpi: int) -> bytes:
     """A figure drawn at 300 dots an inch, as a small PNG."""
     with Image.open(picture) as image:
-        size = (image.width * dpi // 300, image.height * dpi // 300)
+        size = (max(image.width * dpi // 300, 1), max(image.height * dpi // 300, 1))
         smaller = image.convert("RGB").resize(size, Image.Resampling.LANCZOS, reducing_gap=2)
     buffer = io.BytesIO()
     smaller.save(buffer, "png", optimize=True)
     return buffer.getvalue()
 
 
-def _embedded(picture: Path) -> str:
-    return _data(picture.read_bytes(), "png")
+def _embedded(file: Path) -> str:
+    return _data(file.read_bytes(), "application/pdf" if file.suffix == ".pdf" else "image/png")
+
+
+def _thumbnail(picture: Path) -> str:
+    return _data(small_copy(picture, dpi=36), "image/png")
+
+
+def _data(content: bytes, kind: str) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def _as_csv(table: pd.DataFrame) -> str:
+    # The mark at the start makes a spreadsheet read Greek heads as UTF-8.
+    text = table.to_csv(index=False)
+    return "data:text/csv;charset=utf-8," + quote(text if text.isascii() else f"\ufeff{text}", ",")
 
 
 def _typeset(text: str) -> Markup:
@@ -54,22 +76,20 @@ def _typeset(text: str) -> Markup:
 
 
 def _formula(latex: str) -> Markup:
-    # As outlines, it looks the same whatever fonts a browser has.
-    drawing = io.BytesIO()
+    """Outlines in the colour of the text around them, so they need no font and suit dark mode."""
     with style():
-        rcParams.update({"font.size": 14, "figure.constrained_layout.use": False})
-        depth = math_to_image(f"${latex}$", drawing, format="svg")
-    tag = '<img class="math" alt="{}" style="vertical-align: -{:.1f}pt" src="{}">'
-    return Markup(tag).format(latex, depth, _data(drawing.getvalue(), "svg+xml"))
-
-
-def _data(image: bytes, kind: str) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"
-
-
-def _tabulated(table: pd.DataFrame) -> Markup:
+        outline = TextPath((0, 0), f"${latex}$", size=1.15 * _EM)
+        segments = list(outline.iter_segments(simplify=False))
+    steps = [
+        _SVG_COMMANDS[code]
+        + ("" if code == Outline.CLOSEPOLY else " ".join(f"{x:.1f}" for x in xy))
+        for xy, code in segments
+    ]
+    left, bottom, width, height = outline.get_extents().padded(3).bounds
     return Markup(
-        table.to_html(
-            index=False, border=0, na_rep="", float_format="{:.5g}".format, max_rows=_MOST_ROWS
-        )
+        '<svg class="math" role="img" aria-label="{}" viewBox="{:.1f} {:.1f} {:.1f} {:.1f}"'
+        ' style="width: {:.3f}em; vertical-align: {:.3f}em">'
+        '<path transform="scale(1 -1)" fill="currentColor" d="{}"/></svg>'
+    ).format(
+        latex, left, -bottom - height, width, height, width / _EM, bottom / _EM, "".join(steps)
     )

@@ -9,7 +9,8 @@ _MEASURED = ["repeat", "true", "estimate", "se", "m", "note"]  # the other colum
 
 
 def main(task: Task) -> None:
-    estimates = pd.concat(map(task.read, task.inputs))
+    curves = task.inputs_in("exact").values()
+    estimates = pd.concat(task.read(path) for path in task.inputs if path not in curves)
     point = [column for column in estimates if column not in _MEASURED]
     estimates = estimates[estimates["parameter"].str.startswith(task.spec.get("show", ""))]
     error = estimates["estimate"] - estimates["true"]
@@ -28,7 +29,10 @@ def main(task: Task) -> None:
         m_mean=("m", "mean"),
         m_std=("m", "std"),
     )
-    task.write(summary.assign(rmse=summary["rmse"] ** 0.5).reset_index())
+    summary = summary.assign(rmse=summary["rmse"] ** 0.5).reset_index()
+    for path in curves:
+        summary = summary.merge(task.read(path), how="left")
+    task.write(summary)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,8 @@ from spinfer.replication.stages.support.task import Task, run
 
 
 def main(task: Task) -> None:
-    tables = dict(zip(task.spec["tables"], map(task.read, task.inputs), strict=True))
-    task.write(claims.judge(tables, task.spec["changes"], task.spec["assumed"]))
+    tables = {f"{path.parent.name}/{path.stem}": task.read(path) for path in task.inputs}
+    task.write(claims.judge(tables, task.spec["changes"]))
 
 
 if __name__ == "__main__":

@@ -33,10 +33,7 @@ def _rows(
     m: Array,
     counts: Array,
 ) -> Iterator[dict[str, Any]]:
-    k, sizes = len(point["h"]), point["sizes"]
-    upper = np.triu_indices(k)
-    names = [f"J{a + 1}{b + 1}" for a, b in zip(*upper, strict=True)]
-    names = ["J", "h"] if k == 1 else names + [f"h{group + 1}" for group in range(k)]
+    names, k, sizes = histograms.parameter_names(point), len(point["h"]), point["sizes"]
     true = join(point["J"], point["h"])
     if ":" in spec["method"]:  # a user's function takes the samples one by one
         result = fitters.attempt(estimator, m.repeat(counts, axis=0), np.array(sizes))

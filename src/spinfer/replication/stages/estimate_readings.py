@@ -14,11 +14,11 @@ def main(task: Task) -> None:
     task.write(
         histories.row(known | {"method": reading} | scores.of_couplings(J, true), J=J, h=h)
         for known, spins, true in histories.read(task)
-        for reading, (J, h) in _readings(spins, task.spec["options"]["clip"]).items()
+        for reading, (J, h) in readings(spins, task.spec["options"]["clip"]).items()
     )
 
 
-def _readings(spins: Array, clip: float) -> dict[str, tuple[Array, Array]]:
+def readings(spins: Array, clip: float) -> dict[str, tuple[Array, Array]]:
     clipped, unclipped = (
         fitters.parameters(fitters.attempt(fit, spins, "yule-walker", clip=each), spins.shape[1])
         for each in (clip, False)

@@ -6,11 +6,11 @@ from spinfer.replication.stages.support.task import Task, replacing, run
 
 
 def main(task: Task) -> None:
-    content, page = gather(task.inputs[0].parents[1], task.spec), task.outputs[0]
+    content, page = gather(task.inputs, task.spec), task.outputs[0]
     if content["counts"]["not checked"]:
         raise ValueError("some claims were not checked; refresh the docs from the default settings")
     (page.parent / "figures").mkdir(parents=True, exist_ok=True)
-    for figure in content["figures"]:
+    for figure in content["figures"].values():
         with replacing(page.parent / "figures" / figure["picture"].name) as draft:
             draft.write_bytes(small_copy(figure["picture"], dpi=120))
     with replacing(page) as draft:

@@ -17,7 +17,7 @@ def main(task: Task) -> None:
     versions = task.record()["versions"]
     page = render(
         "index.html",
-        **gather(task.outputs[0].parents[1], task.spec),
+        **gather(task.inputs, task.spec),
         key=task.spec["key"],
         settings=yaml.safe_dump(task.spec["config"], default_flow_style=None, sort_keys=False),
         run={

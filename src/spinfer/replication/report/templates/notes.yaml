@@ -1,26 +1,105 @@
 # The report's fixed text, shared by the page and by docs/replication.md. LaTeX is between dollars.
 
+papers:
+  CLMT:
+    authors: Campajola, Lillo, Mazzarisi & Tantari
+    title: On the equivalence between the Kinetic Ising Model and discrete autoregressive processes
+    arxiv: "2008.10666"
+    about: >-
+      Two models of binary time series: the kinetic Ising model (KIM) and the vector discrete
+      autoregressive process (VDAR).
+    findings: [clmt-theorem, clmt-max-entropy, clmt-yule-walker, clmt-mean-field] # weightiest first
+  FV:
+    authors: Fedele & Vernia
+    title: Inverse problem for multi-species mean field models in the low temperature phase
+    arxiv: "1701.04040"
+    about: >-
+      Finding the couplings J and fields h of N spins in equilibrium, when the system has several
+      states.
+    findings: [fv-symmetric, fv-three-states, fv-two-species, fv-critical, fv-criticality-test]
+
 verdicts:
-  reproduced: It holds, at the parameters that the paper states.
-  consistent: It holds, with parameters that we had to assume.
-  differs: Some part fails the rule. The evidence says which, and by how much.
-  not checked: The configuration changed or shrank its experiment.
+  reproduced: It holds at the parameters that the paper states.
+  consistent: It holds with values that we assumed, and over a sweep of those values.
+  partly: It holds over part of the range, or under some fair readings.
+  differs: It fails under every fair reading.
+  not judged: We show the numbers, but they cannot test the paper.
+  not checked: This run changed or shrank its experiment.
+
+method: >-
+  In bold is what a paper says, and below it what we find. We judge an equilibrium estimator by its
+  bias, which is its error on the exact distribution, as if the samples were infinitely many. It
+  “recovers” the parameters if that bias is at most 5% in each J and 0.05 in each h. This tolerance
+  is ours, since the papers give none, so each claim also gives the biases themselves. The error
+  bars behind a verdict come from 1000 repeats, while the figures keep the paper's 20. No verdict
+  rests on a timing.
+
+titles:
+  mf_vs_yw: CLMT, Fig. 1
+  mf_vs_yw_scaling: CLMT's benchmark at other sizes
+  yw_readings: Three routes from Yule-Walker to J
+  map_gap: The gap between the KIM and VDAR
+
+symbols:
+  $N$: The number of spins. Each spin $s_i$ is −1 or +1.
+  $J$, $h$: >-
+    The couplings and the fields, with the temperature absorbed. A hat, as in $\hat{J}$, marks an
+    estimate.
+  $m$, $m^*$: The magnetization, or mean spin, of a configuration; a solution of FV's Eq. 4.
+  $m_l$, $\alpha_l$: The magnetization of group $l$, and that group's share of the spins.
+  $M$: The number of independent configurations in one sample.
+  $\chi$, $\hat{\chi}$ in FV: >-
+    The susceptibility $N \, \mathrm{Var}(m)$, and its counterpart at the critical point,
+    $\sqrt{N} \, \mathrm{Var}(m)$.
+  Sign flip: FV's remedy for two mirrored states, which negates every configuration with $m < 0$.
+  Clustering: FV's remedy for any number of states, which inverts each peak alone and averages.
+  KIM: The kinetic Ising model. $J_{ij}$ is the effect of spin $j$ on spin $i$ one step later.
+  VDAR: >-
+    The vector discrete autoregressive process of order one, VDAR(1), in which a spin either copies
+    a past value or is drawn afresh. It writes a spin as $X = (1 + s) / 2$.
+  $\nu$, $\lambda$, $\chi$ in CLMT: >-
+    The probabilities that spin $i$ copies ($\nu_i$), that it then copies spin $j$
+    ($\lambda_{ij}$), and that a fresh draw is up ($\chi_i$).
+  $T$: The number of time steps.
+  $\Psi$: Yule-Walker's regression of the spins on their past, which estimates $\nu_i \lambda_{ij}$.
+  Bias, RMSE: >-
+    The mean error of an estimate, and the root of its mean squared error. CLMT divide both by the
+    mean coupling.
+  $n$, $M_n$: $n = N + 1$, and $M_n$ is the matrix of CLMT's Eq. 9.
+  Nat: The unit of entropy with natural logarithms.
 
 equations:
+  - name: The states of one group (FV, Eq. 4)
+    formula: $m = \tanh(J m + h)$
+  - name: The states of several groups (FV, Eq. 22)
+    formula: $m_l = \tanh(h_l + \, \sum_r \, \alpha_r J_{lr} m_r)$
   - name: The distribution of the magnetization (FV, Eq. 13, corrected)
     formula: $P(m) \propto \binom{N}{N(1+m)/2} \, e^{N (J m^2 / 2 + h m)}$
-  - name: The standard inversion (FV, Eqs. 11-12)
+  - name: The standard inversion, with the sample's mean for m (FV, Eqs. 11-12)
     formula: $\hat{J} = \dfrac{1}{1 - m^2} - \dfrac{1}{\chi}, \quad \hat{h} = \tanh^{-1} m - \hat{J} m$
-  - name: The critical inversion (FV, Eq. 17)
+  - name: The critical inversion (FV, Eq. 17); Eq. 19 puts it into Eq. 12
     formula: $\hat{J}^2 = \dfrac{\sqrt{6} \, \Gamma(3/4)^2}{\pi \hat{\chi} \sqrt{(1 - m^2)(1 - 3 m^2)}}$
-  - name: The kinetic Ising model, KIM (CLMT, Eq. 1), is logistic in the past
-    formula: $P(s_i = 1) = \dfrac{1 + \tanh(h_i + \sum_j J_{ij} s_j)}{2}$
-  - name: VDAR(1) (CLMT, Eq. 6) is linear in it
-    formula: $P(X_i = 1) = \nu_i \sum_j \lambda_{ij} X_j + (1 - \nu_i) \chi_i$
+  - name: Two equal groups with two states (FV, Eq. 26)
+    formula: $J_{11} = J_{22} = 1.4, \quad J_{12} = 0.98, \quad h = (0.001, \, 0.002)$
+  - name: Two equal groups with three states (FV, Eq. 27)
+    formula: $J_{11} = J_{22} = 2.8, \quad J_{12} = 0.7, \quad h = (0.32, \, {-0.32})$
+  - name: The KIM is logistic in the past spins (CLMT, Eq. 1)
+    formula: $P(s_i = 1) = \dfrac{1 + \tanh(h_i + \, \sum_j \, J_{ij} s_j)}{2}$
+  - name: VDAR is linear in them (CLMT, Eq. 6)
+    formula: $P(X_i = 1) = \nu_i \, \sum_j \, \lambda_{ij} X_j + (1 - \nu_i) \chi_i$
+  - name: >-
+      The map (CLMT, Eq. 9, a row at a time) equates the two after the pasts whose first k spins
+      are down and whose others are up, for k from 0 to N
+    formula: >-
+      $h_i - \, \sum_{j \leq k} \, J_{ij} + \, \sum_{j > k} \, J_{ij} = \tanh^{-1}(2 p_k - 1), \quad
+      p_k = \nu_i \, \sum_{j > k} \, \lambda_{ij} + (1 - \nu_i) \chi_i$
 
 misprints:
   - FV's Eq. 13 lacks a factor $N$ in its exponent, which must be $N (J m^2 / 2 + h m)$.
   - FV's Eqs. 30 and 37 print $\langle m^2 \rangle$ where $\langle m \rangle^2$ is meant.
+  - >-
+    The maxima that FV print after Eq. 26 are off in their last digits, as an optimizer's tolerance
+    would leave them.
   - >-
     CLMT's $\Lambda^{-1}$, after Eq. 10, has the wrong sign. The matrix of Eq. 9 makes up for it,
     so the map itself is unaffected.
@@ -30,11 +109,12 @@ departures:
     We worked from the papers' text, without their images. So we check what the text says of a
     figure, and never claim that ours looks like the original.
   - >-
-    FV flip every magnetization to one sign. We flip the minority side of the leading axis, since
-    always flipping to positive would turn $h = -0.22$ into a positive field.
+    FV's figures use their own sign flip, which turns every magnetization to the positive side. For
+    other data spinfer flips the minority by default, since FV's flip would turn $h = -0.22$ into a
+    positive field.
   - >-
-    FV leave the threshold of clustering open. We use a Gaussian density of width $0.3 \sigma$,
-    where $\sigma^2$ is the total variance, and find the number of states from the data.
+    FV leave the threshold of clustering open. We use a Gaussian density whose width is 0.3 times
+    the standard deviation of $m$, and find the number of states from the data.
   - >-
     CLMT do not say what they did when Yule-Walker gives a probability outside $(0, 1)$. We clip it
     to $[1/2T, 1 - 1/2T]$, which sets much of the error, and so also show the unclipped spins alone.

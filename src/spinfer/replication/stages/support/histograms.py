@@ -17,6 +17,15 @@ def describe(point: dict[str, Any]) -> dict[str, float]:
     return {"N": point["N"], "J": J, "h": h} | point.get("swept", {})
 
 
+def parameter_names(point: dict[str, Any]) -> list[str]:
+    """Of J's upper triangle followed by h."""
+    k = len(point["h"])
+    if k == 1:
+        return ["J", "h"]
+    couplings = [f"J{a + 1}{b + 1}" for a, b in zip(*np.triu_indices(k), strict=True)]
+    return couplings + [f"h{group + 1}" for group in range(k)]
+
+
 def magnetization_columns(m: Array, prefix: str = "m") -> dict[str, Array]:
     return {f"{prefix}{group + 1}": column for group, column in enumerate(m.T)}
 

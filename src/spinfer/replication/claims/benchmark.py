@@ -1,0 +1,140 @@
+"""CLMT's claims about mean field against Yule-Walker (§3)."""
+
+from pandas import DataFrame
+
+from spinfer.replication.claims.claim import Finding, Part, claim, select
+from spinfer.replication.claims.timing import TIMES_CANNOT_JUDGE, time_ratios
+from spinfer.replication.claims.wording import number, percent, span, swept
+
+_NAMES = {
+    "mean-field": "mean field",
+    "naive": "naive mean field",
+    "likelihood": "maximum likelihood",
+    "yule-walker": "Yule-Walker, clipped",
+    "yule-walker-unclipped": "Yule-Walker, unclipped spins",
+    "yule-walker-psi": "Yule-Walker, Ψ as J",
+}
+
+
+def _means(scores: DataFrame, method: str) -> DataFrame:
+    """A method's mean bias and RMSE over the simulations, for each T / N and N."""
+    rows = select(scores, method=method)
+    return rows.groupby([(rows["T"] // rows["N"]).rename("T / N"), "N"])[["bias", "rmse"]].mean()
+
+
+def _table(scores: DataFrame, score: str, *methods: str) -> DataFrame:
+    return DataFrame({_NAMES[m]: _means(scores, m)[score] for m in methods}).reset_index()
+
+
+@claim(
+    "clmt-yule-walker",
+    where="§3, Fig. 1",
+    says="Yule-Walker has a positive bias, and a larger RMSE than mean field.",
+    rule="Both hold for the mean over the simulations, at every N and for T = 10N and 100N, whether"
+    " probabilities outside (0, 1) are clipped or their spins left out. Yule-Walker's Ψ becomes J"
+    " through Eq. 9, the only route that the paper gives.",
+    experiments="kim_accuracy",
+    tables="summaries/kim_accuracy scaling/kim_accuracy",
+    figures="mf_vs_yw yw_readings mf_vs_yw_scaling",
+    worded_for="consistent",
+)
+def yule_walker(drawn: DataFrame, scores: DataFrame) -> Finding:
+    rival, parts = _means(scores, "mean-field"), []
+    for method in ("yule-walker", "yule-walker-unclipped"):
+        own = _means(scores, method)
+        ratio = own["rmse"] / rival["rmse"]
+        text = f"{_NAMES[method]}: a bias from {span(own['bias'], 2)}, and {span(ratio, 2)} times"
+        parts.append(Part(f"{text} the RMSE of mean field.", (own["bias"] > 0) & (ratio > 1)))
+    psi, plain = (_means(drawn, method).iloc[0] for method in ("yule-walker-psi", "mean-field"))
+    parts.append(
+        Part(
+            f"If Ψ itself were taken as J, Fig. 1 would show a bias of {number(psi['bias'], 2)} and"
+            f" an RMSE of {number(psi['rmse'])}, against {number(plain['rmse'])} for mean field."
+            " So it is Eq. 9, not the method of moments, that costs the accuracy."
+        )
+    )
+    long, long_rival = _means(scores, "yule-walker").loc[100, 100], rival.loc[100, 100]
+    methods = "mean-field", "yule-walker", "yule-walker-unclipped", "yule-walker-psi"
+    return Finding(
+        "Mean field beats Yule-Walker at every size, as the paper says, also at T = 100N, where"
+        f" nothing needs clipping (an RMSE of {number(long_rival['rmse'])} against"
+        f" {number(long['rmse'])} at N = 100). The loss comes from Eq. 9: with Ψ taken as J, the"
+        " ranking reverses.",
+        parts,
+        {
+            "Bias, over the mean coupling": _table(scores, "bias", *methods),
+            "RMSE, over the mean coupling": _table(scores, "rmse", *methods),
+        },
+        f"The histograms have {swept(drawn, 'N')}, and clip at 1/2T. We tried"
+        f" {swept(scores, 'N')}, with and without clipping.",
+    )
+
+
+@claim(
+    "clmt-mean-field",
+    where="§3, Fig. 1",
+    says="The bias of mean field is close to zero.",
+    rule="At the paper's T = 10N and at every N, the bias is under 5% of the mean coupling; or,"
+    " read beside the other errors, under a tenth of the RMSE and less than Yule-Walker's.",
+    experiments="kim_accuracy",
+    tables="summaries/kim_accuracy scaling/kim_accuracy",
+    figures="mf_vs_yw yw_readings mf_vs_yw_scaling",
+    worded_for="partly",
+)
+def mean_field(drawn: DataFrame, scores: DataFrame) -> Finding:
+    means, figure = _means(scores, "mean-field"), _means(drawn, "mean-field").iloc[0]
+    own, theirs = means.loc[10], _means(scores, "yule-walker").loc[10]
+    share = own["bias"].abs() / own["rmse"]
+    likelihood, naive = (_means(scores, m).loc[10, 100]["bias"] for m in ("likelihood", "naive"))
+    of_noise = percent(figure["bias"] / figure["rmse"], 1)
+    longer = percent(means.loc[100]["bias"].abs().max(), 1)
+    return Finding(
+        f"Mean field's bias is close to zero beside its noise, at {of_noise} of the RMSE, but it is"
+        f" {percent(figure['bias'])} of the mean coupling. Maximum likelihood has as much at"
+        " T = 10N, and at T = 100N it all but vanishes.",
+        [
+            Part(
+                f"Beside the couplings: {span(100 * own['bias'], 2)}% of their mean.",
+                own["bias"].abs() < 0.05,
+            ),
+            Part(
+                f"Beside the other errors: {span(100 * share, 1)}% of the RMSE.",
+                (share < 0.1) & (own["bias"].abs() < theirs["bias"].abs()),
+            ),
+            Part(f"At T = 100N the bias is at most {longer} of the mean coupling."),
+            Part(
+                f"At N = 100 and T = 10N, maximum likelihood has {percent(likelihood)}, and naive"
+                f" mean field {percent(naive, 1)}."
+            ),
+        ],
+        {
+            "Bias, over the mean coupling": _table(
+                scores, "bias", "mean-field", "naive", "likelihood"
+            )
+        },
+        f"The histograms have {swept(drawn, 'N')}. We tried {swept(scores, 'N')}.",
+    )
+
+
+@claim(
+    "clmt-time",
+    where="§3, Fig. 1",
+    says="Yule-Walker is faster for small N, and the two methods are alike for large N.",
+    rule=TIMES_CANNOT_JUDGE,
+    experiments="kim_time",
+    tables="timings/kim_time",
+    figures="mf_vs_yw",
+    worded_for="not judged",
+)
+def time(times: DataFrame) -> Finding:
+    table = time_ratios(times, "mean-field", "yule-walker")
+    text = f"Here mean field takes {span(table['ratio'], 2)} times as long as Yule-Walker"
+    return Finding(
+        f"{text}. Our two methods share most of their work, the solve that the paper also names as"
+        " the main cost, so their order is a matter of the program and the machine.",
+        [Part(f"{text}, on {times['hardware'].iloc[0]}.")],
+        {"The time of a fit": table},
+    )
+
+
+CLAIMS = (yule_walker, mean_field, time)

@@ -1,0 +1,182 @@
+"""FV's claims about the critical point (§2.1.4 and the appendix)."""
+
+import numpy as np
+from pandas import DataFrame
+
+from spinfer.replication.claims.bias import RECOVERS, bias, recovery, worst
+from spinfer.replication.claims.claim import Finding, Part, claim, select
+from spinfer.replication.claims.wording import number, percent, renamed, span, wide
+
+_EQUATIONS = {"J": {"standard": "11", "critical": "17"}, "h": {"standard": "12", "critical": "19"}}
+
+
+def _estimates(exact: DataFrame, name: str) -> dict[str, DataFrame]:
+    rows = select(exact, parameter=name)
+    rows = rows.assign(equation=rows["method"].map(_EQUATIONS[name])).dropna(subset="equation")
+    title = f"{name} from the exact distribution; the true value is {number(rows['true'].iloc[0])}"
+    return {title: wide(rows, ["N"], "equation", "exact", "Eq. {}")}
+
+
+def _ends(rows: DataFrame) -> str:
+    """The size of the bias of J at the least N and at the greatest."""
+    errors = bias(rows).abs().set_axis(rows["N"]).sort_index().iloc[[0, -1]]
+    return " and ".join(f"{percent(error)} at N = {number(N)}" for N, error in errors.items())
+
+
+def _too_low(exact: DataFrame) -> Part:
+    rows = select(exact, method="standard", parameter="J")
+    return Part(f"Eq. 11 is too low at every N, by {_ends(rows)}.", bias(rows) < 0)
+
+
+@claim(
+    "fv-critical",
+    where="§2.1.4, Fig. 10",
+    says="At the critical point, Eq. 11 is too low at every N, and Eq. 17 is right.",
+    rule=f"At every N, Eq. 11 gives less than 1. For Eqs. 17-19, {RECOVERS}.",
+    experiments="critical",
+    tables="exact/critical",
+    figures="fig10",
+    worded_for="reproduced",
+)
+def critical(exact: DataFrame) -> Finding:
+    rows = select(exact, method="critical")
+    return Finding(
+        "At the critical point the standard formula underestimates J, by"
+        f" {_ends(select(exact, method='standard', parameter='J'))}. The paper's critical formula,"
+        f" Eq. 17, has a bias of at most {worst(rows, 'J')}.",
+        [_too_low(exact), recovery("Eqs. 17-19", rows)],
+        _estimates(exact, "J"),
+    )
+
+
+@claim(
+    "fv-near-critical",
+    where="§2.1.4, Fig. 11",
+    says="Just off the critical point, Eq. 17 is too high, and more so as N grows.",
+    rule="Its bias is positive at every N, has a positive slope against N, and is largest at the"
+    " largest N.",
+    experiments="near_critical",
+    tables="exact/near_critical",
+    figures="fig11",
+    worded_for="reproduced",
+)
+def near_critical(exact: DataFrame) -> Finding:
+    rows = select(exact, method="critical", parameter="J").sort_values("N")
+    errors = bias(rows).set_axis(rows["N"])
+    least = errors.sort_values().index[0]
+    grows = np.cov(rows["N"], errors)[0, 1] > 0 and errors.iloc[-1] == errors.max()
+    return Finding(
+        f"Eq. 17 is too high at every N, by {_ends(rows)}.",
+        [
+            Part(f"The bias runs from {span(100 * errors, 2)}%.", errors > 0),
+            Part(f"It is {_ends(rows)}.", grows),
+            Part(f"Its least is {percent(errors.min())}, at N = {number(least)}."),
+        ],
+        _estimates(exact, "J"),
+    )
+
+
+@claim(
+    "fv-near-critical-standard",
+    where="§2.1.4, Fig. 11",
+    says="Just off the critical point, Eq. 11 is still too low.",
+    rule="Its bias is negative at every N.",
+    experiments="near_critical",
+    tables="exact/near_critical",
+    figures="fig11",
+    worded_for="reproduced",
+)
+def near_critical_standard(exact: DataFrame) -> Finding:
+    part = _too_low(exact)
+    return Finding(part.text, [part], _estimates(exact, "J"))
+
+
+@claim(
+    "fv-near-critical-field",
+    where="§2.1.4, Fig. 11",
+    says="Just off the critical point, the error of the field by Eq. 19 is large.",
+    rule="At every N the bias exceeds the field itself. Our tolerance of 0.05 would be no fair"
+    " measure for a field of 0.0001.",
+    experiments="near_critical",
+    tables="exact/near_critical",
+    figures="fig11",
+    worded_for="reproduced",
+)
+def near_critical_field(exact: DataFrame) -> Finding:
+    rows, standard = (select(exact, method=m, parameter="h") for m in ("critical", "standard"))
+    relative = (bias(rows) / rows["true"]).abs()
+    text = f"The bias of Eq. 19 is {span(relative, 2)} times h itself"
+    closer = percent((bias(standard) / standard["true"]).abs().max())
+    return Finding(
+        f"{text}, whereas that of Eq. 12 is at most {closer} of h.",
+        [Part(f"{text}.", relative > 1)],
+        _estimates(exact, "h"),
+    )
+
+
+@claim(
+    "fv-criticality-test",
+    where="§2.1.4 and §4",
+    says="Eq. 17 can tell critical data from nearly critical ones.",
+    rule="Reject criticality when Eq. 17 exceeds 95% of its values at the critical point. At every"
+    " N, one sample of M = 1000 from the point of Fig. 11 is rejected more often than not.",
+    experiments="near_critical",
+    tables="studies/criticality",
+    figures="fig10 fig11",
+    worded_for="partly",
+)
+def criticality_test(power: DataFrame) -> Finding:
+    share = power.set_index("N")["power"]
+    text = "{}, {} and {}".format(
+        *(f"{share[N]:.0%} at N = {number(N)}" for N in (200, 1000, 10_000))
+    )
+    table = power.assign(power=100 * power["power"])
+    return Finding(
+        "Eq. 17 tells the paper's nearly critical point from the critical one only in large"
+        f" systems. As a 5% test on one sample, its power is about {text}.",
+        [
+            Part(f"The power is {text}.", share > 0.5),
+            Part("Each power comes from 1000 repeats, and is uncertain by up to 3 points."),
+        ],
+        {"The test": renamed(table, N="N", threshold="threshold of J", power="power (%)")},
+    )
+
+
+@claim(
+    "fv-limits",
+    where="Appendix, Eqs. 29, 32 and 34",
+    says="N Var(m) tends to χ. At the critical point, N^¼ m tends to the law exp(−x⁴/12), and its"
+    " variance χ̂ to 1.1708.",
+    rule="On the exact distribution, each gap to the limit shrinks from one N to the next, and is"
+    " under 1% at N = 10,000. For Eq. 32 it is the largest gap between distribution functions.",
+    experiments="critical",
+    tables="studies/limits",
+    worded_for="reproduced",
+)
+def limits(table: DataFrame) -> Finding:
+    scale = table["limit"].where(table["limit"] != 0, 1)
+    table = table.assign(gap=(table["value"] - table["limit"]).abs() / scale).sort_values("N")
+    parts = []
+    for equation in (29, 32, 34):
+        gaps = select(table, equation=equation).pivot(index=["J", "h"], columns="N", values="gap")
+        shrinks, last = (gaps.diff(axis=1).iloc[:, 1:] < 0).all(axis=1), gaps.iloc[:, -1]
+        text = f"Eq. {equation}: a gap of {percent(last.max())} at N = {number(gaps.columns[-1])}."
+        parts.append(Part(text, shrinks & (last < 0.01)))
+    end = select(table, equation=34).iloc[-1]
+    heads = {"equation": "Eq.", "J": "J", "h": "h", "N": "N", "value": "exact", "limit": "limit"}
+    return Finding(
+        f"All three limits hold. At N = {number(end['N'])} the exact χ̂ is {end['value']:.4f},"
+        f" against {end['limit']:.4f}.",
+        parts,
+        {"The approach to the limits": renamed(table.sort_index(), **heads)},
+    )
+
+
+CLAIMS = (
+    critical,
+    near_critical,
+    near_critical_standard,
+    near_critical_field,
+    criticality_test,
+    limits,
+)

@@ -1,0 +1,126 @@
+"""FV's claims about the Curie-Weiss model with a single state (§2.1.1)."""
+
+from pandas import DataFrame
+
+from spinfer.replication.claims.bias import (
+    RECOVERS,
+    bias_table,
+    recovered,
+    recovery,
+    worst,
+    worst_of_both,
+)
+from spinfer.replication.claims.claim import Finding, Part, claim, select
+from spinfer.replication.claims.wording import number, renamed, span, swept, wide
+
+_LEAST_N = 200  # of the range that FV state for this case
+
+
+@claim(
+    "fv-peak",
+    where="§2.1.1, Fig. 1",
+    says="The distribution of m peaks at 0.922, and narrows as N grows.",
+    rule="At every N there is one peak, whose mode is within a lattice step and rounding of"
+    " 0.922. Its width falls from each N to the next.",
+    experiments="unique",
+    tables="peaks/unique",
+    figures="fig01",
+    worded_for="reproduced",
+)
+def peak(peaks: DataFrame) -> Finding:
+    peaks = peaks.sort_values("N")
+    first, last = peaks.iloc[0], peaks.iloc[-1]
+    centred = (peaks["mode1"] - 0.922).abs() <= 2 / peaks["N"] + 5e-4
+    narrowing = (
+        f"narrows from {number(first['width'], 2)} at N = {first['N']} to"
+        f" {number(last['width'], 2)} at N = {last['N']}"
+    )
+    return Finding(
+        f"Eq. 4 gives m = {last['state1']:.4f}, and the one peak around it {narrowing}.",
+        [
+            Part(f"The mode runs from {span(peaks['mode1'], 4)}.", centred & peaks["N"].is_unique),
+            Part(f"The peak {narrowing}.", peaks["width"].diff().iloc[1:] < 0),
+        ],
+        {"The peak": renamed(peaks, N="N", mode1="mode of m", width="standard deviation of m")},
+    )
+
+
+@claim(
+    "fv-unique",
+    where="§2.1.1, Fig. 2",
+    says="With one state, Eqs. 11-12 recover J and h at every N, with error bars of like size.",
+    rule=f"At every N, {RECOVERS}. The longest error bar is under twice the shortest.",
+    experiments="unique",
+    tables="exact/unique studies/sweeps",
+    figures="fig02",
+    worded_for="reproduced",
+)
+def unique(exact: DataFrame, sweeps: DataFrame) -> Finding:
+    exact, bars = select(exact, method="standard"), select(sweeps, sweep="unique")
+    by_parameter = bars.groupby("parameter")["std"]
+    ratio = by_parameter.max(skipna=False) / by_parameter.min()
+    text = f"The longest error bar is {number(ratio.max())} times the shortest."
+    table = bias_table(exact, "N").merge(wide(bars, ["N"], "parameter", "std", "error bar of {}"))
+    return Finding(
+        f"With one state the standard formulas work: their bias is at most {worst_of_both(exact)},"
+        f" and the error bar of J stays near {number(by_parameter.median()['J'], 2)} at every N.",
+        [recovery("Eqs. 11-12", exact), Part(text, ratio < 2)],
+        {"Bias and error bars": table},
+    )
+
+
+@claim(
+    "fv-strong-coupling",
+    where="§2.1.1, Fig. 3",
+    says="With one state, the reconstruction stays good for J > 1.",
+    rule=f"At every point of the sweep with J > 1, {RECOVERS}. N covers the range of Fig. 2, and"
+    " h is strong enough for Eq. 4 to have one solution.",
+    experiments="unique_sweep",
+    tables="studies/sweeps",
+    figures="fig03",
+    worded_for="consistent",
+)
+def strong_coupling(sweeps: DataFrame) -> Finding:
+    strong = select(sweeps, sweep="one state").query("J > 1")
+    rows, smaller = strong[strong["N"] >= _LEAST_N], strong[strong["N"] < _LEAST_N]
+    return Finding(
+        f"Up to J = {number(rows['J'].max())} the bias is at most {worst_of_both(rows)}.",
+        [
+            Part(f"The bias is at most {worst_of_both(rows)}.", recovered(rows)),
+            Part(f"At {swept(smaller, 'N')}, below that range, it reaches {worst(smaller, 'h')}."),
+        ],
+        {"Bias at the strongest coupling": bias_table(strong.query("J == J.max()"), "J", "h", "N")},
+        f"Fig. 3 has h = 0.22 and N = 1000. We tried {swept(rows, 'h', 'N')}.",
+    )
+
+
+@claim(
+    "fv-error-growth",
+    where="§2.1.1, Fig. 3",
+    says="The error bars grow with J.",
+    rule="For every h and N of the sweep, both error bars grow from each J to the next.",
+    experiments="unique_sweep",
+    tables="studies/sweeps",
+    figures="fig03",
+    worded_for="consistent",
+)
+def error_growth(sweeps: DataFrame) -> Finding:
+    rows = select(sweeps, sweep="one state")
+    parts, tables, factors = [], {}, {}
+    for name in "Jh":
+        own = select(rows, parameter=name)
+        bars = own.pivot(index=["h", "N"], columns="J", values="std")
+        factors[name] = span(bars.iloc[:, -1] / bars.iloc[:, 0], 1)
+        text = f"The error bar of {name} grows {factors[name]} times."
+        parts.append(Part(text, (bars.diff(axis=1).iloc[:, 1:] > 0).all(axis=1)))
+        tables[f"The error bar of {name}"] = wide(own, ["h", "N"], "J", "std", "J = {}")
+    return Finding(
+        f"From J = {span(rows['J'])}, the error bar of J grows {factors['J']} times, and that of h"
+        f" {factors['h']} times.",
+        parts,
+        tables,
+        f"Fig. 3 has h = 0.22 and N = 1000. We tried {swept(rows, 'h', 'N')}.",
+    )
+
+
+CLAIMS = (peak, unique, strong_coupling, error_growth)

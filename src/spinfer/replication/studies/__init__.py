@@ -1,0 +1,1 @@
+"""The calculations that the verdicts need beyond the papers' own experiments."""

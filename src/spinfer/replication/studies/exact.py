@@ -1,0 +1,46 @@
+"""An estimator applied to the exact distribution: what it would give with infinitely many samples.
+
+Its distance from the truth is the estimator's bias, with no noise to hide in.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from spinfer.core.arrays import Array
+from spinfer.core.result import NoEstimate
+from spinfer.equilibrium.fitting import fit
+from spinfer.equilibrium.model import Model
+from spinfer.equilibrium.parameters import join
+from spinfer.equilibrium.peaks import find_peaks
+
+_NEGLIGIBLE = 1e-14  # the probability of a lattice point
+
+
+class Population(NamedTuple):
+    """The values of m, shape (n, k), that samples are drawn from, and their probabilities."""
+
+    m: Array
+    probability: Array
+    sizes: Array
+
+
+def population(model: Model, *, minor_peak: bool = False) -> Population:
+    """The model's distribution, or that of its least stable peak alone."""
+    if minor_peak:
+        peak = find_peaks(model)[-1]
+        m, probability = peak.m, peak.probability / peak.weight
+    else:
+        m, probability = model.distribution().support(_NEGLIGIBLE)
+    kept = probability > _NEGLIGIBLE
+    return Population(m[kept], probability[kept] / probability[kept].sum(), model.sizes)
+
+
+def estimate_exactly(source: Population, method: str, **options: Any) -> Array:
+    """J's upper triangle followed by h; all NaN if the method has no estimate."""
+    try:
+        result = fit(source.m, source.sizes, method, weights=source.probability, **options)
+    except NoEstimate:
+        k = len(source.sizes)
+        return join(np.full((k, k), np.nan), np.full(k, np.nan))
+    return join(result.J, result.h)
