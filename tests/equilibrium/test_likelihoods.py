@@ -39,6 +39,7 @@ def test_an_infinite_sample_gives_the_truth(model, method):
     assert np.isnan(result.J_se).all()
 
 
+@pytest.mark.filterwarnings("ignore:base rates differ")
 @pytest.mark.parametrize("absent", [0, 0.2])
 def test_pseudo_likelihood_is_the_regression_of_single_spins(absent):
     spins = spins_with(UNEQUAL.sample(400, rng=1), UNEQUAL.sizes)

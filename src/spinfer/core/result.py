@@ -64,25 +64,6 @@ def tabulate(
     return pd.concat(parts, ignore_index=True)
 
 
-def parameter_frame(
-    names: Sequence[str], J: Array, h: Array, J_se: Array | None, h_se: Array | None
-) -> "pd.DataFrame":
-    """One row for each J[target, source], then one for each h[target]."""
-    import pandas as pd
-
-    labels, each = pd.array(list(names), dtype="string"), np.arange(len(names))
-    no_source = np.full(h.size, -1)
-    return pd.DataFrame(
-        {
-            "parameter": pd.array(["J", "h"], dtype="string").repeat([J.size, h.size]),
-            "target": labels.take(np.r_[each.repeat(h.size), each]),
-            "source": labels.take(np.r_[np.tile(each, h.size), no_source], allow_fill=True),
-            "estimate": np.r_[J.ravel(), h],
-            "se": np.nan if J_se is None or h_se is None else np.r_[J_se.ravel(), h_se],
-        }
-    )
-
-
 def describe(labels: Sequence[str], values: Sequence[float], errors: Sequence[float]) -> list[str]:
     """Aligned lines of estimates, each with its 95% interval where it has one."""
     width = max(map(len, labels), default=0)

@@ -7,6 +7,9 @@ from spinfer.equilibrium import standard
 from spinfer.equilibrium.density_peaks import FEWEST, find_clusters
 from spinfer.equilibrium.histogram import Estimate, Histogram
 
+_FAR = 10  # standard deviations
+_HARMLESS = 1.25  # the factor by which strays may raise a variance
+
 
 def estimate(data: Histogram, width: float | None = None) -> Estimate:
     """Invert each cluster alone, and average by the clusters' sizes (FV, Eqs. 15-16)."""
@@ -14,8 +17,10 @@ def estimate(data: Histogram, width: float | None = None) -> Estimate:
     estimates, weights = [], []
     for label in np.unique(labels):
         cluster = data.select(labels == label)
-        if data.counted and cluster.weights.sum() < FEWEST:
-            continue
+        if data.counted:
+            if cluster.weights.sum() < FEWEST:
+                continue
+            cluster = _without_strays(cluster)
         try:
             estimates.append(standard.estimate(cluster))
         except NoEstimate:
@@ -28,10 +33,38 @@ def estimate(data: Histogram, width: float | None = None) -> Estimate:
     note = f"clustering found {len(estimates)} state(s)"
     left_out = data.weights.sum() - sum(weights)
     if left_out > 1e-9 * sum(weights):
-        note += f", and left out {left_out:g} sample(s) in clusters too small or narrow to invert"
+        note += (
+            f", and left out {left_out:g} sample(s) far from any, or in clusters too small or"
+            " narrow to invert"
+        )
     return Estimate(
         J=np.average([each.J for each in estimates], axis=0, weights=weights),
         h=np.average([each.h for each in estimates], axis=0, weights=weights),
         notes=(note,),
         clusters=np.array(weights),
     )
+
+
+def _without_strays(cluster: Histogram) -> Histogram:
+    """Leave out the samples that lie far from the rest, if they would decide the variance.
+
+    The peak grows from its central half, by every value within reach of those that it has. Its
+    variance is taken as no less than that of independent spins.
+    """
+    m, weights = cluster.m, cluster.weights
+    mean, whole = cluster.moments()
+    distance = np.abs(m - mean) @ np.sqrt(cluster.sizes)
+    order = np.argsort(distance)
+    peak = distance <= distance[order[weights[order].cumsum().searchsorted(weights.sum() / 2)]]
+    while True:
+        mean, covariance = cluster.select(peak).moments()
+        least = (1 - mean**2 + 4 / cluster.sizes) / cluster.sizes
+        variance = np.maximum(covariance.diagonal(), least)
+        reach = _FAR * (1 + 10 / weights[peak].sum()) * np.sqrt(variance)
+        grown = peak | (np.abs(m - mean) <= reach).all(axis=1)
+        if grown.all():
+            return cluster
+        if (grown == peak).all():
+            harmless = (whole.diagonal() <= _HARMLESS * covariance.diagonal()).all()
+            return cluster if harmless else cluster.select(peak)
+        peak = grown

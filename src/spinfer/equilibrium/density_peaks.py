@@ -1,9 +1,9 @@
 """Density-peak clustering (Rodriguez & Laio, Science 344, 1492) on a lattice of values."""
 
 import numpy as np
-from numba import njit
 
 from spinfer.core.arrays import Array
+from spinfer.core.kernels import kernel
 from spinfer.equilibrium.histogram import Histogram, merge
 
 FEWEST = 5  # samples in a cluster
@@ -23,8 +23,8 @@ def find_clusters(data: Histogram, width: float | None = None) -> Array:
     cells, counts, which, steps = _coarsen(data)
     sigma = np.sqrt(data.moments()[1].trace())
     width = width or max(0.3 * sigma, steps.max())
-    kernel = np.exp(-((np.outer(steps, np.arange(cells.max() + 1)) / width) ** 2))
-    density = _density(np.ascontiguousarray(cells.T, dtype=np.uint32), counts, kernel)
+    factors = np.exp(-((np.outer(steps, np.arange(cells.max() + 1)) / width) ** 2))
+    density = _density(np.ascontiguousarray(cells.T, dtype=np.uint32), counts, factors)
 
     order = np.argsort(-density, kind="stable")
     nearest, distance = _nearest_denser(np.ascontiguousarray((cells[order] * steps).T))
@@ -52,15 +52,15 @@ def _coarsen(data: Histogram) -> tuple[Array, Array, Array, Array]:
     return cells, counts, which, steps
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
-def _density(cells: Array, counts: Array, kernel: Array) -> Array:
+@kernel(fastmath={"reassoc", "contract"})
+def _density(cells: Array, counts: Array, factors: Array) -> Array:
     # The Gaussian is a product over the axes, so each factor is looked up.
     k, n = cells.shape
     density = np.empty(n)
     overlap = np.empty(n)
     for i in range(n):
         for axis in range(k):
-            along, table, here = cells[axis], kernel[axis], cells[axis, i]
+            along, table, here = cells[axis], factors[axis], cells[axis, i]
             for j in range(i):
                 factor = table[max(along[j], here) - min(along[j], here)]
                 overlap[j] = factor if axis == 0 else overlap[j] * factor
@@ -72,7 +72,7 @@ def _density(cells: Array, counts: Array, kernel: Array) -> Array:
     return density
 
 
-@njit(cache=True)
+@kernel()
 def _nearest_denser(points: Array) -> tuple[Array, Array]:
     """For points in order of falling density, the nearest earlier one and its distance."""
     k, n = points.shape

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from spinfer.core.arrays import Array, finite, listed, named
+from spinfer.core.arrays import Array, finite, labels_of, listed, named
 from spinfer.core.result import NoEstimate
 from spinfer.equilibrium.model import group_sizes
+
+FEWEST_CLUSTERS = 5
 
 
 class Estimate(NamedTuple):
@@ -23,6 +25,14 @@ class Estimate(NamedTuple):
     clusters: Array | None = None
 
 
+class Rows(NamedTuple):
+    """The rows as they were given: which distinct value each is, its weight and its cluster."""
+
+    values: Array
+    weights: Array
+    clusters: Array | None
+
+
 @dataclass(frozen=True)
 class Histogram:
     sums: Array  # (n, k): the sum of each group's spins
@@ -30,6 +40,7 @@ class Histogram:
     weights: Array
     sizes: Array
     names: tuple[str, ...]
+    rows: Rows | None = None  # None if they have neither an order nor clusters
 
     @property
     def m(self) -> Array:
@@ -47,9 +58,9 @@ class Histogram:
         m -= mean
         return mean, (m.T * share) @ m
 
-    def select(self, rows: Array) -> "Histogram":
-        return replace(
-            self, sums=self.sums[rows], present=self.present[rows], weights=self.weights[rows]
+    def select(self, kept: Array) -> "Histogram":
+        return Histogram(
+            self.sums[kept], self.present[kept], self.weights[kept], self.sizes, self.names
         )
 
     def require_large_groups(self) -> None:
@@ -84,6 +95,7 @@ def histogram(
     weights: ArrayLike | None = None,
     present: ArrayLike | None = None,
     names: Iterable[object] | None = None,
+    clusters: Any = None,
 ) -> Histogram:
     """Check a sample of magnetizations and merge its equal values."""
     sizes = group_sizes(sizes)
@@ -95,19 +107,44 @@ def histogram(
         present is not None and ((counts % 1 != 0) | (counts < 0) | (counts > sizes)).any()
     ):
         raise ValueError("present must hold, for each m, a count from 0 to the group's size")
-    weights = np.ones(len(m)) if weights is None else finite(weights, "weights")
-    if weights.shape != (len(m),) or weights.min() < 0 or not weights.any():
-        raise ValueError(f"weights must be {len(m)} counts, none negative and not all zero")
-    if np.abs(weights - weights.round()).max() < 1e-9 < weights.sum() - 1:
-        weights = weights.round()  # counts that have been through arithmetic
+    has_order = weights is None
+    weights = row_weights(weights, len(m))
 
     up = _spins_up(m, sizes, counts, names)
-    counts = counts.astype(np.int64, copy=False)
-    rows, weights = merge(up if present is None else np.hstack([up, counts]), weights)[:2]
-    rows, weights = rows[weights > 0], weights[weights > 0]
-    up = rows[:, :k]
-    counts = np.broadcast_to(sizes, up.shape) if present is None else rows[:, k:]
-    return Histogram(2 * up - counts, counts, weights, sizes, names)
+    values = up if present is None else np.hstack([up, counts.astype(np.int64)])
+    seen = weights > 0
+    values, totals, which = merge(values if seen.all() else values[seen], weights[seen])
+    rows = Rows(which, weights[seen], cluster_labels(clusters, seen))
+    up = values[:, :k]
+    counts = np.broadcast_to(sizes, up.shape) if present is None else values[:, k:]
+    has_rows = has_order or clusters is not None
+    return Histogram(2 * up - counts, counts, totals, sizes, names, rows if has_rows else None)
+
+
+def row_weights(weights: ArrayLike | None, count: int) -> Array:
+    if weights is None:
+        return np.ones(count)
+    weights = finite(weights, "weights")
+    if weights.shape != (count,) or weights.min() < 0 or not weights.any():
+        raise ValueError(f"weights must be {count} counts, none negative and not all zero")
+    if np.abs(weights - weights.round()).max() < 1e-9 < weights.sum() - 1:
+        return weights.round()  # counts that have been through arithmetic
+    return weights
+
+
+def cluster_labels(clusters: Any, kept: Array) -> Array | None:
+    """The clusters of the rows that are kept, numbered from 0."""
+    if clusters is None:
+        return None
+    labels = labels_of(clusters, len(kept), "clusters")[kept]
+    labels = labels.astype(str) if labels.dtype == object else labels
+    labels = np.unique(labels, return_inverse=True)[1]
+    if labels.max() + 1 < FEWEST_CLUSTERS:
+        raise ValueError(
+            f"the rows are in {labels.max() + 1} cluster(s), and errors over clusters need at least"
+            f" {FEWEST_CLUSTERS}; name smaller clusters, or none"
+        )
+    return labels
 
 
 def merge(rows: Array, weights: Array) -> tuple[Array, Array, Array]:

@@ -1,6 +1,7 @@
 """The exact distribution of the groups' magnetizations, which take values on a lattice."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ class Distribution(NamedTuple):
 
 
 def enumerate_states(
-    J: Array, h: Array, sizes: Array, present: Array
+    J: Array, h: Array, sizes: Array, present: Array, log_ways: Sequence[Array] | None = None
 ) -> tuple[Distribution, float]:
     """The distribution of m and its log partition function (FV, Eqs. 13, 14 and 21).
 
@@ -31,11 +32,13 @@ def enumerate_states(
 
         P(S) ∝ Π_l binomial(present_l, (present_l + S_l) / 2) exp(S J S / 2N + h S)
 
-    The exponent carries the factor N that Eq. 13 leaves out.
+    The exponent carries the factor N that Eq. 13 leaves out. `log_ways` replaces the logarithms
+    of the binomials.
     """
     check_lattice(present.tolist())
     total = sizes.sum()
     sums = [np.arange(-n, n + 1, 2.0) for n in present]
+    log_ways = log_ways or [_log_binomials(n) for n in present]
     weight = np.zeros(())
     for group, S in enumerate(sums):
         pull = np.zeros(())
@@ -43,7 +46,7 @@ def enumerate_states(
             pull = np.add.outer(pull, J[group, other] / total * sums[other])
         grown = np.multiply.outer(pull, S)
         grown += weight[..., None]
-        grown += _log_binomials(len(S) - 1) + (J[group, group] / (2 * total) * S + h[group]) * S
+        grown += log_ways[group] + (J[group, group] / (2 * total) * S + h[group]) * S
         weight = grown
     peak = weight.max()
     weight -= peak

@@ -7,7 +7,7 @@ import numpy as np
 from spinfer.core.arrays import Array
 from spinfer.core.newton import Point, full_step, maximize
 from spinfer.core.result import NoEstimate
-from spinfer.equilibrium import pseudo_likelihood
+from spinfer.equilibrium import pseudo_likelihood, runs
 from spinfer.equilibrium.histogram import Estimate, Histogram, merge
 from spinfer.equilibrium.lattice import enumerate_states
 from spinfer.equilibrium.parameters import Parameters, join
@@ -60,7 +60,27 @@ def estimate(data: Histogram) -> Estimate:
     information = (scores.T * data.weights) @ scores
     if len(scores) <= len(vector) and np.linalg.matrix_rank(scores) < len(vector):
         information = point.curvature * samples
-    return parameters.estimate(vector, np.linalg.inv(information), *notes)
+    covariance = np.linalg.inv(information)
+    covariance, dependence = _over_clusters(data, covariance, covariance @ scores.T)
+    return parameters.estimate(vector, covariance, *notes, *dependence)
+
+
+def _over_clusters(
+    data: Histogram, independent: Array, shifts: Array
+) -> tuple[Array, tuple[str, ...]]:
+    """The sandwich, if the rows are in clusters or come in runs."""
+    given = runs.given(data)
+    clusters = given or runs.found(data, runs.watched(shifts))
+    if clusters is None:
+        return independent, ()
+    weighted = shifts[:, clusters.values] * clusters.weights
+    totals = np.array([np.bincount(clusters.labels, each) for each in weighted])
+    widening = runs.widening((totals**2).sum(axis=1), (totals**4).sum(axis=1))
+    totals *= widening[:, None] * totals.shape[1] / (totals.shape[1] - 1)  # as in the jackknife
+    if given:
+        return totals @ totals.T, (given.note(),)
+    covariance, note = runs.no_narrower(totals @ totals.T, independent, clusters)
+    return covariance, (note,)
 
 
 def _statistics(sums: Array, parameters: Parameters) -> Array:

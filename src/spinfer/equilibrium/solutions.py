@@ -23,14 +23,13 @@ def solve(J: Array, h: Array, shares: Array) -> list[Solution]:
     coupling = J * shares
     # With many groups no grid can be afforded, so the likeliest corners are always tried.
     corners = np.sign(np.vstack([np.ones_like(h), h, np.linalg.eigh(J)[1].T]))
-    starts = np.vstack([_starts(len(h)), corners, -corners])
-    relaxed = starts
-    for _ in range(50):  # these flow to the maxima, which Newton's method alone can miss
-        relaxed = (relaxed + np.tanh(relaxed @ coupling.T + h)) / 2
-    roots = _distinct(_newton(np.vstack([starts, relaxed]), coupling, h))
+    balanced = np.linalg.lstsq(coupling, -h)[0].clip(-1, 1)  # where strong couplings cancel h
+    starts = np.vstack([_starts(len(h)), corners, -corners, balanced])
+    roots = _distinct(_newton(np.vstack([starts, _climb(starts, coupling, h)]), coupling, h))
 
-    fields = roots @ coupling.T + h
-    pressures = (np.logaddexp(fields, -fields) - roots * (fields - h) / 2) @ shares
+    halves = np.maximum((1 + np.array([roots, -roots])) / 2, 1e-300)
+    entropies = -(halves * np.log(halves)).sum(axis=0)
+    pressures = (roots * (roots @ coupling.T / 2 + h) + entropies) @ shares
     solutions = []
     for m, pressure in zip(roots, pressures, strict=True):
         scale = np.sqrt(shares * (1 - m**2))
@@ -39,9 +38,10 @@ def solve(J: Array, h: Array, shares: Array) -> list[Solution]:
             stability = "unstable"
         solutions.append(Solution(m, stability, float(pressure)))
     best = max((s.pressure for s in solutions if s.stability != "unstable"), default=np.inf)
+    rounding = 1e-12 + 1e-15 * np.abs(J).max()
     solutions = [
         s._replace(stability="stable")
-        if s.stability != "unstable" and s.pressure > best - 1e-12
+        if s.stability != "unstable" and s.pressure >= best - rounding
         else s
         for s in solutions
     ]
@@ -54,6 +54,21 @@ def _starts(k: int) -> Array:
         return np.random.default_rng(0).uniform(-1, 1, (_STARTS, k))
     grid = np.meshgrid(*[np.linspace(-1, 1, side)] * k)
     return np.column_stack([axis.ravel() for axis in grid])
+
+
+def _climb(m: Array, coupling: Array, h: Array) -> Array:
+    """Raise the pressure one group at a time. This finds maxima that Newton's method can miss."""
+    m = m.copy()
+    for _ in range(20):
+        for group, own in enumerate(coupling.diagonal()):
+            others = m @ coupling[group] - own * m[:, group] + h[group]
+            if own >= -1:
+                m[:, group] = np.tanh(others + own * m[:, group])
+                continue
+            m[:, group] = 0  # that update would overshoot, so bisect
+            for step in 0.5 ** np.arange(1, 50):
+                m[:, group] += step * np.sign(np.tanh(others + own * m[:, group]) - m[:, group])
+    return m
 
 
 def _newton(m: Array, coupling: Array, h: Array) -> Array:

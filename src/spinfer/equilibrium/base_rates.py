@@ -1,0 +1,39 @@
+"""Whether the units of a group are up equally often, as one field a group requires."""
+
+import numpy as np
+
+from spinfer.core.arrays import Array
+
+LEVEL = 0.001  # differences too small for it move J by far less than its error
+
+
+def p_value(spins: Array, labels: Array) -> float:
+    """Cochran's Q, summed over the groups.
+
+    It compares units within each row, so it holds at any coupling. With missing answers its
+    variances are those of Mantel and Haenszel, less their covariances.
+    """
+    from scipy.special import chdtrc
+
+    statistic, freedom = 0.0, 0
+    for group in np.unique(labels):
+        members = spins[:, labels == group]
+        present = members != 0
+        mean = members.sum(axis=1) / np.maximum(present.sum(axis=1), 1)
+        excess = members.sum(axis=0) - np.einsum("t,ti->i", mean, present)
+        variance = np.einsum("t,ti->i", 1 - mean**2, present)
+        compared = variance > 0
+        if (count := int(compared.sum())) > 1:
+            statistic += (excess[compared] ** 2 / variance[compared]).sum() * (count - 1) / count
+            freedom += count - 1
+    return float(chdtrc(freedom, statistic)) if freedom else 1.0
+
+
+def difference(spins: Array, labels: Array) -> str | None:
+    """A description of how the rates differ, if they do."""
+    if p_value(spins, labels) >= LEVEL:
+        return None
+    seen = spins.any(axis=0)
+    rates, labels = (spins > 0).sum(axis=0)[seen] / (spins != 0).sum(axis=0)[seen], labels[seen]
+    widest = max((rates[labels == group] for group in np.unique(labels)), key=np.ptp)
+    return f"base rates differ within a group (from {widest.min():.0%} to {widest.max():.0%} up)"

@@ -1,0 +1,189 @@
+"""What a fit returns: the estimates, and what regime they are in."""
+
+import math
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from spinfer import methods
+from spinfer.core.arrays import Array
+from spinfer.core.result import Z95, NoEstimate, Result, describe, tabulate
+from spinfer.equilibrium.answers import Table
+from spinfer.equilibrium.histogram import Estimate, Histogram
+from spinfer.equilibrium.model import Model
+from spinfer.equilibrium.parameters import join, split
+from spinfer.equilibrium.solutions import Solution
+from spinfer.equilibrium.unit_model import UnitModel
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_LARGE_GROUP = 10  # spins, from which large-N solutions are printed
+_MOST_SHOWN = 8  # states, and groups for which they are printed
+_CERTAIN = 20.0  # the field of a unit that never varies
+
+
+class Criticality(NamedTuple):
+    """Wald's test of J = 1, h = 0. The statistic is χ² with two degrees of freedom."""
+
+    statistic: float
+    p_value: float
+
+
+class Fit(Result):
+    """Estimated couplings J, shape (k, k), and fields h, shape (k,).
+
+    `J_se` and `h_se` are standard errors, or None for a method that has none. `notes` explains
+    any NaN. After clustering, `clusters` holds the number of samples in each state.
+    """
+
+    def __init__(self, method: str, data: Histogram, estimate: Estimate) -> None:
+        self.method, self.sizes, self.names, self._data = method, data.sizes, data.names, data
+        self.J, self.h, self.covariance, self.notes, self.clusters = estimate
+        self.J_se: Array | None = None
+        self.h_se: Array | None = None
+        if self.covariance is not None:
+            self.J_se, self.h_se = split(np.sqrt(self.covariance.diagonal()), len(self.h))
+
+    @cached_property
+    def model(self) -> Model | UnitModel:
+        """The fitted model. A coupling that no pair of spins has is set to zero."""
+        return Model(np.nan_to_num(self.J), self.h, self.sizes)
+
+    @cached_property
+    def states(self) -> list[Solution]:
+        """The fitted model's stable and metastable states, as N grows. They are those of one
+        field a group, so with a field for each unit there are none."""
+        solutions = self.model.solutions() if isinstance(self.model, Model) else []
+        return [state for state in solutions if state.stability != "unstable"]
+
+    @cached_property
+    def contenders(self) -> list[Solution]:
+        """The states that may be the stable one: those whose pressure is within its 95% interval
+        of the highest. Without standard errors, that is all of them."""
+        if self.covariance is None or not self._data.counted or not self.states:
+            return self.states
+        rows, columns = np.triu_indices(len(self.h))
+
+        def slope(state: Solution) -> Array:  # of the pressure, in the parameters
+            m = state.m * self.sizes / self.sizes.sum()
+            return np.r_[m[rows] * m[columns] / (1 + (rows == columns)), m]
+
+        best, covariance = self.states[0], np.nan_to_num(self.covariance)
+        gaps = [(best.pressure - s.pressure, slope(best) - slope(s), s) for s in self.states]
+        return [s for gap, d, s in gaps if gap**2 <= Z95**2 * d @ covariance @ d + 1e-24]
+
+    @cached_property
+    def criticality(self) -> Criticality | None:
+        """For one group with one field, whether the data fit the critical point.
+
+        A method without standard errors borrows the test from pseudo-likelihood.
+        """
+        if len(self.h) != 1 or not isinstance(self.model, Model):
+            return None
+        J, h, covariance = self.J, self.h, self.covariance
+        if covariance is None:
+            try:
+                estimator = methods.find("equilibrium", "pseudo-likelihood").load()
+                J, h, covariance, *_ = estimator(self._data)
+            except NoEstimate:
+                return None
+        assert covariance is not None
+        if not np.isfinite(covariance).all() or np.linalg.det(covariance) <= 0:
+            return None
+        offset = np.array([J[0, 0] - 1, h[0]])
+        statistic = float(offset @ np.linalg.solve(covariance, offset))
+        return Criticality(statistic, math.exp(-statistic / 2))
+
+    def parameters(self) -> dict[str, tuple[Array, Array | None]]:
+        return {"J": (self.J, self.J_se), "h": (self.h, self.h_se)}
+
+    def summary(self) -> list[str]:
+        names, upper = self.names, np.triu_indices(len(self.h))
+        labels = [f"J[{names[a]}, {names[b]}]" for a, b in zip(*upper, strict=True)]
+        labels = ["J", "h"] if len(names) == 1 else labels + [f"h[{name}]" for name in names]
+        values = join(self.J, self.h)
+        errors = values * np.nan if self.covariance is None else self.covariance.diagonal() ** 0.5
+        samples = f"{self._data.weights.sum():,.0f} samples" if self._data.counted else "weights"
+        lines = [
+            f"Equilibrium fit by {self.method}: {samples}, {self.sizes.sum():,} spins"
+            f" in {len(names)} group(s)",
+            *describe(labels, values.tolist(), errors.tolist()),
+            *self._between_groups(),
+            *self._states(),
+        ]
+        if test := self.criticality:
+            verdict = "rejected" if test.p_value < 0.05 else "not rejected"
+            p_value = f"p = {test.p_value:.2g}" if test.p_value >= 1e-6 else "p < 1e-6"
+            lines.append(f"Criticality (J = 1, h = 0): {verdict} at 5%, {p_value}")
+        return lines
+
+    def _between_groups(self) -> list[str]:
+        """What J between groups means, shown on the pair where it differs most from agreement."""
+        if len(self.names) == 1:
+            return []
+        covariance, (rows, columns) = self._data.moments()[1], np.triu_indices(len(self.h), 1)
+        scale = np.sqrt(covariance.diagonal())
+        correlations = covariance[rows, columns] / (scale[rows] * scale[columns])
+        pair = np.argmin(np.nan_to_num(correlations * self.J[rows, columns]))
+        return [
+            "J between groups is the pull of one on a unit of the other, with all other answers"
+            " held fixed.",
+            f"It is not how far they agree: the magnetizations of {self.names[rows[pair]]} and"
+            f" {self.names[columns[pair]]} have a correlation of {correlations[pair]:+.2f}.",
+        ]
+
+    def _states(self) -> list[str]:
+        if self.sizes.min() < _LARGE_GROUP or len(self.h) > _MOST_SHOWN or not self.states:
+            return []
+        m, weights = self._data.m, self._data.weights
+        nearest = np.argmin([((m - state.m) ** 2).sum(axis=1) for state in self.states], axis=0)
+        shares = np.bincount(nearest, weights, len(self.states)) / weights.sum()
+        lines = [
+            "States of the fitted model, if its groups were very large (the data's mean is"
+            f" {_position(self._data.moments()[0])}):"
+        ]
+        for state, share in zip(self.states[:_MOST_SHOWN], shares, strict=False):
+            visited = f"   nearest to {share:.1%} of the samples" if len(shares) > 1 else ""
+            lines.append(f"  {state.stability:<10}  {_position(state.m)}{visited}")
+        if len(self.states) > _MOST_SHOWN:
+            lines.append(f"  and {len(self.states) - _MOST_SHOWN} more")
+        if len(self.contenders) > 1:
+            lines.append(
+                f"  This fit cannot tell which of {len(self.contenders)} states is stable."
+            )
+        return lines
+
+
+class UnitFit(Fit):
+    """A fit with a field for each unit, in `unit_fields`. h holds each group's mean field."""
+
+    def __init__(
+        self, data: Histogram, table: Table, estimate: Estimate, fields: Array, errors: Array
+    ) -> None:
+        super().__init__("pseudo-likelihood", data, estimate)
+        self.units, self.unit_fields, self.unit_fields_se = table.units, fields, errors
+        self._labels, self._signs = table.labels, np.sign(table.spins.sum(axis=0))
+
+    @cached_property
+    def model(self) -> UnitModel:
+        fields = np.where(np.isnan(self.unit_fields), _CERTAIN * self._signs, self.unit_fields)
+        return UnitModel(np.nan_to_num(self.J), fields, self._labels)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The groups' J and h, then a row `unit_field` for each unit."""
+        import pandas as pd
+
+        units = tabulate(self.units, {"unit_field": (self.unit_fields, self.unit_fields_se)})
+        return pd.concat([super().to_frame(), units], ignore_index=True)
+
+    def summary(self) -> list[str]:
+        low, high = np.nanargmin(self.unit_fields), np.nanargmax(self.unit_fields)
+        ends = (f"{self.unit_fields[unit]:+.2f} ({self.units[unit]})" for unit in (low, high))
+        fields = f"Each unit has its own field, from {' to '.join(ends)}; h is a group's mean."
+        return [*super().summary(), fields]
+
+
+def _position(m: Array) -> str:
+    return f"m = {', '.join(f'{each:+.3f}' for each in m)}"

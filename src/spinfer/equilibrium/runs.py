@@ -1,0 +1,138 @@
+"""Rows that are not independent: the clusters that a user names, or runs of similar rows."""
+
+import math
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from spinfer.core.arrays import Array
+from spinfer.equilibrium.histogram import Histogram, merge
+
+_LEVEL = 0.01  # of the test for runs
+_WATCHED = 12  # parameters in which to look for them
+_FEWEST_BLOCKS, _MOST_BLOCKS = 10, 100
+_BLOCK_LENGTH = 6  # in units of the memory
+
+
+class Clusters(NamedTuple):
+    """Which of a histogram's distinct values each cluster holds, and how often. Labels ascend."""
+
+    labels: Array
+    values: Array
+    weights: Array
+
+    def note(self) -> str:
+        return f"the standard errors allow for dependence within {self.labels[-1] + 1:,} clusters"
+
+
+def given(data: Histogram) -> Clusters | None:
+    if data.rows is None or data.rows.clusters is None:
+        return None
+    return _clusters(data, data.rows.clusters)
+
+
+def found(data: Histogram, shifts: Array) -> Clusters | None:
+    """Blocks of consecutive rows, if the rows' effects on the estimate come in runs.
+
+    `shifts` has a row for each parameter and a column for each distinct value.
+    """
+    if data.rows is None or not np.isfinite(shifts).all():
+        return None
+    length = memory(shifts.take(data.rows.values, axis=1))
+    if length == 1:
+        return None
+    sums = data.sums[data.rows.values]
+    if any(is_sorted(column) for column in (*sums.T, sums.sum(axis=1))):
+        return None
+    count = np.clip(len(sums) // (_BLOCK_LENGTH * length), _FEWEST_BLOCKS, _MOST_BLOCKS)
+    return _clusters(data, blocks(len(sums), int(count)))
+
+
+def watched(shifts: Array) -> Array:
+    return shifts[:: math.ceil(len(shifts) / _WATCHED)].copy()
+
+
+def blocks(rows: int, count: int) -> Array:
+    """A label for each row, in `count` equal blocks."""
+    return np.arange(rows) * count // rows
+
+
+def is_sorted(values: Array) -> bool:
+    """Whether the order was made by sorting these values, and so says nothing of runs."""
+    steps = np.diff(values)
+    if (steps > 0).any() and (steps < 0).any():
+        return False
+    return bool(len(values) >= 20 and values[4] != values[-5])  # not one rare value at an end
+
+
+def is_sorted_table(spins: Array) -> bool:
+    """Whether the rows were sorted by a unit's answer, or by the sum of all."""
+    changes = (spins[1:] * spins[:-1] < 0).sum(axis=0)
+    suspects = (unit[unit != 0] for unit in spins.T[changes <= 1])
+    return is_sorted(spins.sum(axis=1)) or any(map(is_sorted, suspects))
+
+
+def memory(series: Array) -> float:
+    """How many consecutive rows are worth one independent row: exactly 1 unless they show runs."""
+    series = series[np.ptp(series, axis=1) > 0]
+    if not series.size or not _has_runs(series):
+        return 1.0
+    labels = blocks(series.shape[1], 2 * _FEWEST_BLOCKS)
+    return max(design_effect(series, labels), 1.5)
+
+
+def design_effect(series: Array, labels: Array) -> float:
+    """The variance of a total over these clusters, over that for independent rows: its largest."""
+    centred = series - series.mean(axis=1, keepdims=True)
+    clustered = np.array([np.square(np.bincount(labels, each)).sum() for each in centred])
+    return float((clustered / np.maximum(np.square(centred).sum(axis=1), 1e-300)).max())
+
+
+def _has_runs(series: Array) -> bool:
+    """Whether neighbours are alike, among rows or their sums by 2, 4, 8 and so on.
+
+    Each series is tested, and all together, with Bonferroni's correction.
+    """
+    series = series - series.mean(axis=1, keepdims=True)
+    series = np.arctan(series / np.abs(series).mean(axis=1, keepdims=True))  # tames long tails
+    series -= series.mean(axis=1, keepdims=True)
+    levels = int(math.log2(max(series.shape[1] / 10, 1)))
+    for _ in range(levels):
+        products = series[:, 1:] * series[:, :-1]
+        for tested in (products.sum(axis=0, keepdims=True), products):
+            limit = -NormalDist().inv_cdf(_LEVEL / (2 * levels * len(tested)))
+            if (tested.sum(axis=1) > limit * np.linalg.norm(tested, axis=1)).any():
+                return True
+        series = series[:, :-1:2] + series[:, 1::2]
+    return False
+
+
+def _clusters(data: Histogram, labels: Array) -> Clusters:
+    assert data.rows is not None
+    pairs, weights, _ = merge(np.column_stack([labels, data.rows.values]), data.rows.weights)
+    return Clusters(pairs[:, 0], pairs[:, 1], weights)
+
+
+def no_narrower(covariance: Array, independent: Array, runs: Clusters) -> tuple[Array, str]:
+    """The covariance over blocks, scaled so that no error is less than for independent rows."""
+    ratio = np.sqrt(covariance.diagonal() / independent.diagonal())
+    scale = 1 / np.clip(ratio, 1e-12, 1)
+    note = (
+        f"the rows come in runs, so the standard errors are over {runs.labels[-1] + 1} blocks of"
+        f" rows, and up to {np.fmax.reduce(ratio, initial=1):.1f} times those for independent rows"
+    )
+    return covariance * np.outer(scale, scale), note
+
+
+def widening(second: Array, fourth: Array) -> Array:
+    """How much to widen errors that few shifts dominate, given the sums of their powers.
+
+    It is Student's 97.5% quantile at their effective degrees of freedom, over that at 60.
+    """
+
+    def quantile(n: Array | int) -> Array:
+        return np.asarray(1 + 1.21 / n + 1.44 / n**2 + 1.3 / n**3)  # over the normal's
+
+    freedom = 2 * second**2 / np.maximum(fourth, 1e-300)
+    return quantile(freedom.clip(2, 60)) / quantile(60)
