@@ -28,7 +28,6 @@ _TEMPERED_SPACINGS = (4, 16, 64, 256)
 
 def draw(J: Array, h: Array, M: int, rng: np.random.Generator, budget: float = math.inf) -> Array:
     """M draws, unless a trial of tempering would cost over `budget` multiplications."""
-    rng = np.random.Generator(np.random.SFC64(rng.integers(2**63)))  # 64 fast raw bits a draw
     with one_thread():
         chains, gap = mixing_chains(J, h, rng, budget)
         return chains.record(-(-M // chains.count), gap).reshape(-1, len(h))[:M]
@@ -79,6 +78,7 @@ class Chains:
         self._replicas = rng.permutation(len(betas) * count).reshape(len(betas), count)
         self._spins = _starts(J, self._replicas.size, rng)
         self._exponent = (self._spins * (J @ self._spins / 2 + h[:, None])).sum(axis=0)
+        self._generators = rng.integers(2**32, size=(4, self._replicas.size), dtype=np.uint32)
         self._sweeps = 0
 
     def advance(self, sweeps: int) -> Array:
@@ -87,9 +87,7 @@ class Chains:
         beta = np.empty(self._replicas.size, np.float32)
         for _ in range(sweeps):
             beta[self._replicas] = self._betas[:, None]
-            bits = self._rng.bit_generator.random_raw(self._spins.size // 2)
-            noise = bits.view(np.uint32).reshape(self._spins.shape)
-            _sweep(self._couplings, self._h, beta, noise, self._spins, self._exponent)
+            _sweep(self._couplings, self._h, beta, self._generators, self._spins, self._exponent)
             self._sweeps += 1
             if len(refused):
                 chance = self._rng.random(self._replicas.shape)
@@ -155,18 +153,24 @@ def _split(J: Array) -> tuple[Array, Array, Array, Array]:
 
 @kernel(nogil=True, fastmath={"reassoc", "contract", "nnan", "nsz"})
 def _sweep(
-    couplings: tuple[Array, ...], h: Array, beta: Array, noise: Array, spins: Array, exponent: Array
+    couplings: tuple[Array, ...],
+    h: Array,
+    beta: Array,
+    generators: Array,
+    spins: Array,
+    exponent: Array,
 ) -> None:
     """Redraw each spin in turn. The inner loops run across replicas, and so are vectorized."""
     dense, first, source, J = couplings
     one, replicas = np.float32(1), spins.shape[1]
+    bits, change = np.empty(replicas, np.uint32), np.zeros(replicas, np.float32)
     for i in range(len(h)):
         if i % _BLOCK == 0:
             if len(dense):
                 fields = dense[i : i + _BLOCK] @ spins
             else:
                 fields = np.zeros((_BLOCK, replicas), np.float32)
-        field, own, bits = fields[i % _BLOCK], spins[i], noise[i]
+        field, own = fields[i % _BLOCK], spins[i]
         rest = first[i + 1] - (first[i + 1] - first[i]) % 4
         for k in range(first[i], rest, 4):  # four at a time, to read and write the field less
             a, b = spins[source[k]], spins[source[k + 1]]
@@ -178,13 +182,26 @@ def _sweep(
             coupling, other = J[k], spins[source[k]]
             for r in range(replicas):
                 field[r] += coupling * other[r]
+        _next_bits(generators, bits)
         bias = h[i]
         for r in range(replicas):
             total = field[r] + bias
             follows = np.float32(bits[r]) * (one + odds_of(beta[r] * total)) >= np.float32(2**32)
             new = one if follows == (total > 0) else -one
-            exponent[r] += (new - own[r]) * total
+            change[r] += (new - own[r]) * total
             own[r] = new
+    exponent += change
+
+
+@kernel(nogil=True)
+def _next_bits(state: Array, out: Array) -> None:
+    """One step of Doty-Humphrey's SFC32 for each replica. NumPy's generators are not vectorized."""
+    a, b, c, counter = state[0], state[1], state[2], state[3]
+    for r in range(len(out)):
+        x, y, z, count = a[r], b[r], c[r], counter[r]
+        result = np.uint32(x + y + count)
+        a[r], b[r], c[r] = y ^ (y >> 9), z + (z << 3), ((z << 21) | (z >> 11)) + result
+        counter[r], out[r] = count + 1, result
 
 
 @kernel(nogil=True)
