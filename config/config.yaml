@@ -160,11 +160,16 @@ figures:
   fig02:
     kind: recovery
     experiment: unique
-    caption: The standard inversion (Eqs. 11-12) against system size, with one state.
+    caption: >-
+      The standard inversion (Eqs. 11-12) against system size, with one state. The exact curve is
+      what infinitely many samples would give. Its bias is far smaller than the error bars, which do
+      not shrink with N.
   fig03:
     kind: recovery
     experiment: unique_sweep
-    caption: The standard inversion against the true coupling, in a fixed field.
+    caption: >-
+      The standard inversion against the true coupling, in a fixed field. The estimates follow the
+      truth, with error bars that grow with J.
   fig04:
     kind: distribution
     experiment: symmetric
@@ -174,7 +179,10 @@ figures:
   fig05:
     kind: recovery
     experiment: symmetric
-    caption: The two remedies for symmetric states, sign flip and clustering.
+    caption: >-
+      The two remedies for symmetric states, sign flip and clustering. Both overestimate J in small
+      systems. Sign flip also finds a field that is not there, while in clustering the two peaks'
+      errors in h cancel.
   fig06:
     kind: distribution
     experiment: disjoint
@@ -187,7 +195,9 @@ figures:
   fig08:
     kind: recovery
     experiment: metastable_sweep
-    caption: The standard inversion against the true coupling, as a metastable peak appears.
+    caption: >-
+      The standard inversion against the true coupling. Past J = 1 a metastable peak appears, and
+      both estimates leave the truth.
   fig09:
     kind: recovery
     experiment: overlap
@@ -197,11 +207,15 @@ figures:
   fig10:
     kind: recovery
     experiment: critical
-    caption: At the critical point, the standard formulas beside the critical ones (Eqs. 17-19).
+    caption: >-
+      At the critical point, the standard formulas beside the critical ones (Eqs. 17-19). The
+      standard J approaches 1 slowly from below.
   fig11:
     kind: recovery
     experiment: near_critical
-    caption: The standard and the critical formulas, just off the critical point.
+    caption: >-
+      The standard and the critical formulas, just off the critical point. The first approach the
+      truth as N grows, and the second drift away from it.
   fig12:
     kind: distribution
     experiment: two_species
@@ -212,12 +226,16 @@ figures:
     kind: recovery
     experiment: two_species
     show: J
-    caption: The couplings of Eq. 26, by sign flip and by clustering.
+    caption: >-
+      The couplings of Eq. 26, by sign flip and by clustering. Both come out too high in the
+      smallest systems.
   fig14:
     kind: recovery
     experiment: two_species
     show: h
-    caption: The fields of Eq. 26, by sign flip and by clustering.
+    caption: >-
+      The fields of Eq. 26, by sign flip and by clustering. They are far smaller than the error
+      bars, so neither method resolves them.
   fig15:
     kind: distribution
     experiment: three_states
@@ -229,7 +247,9 @@ figures:
     experiment: three_states
     methods: [clustering]
     show: J
-    caption: The couplings of Eq. 27, by clustering.
+    caption: >-
+      The couplings of Eq. 27, by clustering. Inverting the noisy covariance of a finite sample
+      lowers J₁₁ and J₂₂, so the points tend to lie below the exact curve.
   fig17:
     kind: recovery
     experiment: three_states

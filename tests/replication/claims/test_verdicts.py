@@ -94,7 +94,7 @@ def test_every_verdict_has_a_table_with_numbers_in_it(tables):
         ("fv-symmetric", "from N = 200 up. At N = 100"),
         ("fv-symmetric", "0.098 in h"),
         ("fv-metastable-fails", "20 of 30 pairs"),
-        ("fv-overlap", "J from 1.05 to 1.06 gives both"),
+        ("fv-overlap", "(J from 1.05 to 1.06 and"),
         ("fv-two-maxima", "within 0.08%"),
         ("fv-two-species", "from N = 400 up"),
         ("fv-three-states", "from N = 400 up"),
@@ -105,6 +105,16 @@ def test_every_verdict_has_a_table_with_numbers_in_it(tables):
 )
 def test_findings_give_the_known_numbers(verdicts, id, words):
     assert words in verdicts.loc[id, "finding"]
+
+
+def test_what_the_findings_say_of_the_benchmark_without_numbers(tables):
+    means = tables["scaling/kim_accuracy"].groupby(["N", "T", "method"]).mean()
+    bias, rmse = (means[score].unstack() for score in ("bias", "rmse"))
+    assert (rmse["yule-walker-psi"] < rmse["mean-field"]).all()
+    short, long = bias.loc[100, 1000], bias.loc[100, 10_000]
+    assert short["likelihood"] == pytest.approx(short["mean-field"], rel=0.15)
+    assert abs(long["mean-field"]) < 0.01
+    assert long["yule-walker"] == pytest.approx(long["yule-walker-unclipped"], rel=1e-3)
 
 
 # A claim, one of its tables, the rows to change, their column and its new value.

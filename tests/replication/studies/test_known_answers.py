@@ -12,6 +12,7 @@ from spinfer.kinetic import KIM
 from spinfer.replication.networks import draw_couplings
 from spinfer.replication.studies import entropy, equivalence, limits, repeats, sweeps
 from spinfer.replication.studies.exact import estimate_exactly, population
+from tests.reference import EQ26, EQ27
 
 FVS_FLIP = {"sign-flip": {"flip": "positive"}}
 
@@ -29,6 +30,22 @@ FVS_FLIP = {"sign-flip": {"flip": "positive"}}
 def test_estimates_on_the_exact_distribution(method, J, h, N, expected):
     found = estimate_exactly(population(Model(J, h, N)), method, **FVS_FLIP.get(method, {}))
     assert_allclose(found, expected, rtol=1e-5, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        Model(1.5, 0, 100),
+        Model(1.05, 0.0001, 2000),
+        Model(**EQ26, sizes=[200, 200]),
+        Model(**EQ27, sizes=[200, 200]),
+    ],
+)
+def test_the_bias_of_clustering_does_not_depend_on_its_width(model):
+    default, *others = (
+        estimate_exactly(population(model), "clustering", width=w) for w in (None, 0.02, 0.2)
+    )
+    assert_allclose(others, [default, default], atol=3e-4, equal_nan=False)
 
 
 def test_a_method_with_no_estimate_gives_nan():

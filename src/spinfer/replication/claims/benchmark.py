@@ -57,7 +57,7 @@ def yule_walker(drawn: DataFrame, scores: DataFrame) -> Finding:
     methods = "mean-field", "yule-walker", "yule-walker-unclipped", "yule-walker-psi"
     return Finding(
         "Mean field beats Yule-Walker at every size, as the paper says, also at T = 100N, where"
-        f" nothing needs clipping (an RMSE of {number(long_rival['rmse'])} against"
+        f" clipping plays no part (an RMSE of {number(long_rival['rmse'])} against"
         f" {number(long['rmse'])} at N = 100). The loss comes from Eq. 9: with Ψ taken as J, the"
         " ranking reverses.",
         parts,

@@ -55,10 +55,9 @@ def theorem(table: DataFrame) -> Finding:
     return Finding(
         "Despite Theorem 1, the KIM and VDAR are not equivalent in general: VDAR is linear in the"
         " past, the KIM is logistic, and Eq. 9 matches only N + 1 of the 2ᴺ pasts. They are often"
-        " close. On the paper's benchmark"
-        f" with 100 spins their probabilities differ by {typical} on average. The"
-        f" worst gap on our grid is {number(extreme['gap'], 2)}, where the nearest KIM is within"
-        f" {number(extreme['nearest gap'], 2)}.",
+        f" close. On the paper's benchmark with 100 spins their probabilities differ by {typical}"
+        f" on average. The worst gap on our grid is {number(extreme['gap'], 2)}, where the nearest"
+        f" KIM is within {number(extreme['nearest gap'], 2)}.",
         [
             _vanishes("By Eq. 9, the largest gap is {}.", select(table, study="gap")),
             _vanishes("On the benchmark it is {}.", select(table, study="benchmark gap")),

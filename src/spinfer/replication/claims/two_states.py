@@ -240,7 +240,7 @@ def disjoint(sweeps: DataFrame) -> Finding:
 def overlap_fails(exact: DataFrame, sweeps: DataFrame) -> Finding:
     exact, rows = exact[exact["method"].isin(REMEDIES)], select(sweeps, sweep="overlap spread")
     rows = rows.assign(bars=(rows["exact"] - rows["true"]) / rows["std"])
-    farthest = rows["bars"].abs().groupby([rows["J"], rows["N"]]).max()
+    farthest = rows["bars"].abs().groupby([rows["J"], rows["h"], rows["N"]]).max()
     visible = farthest > 1
     onset = from_size(recovered(exact))
     return Finding(
@@ -254,11 +254,11 @@ def overlap_fails(exact: DataFrame, sweeps: DataFrame) -> Finding:
         ],
         {
             "Bias of sign flip, in error bars": wide(
-                rows, ["parameter", "J"], "N", "bars", "N = {}"
+                rows, ["parameter", "J", "h"], "N", "bars", "N = {}"
             ),
             "Bias in the case of Fig. 9": bias_table(exact, "method", "N"),
         },
-        f"Fig. 9 has {swept(exact, 'J', 'h')}. We tried {swept(rows, 'J', 'N')}.",
+        f"Fig. 9 has {swept(exact, 'J', 'h')}. We tried {swept(rows, 'J', 'h', 'N')}.",
     )
 
 
@@ -275,20 +275,21 @@ def overlap_fails(exact: DataFrame, sweeps: DataFrame) -> Finding:
 def overlap(exact: DataFrame, sweeps: DataFrame) -> Finding:
     rows = select(sweeps, sweep="overlap", parameter="J")
     rows = rows.assign(bias=100 * bias(rows))
-    errors = rows.pivot(index="J", columns="N", values="bias").abs()
+    errors = rows.pivot(index=["J", "h"], columns="N", values="bias").abs()
     fitting = errors.index[(errors[2000] < 2) & (errors[2000] == errors.max(axis=1))]
-    fits = f"J from {span(fitting)} gives" if len(fitting) else "no J that we tried gives"
+    fits = swept(fitting.to_frame(), "J", "h") if len(fitting) else "none"
     flipped = select(exact, method="sign-flip")
     large, small = flipped[flipped["N"] >= rows["N"].min()], flipped.query("N == N.min()")
     return Finding(
-        "We chose J and h to give these numbers, so agreement would be circular. They are"
-        f" attainable: {fits} both, if N starts at {number(rows['N'].min())}.",
+        "We chose J and h to give these numbers, so agreement would be circular. If N starts at"
+        f" {number(rows['N'].min())}, {len(fitting)} of the {len(errors)} pairs that we tried give"
+        f" both numbers ({fits}).",
         [
             Part(f"With {swept(large, 'N')}, the bias in Fig. 9 is at most {worst(large, 'J')}."),
             Part(f"At {swept(small, 'N')} it reaches {worst(small, 'J')}."),
         ],
-        {"Bias of J by sign flip (%)": wide(rows, ["J"], "N", "bias", "N = {}")},
-        f"Fig. 9 has {swept(exact, 'J', 'h')}. We tried {swept(rows, 'J')}.",
+        {"Bias of J by sign flip (%)": wide(rows, ["h", "J"], "N", "bias", "N = {}")},
+        f"Fig. 9 has {swept(exact, 'J', 'h')}. We tried {swept(rows, 'J', 'h')}.",
     )
 
 

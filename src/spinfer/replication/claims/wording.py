@@ -33,10 +33,11 @@ def span(values: Iterable[float], digits: int = 3) -> str:
 def swept(rows: pd.DataFrame, *columns: str) -> str:
     """The range that each of these columns covers."""
     ranges = {column: span(rows[column]) for column in columns}
-    return ", ".join(
+    *others, last = (
         f"{column} from {text}" if " to " in text else f"{column} = {text}"
         for column, text in ranges.items()
     )
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def symbol(parameter: str) -> str:

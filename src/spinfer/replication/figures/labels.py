@@ -40,7 +40,8 @@ def kinetic(method: str) -> tuple[str, str, str]:
 
 def method_name(method: str) -> str:
     """As plain text, for a table."""
-    return EQUILIBRIUM.get(method) or kinetic(method)[0].replace(r"$\Psi$", "Ψ").replace("$", "")
+    name = KINETIC[method][0] if method in KINETIC else EQUILIBRIUM.get(method, method)
+    return name.replace(r"\Psi", "Ψ").replace("$", "")
 
 
 def symbol(parameter: str) -> str:

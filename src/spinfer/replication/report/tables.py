@@ -84,7 +84,7 @@ def _summed_up(table: pd.DataFrame) -> pd.DataFrame:
 def settings_of(
     figure: dict[str, Any], experiments: dict[str, Any], protocol: dict[str, Any]
 ) -> list[tuple[str, str, str]]:
-    """Each setting, its value, and where the value comes from."""
+    """Each setting, its value, and where the value comes from. A row with no value is a heading."""
     rows = []
     own = {key: figure[key] for key in ("N", "methods") if key in figure}
     for name, experiment in experiments.items():
@@ -97,6 +97,8 @@ def settings_of(
             keys = []
         elif experiment.get("timed"):
             keys.remove("repeats")
+        if len(experiments) > 1:
+            rows.append((_part(name, experiment, figure), "", ""))
         for key in keys:
             if fixed is None or experiment["model"] == "map":
                 source = ""
@@ -106,20 +108,18 @@ def settings_of(
                 source = "range stated"
             else:
                 source = "assumed" if key in assumed else "stated"
-            label, value = _symbol(key), (experiment | own)[key]
-            if len(experiments) > 1:
-                label += f" ({_part(name, experiment, figure)})"
+            value = (experiment | own)[key]
             if key == "methods":
                 value = [method_name(method) for method in value]
-            rows.append((label, _setting(value), source))
+            rows.append((_symbol(key), _setting(value), source))
     return rows
 
 
 def _part(name: str, experiment: dict[str, Any], figure: dict[str, Any]) -> str:
     """What tells apart the experiments of one figure."""
     if "timing" in figure:
-        return "times" if experiment.get("timed") else "histograms"
-    return name.replace("_", " ")
+        return "Times" if experiment.get("timed") else "Histograms"
+    return name.replace("_", " ").capitalize()
 
 
 def _symbol(key: str) -> str:

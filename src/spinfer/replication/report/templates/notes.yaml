@@ -39,6 +39,28 @@ titles:
   mf_vs_yw_scaling: CLMT's benchmark at other sizes
   yw_readings: Three routes from Yule-Walker to J
   map_gap: The gap between the KIM and VDAR
+  error_plane: Errors over the plane of J and h
+  coverage: Coverage of the 95% intervals
+
+topics: # for the index
+  fig01: one peak
+  fig02: one state, against N
+  fig03: one state, against J
+  fig04: two symmetric peaks
+  fig05: the two remedies
+  fig06: disjoint peaks
+  fig07: overlapping peaks
+  fig08: the standard formulas fail
+  fig09: remedies on overlapping peaks
+  fig10: the critical point
+  fig11: near the critical point
+  fig12: two groups, two states
+  fig13: couplings of Eq. 26
+  fig14: fields of Eq. 26
+  fig15: two groups, three states
+  fig16: couplings of Eq. 27
+  fig17: fields of Eq. 27
+  mf_vs_yw: mean field against Yule-Walker
 
 symbols:
   $N$: The number of spins. Each spin $s_i$ is −1 or +1.
@@ -60,12 +82,16 @@ symbols:
   $\nu$, $\lambda$, $\chi$ in CLMT: >-
     The probabilities that spin $i$ copies ($\nu_i$), that it then copies spin $j$
     ($\lambda_{ij}$), and that a fresh draw is up ($\chi_i$).
+  Yule-Walker: The method of moments for VDAR, whose result the map carries to the KIM.
+  Mean field: Mézard and Sakellariou's approximation to the KIM's maximum likelihood.
   $T$: The number of time steps.
   $\Psi$: Yule-Walker's regression of the spins on their past, which estimates $\nu_i \lambda_{ij}$.
   Bias, RMSE: >-
     The mean error of an estimate, and the root of its mean squared error. CLMT divide both by the
     mean coupling.
   $n$, $M_n$: $n = N + 1$, and $M_n$ is the matrix of CLMT's Eq. 9.
+  $U(a, b)$, $\Gamma$: The uniform distribution between $a$ and $b$; the Gamma function.
+  $p$, $q$: A test's p-value, and the false discovery rate at which a link would be reported.
   Nat: The unit of entropy with natural logarithms.
 
 equations:
@@ -114,7 +140,8 @@ departures:
     positive field.
   - >-
     FV leave the threshold of clustering open. We use a Gaussian density whose width is 0.3 times
-    the standard deviation of $m$, and find the number of states from the data.
+    the standard deviation of $m$, and find the number of states from the data. In the cases of
+    Figs. 5, 9, 13 and 16, any width from 0.02 to 0.2 gives the same bias.
   - >-
     CLMT do not say what they did when Yule-Walker gives a probability outside $(0, 1)$. We clip it
     to $[1/2T, 1 - 1/2T]$, which sets much of the error, and so also show the unclipped spins alone.
