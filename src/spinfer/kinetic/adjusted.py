@@ -109,7 +109,10 @@ def _fit(
     ridge[shared - 1 : -1] = _RIDGE
     ridge[~observed] = 1  # any would do, as they get NaN
     start = design.from_shared(target, start, width)
-    fitted = bias_reduction.fit(regression, start, ridge=ridge, tolerance=tolerance)
+    leverages = design.leverages if design.wide else None
+    fitted = bias_reduction.fit(
+        regression, start, ridge=ridge, tolerance=tolerance, shared=leverages
+    )
     fitted.weights[~observed] = np.nan
     if not (regression.up.any() and regression.down.any()):
         fitted.weights[:] = np.nan

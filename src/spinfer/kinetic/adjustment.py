@@ -18,7 +18,6 @@ from spinfer.kinetic.design import design_of, estimate_from
 from spinfer.kinetic.estimate import Estimate
 from spinfer.kinetic.terms import DRIVES, Terms
 from spinfer.kinetic.transitions import Transitions
-from spinfer.logistic import bias_reduction
 from spinfer.logistic.design import Design, Redundant
 from spinfer.logistic.matrix import Matrix
 from spinfer.logistic.regression import best_constant
@@ -101,7 +100,7 @@ def choose(data: Transitions, design: Design, weights: Array) -> Adjustment:
 
     All the units get a term that is clearly needed on average. Otherwise each follows its own BIC.
     """
-    if not _is_testable(data):
+    if len(data) < 2 * design.matrix.width + 50:  # too few steps to test anything
         return _unadjusted(data)
     terms = Terms(data)
     common = _unexplained(design, data.at_steps(terms.old_common_drive()))
@@ -139,18 +138,15 @@ def choose(data: Transitions, design: Design, weights: Array) -> Adjustment:
 
 
 def select_links(data: Transitions, fit_all: Callable[[Design], list[Array]]) -> Estimate:
-    """Choose the terms, and then let a sparse method choose the links beside them."""
-    design, chosen = design_of(data, ordered=True), _unadjusted(data)
-    if _is_testable(data):
-        with suppress(Redundant):  # the plain model has no estimate, but a sparse one may have
-            chosen = choose(data, design, bias_reduction.rough_fits(design))
-    design = chosen.added_to(design)
+    """Let a sparse method choose the links, and choose again beside any terms that are needed."""
+    plain, chosen = design_of(data, ordered=True), _unadjusted(data)
+    weights = fit_all(plain)
+    with suppress(Redundant):  # a sparse model may have an estimate where the test has none
+        chosen = choose(data, plain, np.nan_to_num(weights))
+    design = chosen.added_to(plain)
+    if design is plain:
+        return estimate_from(data, plain, np.array(weights))._replace(adjustment=chosen)
     return chosen.estimate_from(design, fit_all(design))
-
-
-def _is_testable(data: Transitions) -> bool:
-    """Whether there are enough steps to fit the plain model, and to test it."""
-    return len(data) >= 2 * (data.N * data.lags + len(data.input_names)) + 50
 
 
 def _unadjusted(data: Transitions) -> Adjustment:

@@ -1,17 +1,19 @@
 """Firth's bias reduction (Biometrika 80, 27): estimates that are finite and not inflated."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
 
 from spinfer.core.arrays import Array
 from spinfer.core.threads import in_parallel, stop_if_interrupted
-from spinfer.logistic import conjugate_gradients
+from spinfer.logistic.conjugate_gradients import Solver
 from spinfer.logistic.design import Design
+from spinfer.logistic.leverage import from_shared
 from spinfer.logistic.regression import Regression
 
 _SMALL = 50_000  # values in a design, up to which more digits cost nothing
+_NEAR = 0.5  # standard errors in a step, within which a wide Hessian is not worth renewing
 _FAR = 2.0  # standard errors in a step, from which the leverages are not worth renewing yet
 _LONGEST_STEP = 1.0  # of any weight
 _JITTER = 1e-9  # of the curvature's diagonal, for columns that this target's rows cannot tell apart
@@ -33,12 +35,14 @@ def fit(
     *,
     ridge: Array | float = 0.0,
     tolerance: float | None = None,
+    shared: Array | None = None,
 ) -> Reduced:
     """Solve Σ_t x_t (score_t - leverage_t tanh(field_t)) = ridge × weights.
 
     That is the score of data to which each row adds half its leverage as ups, and half as downs.
     Each iteration takes Newton's step on those data, until it is under `tolerance` standard errors.
-    `ridge` is the precision of a Gaussian prior on each weight.
+    `ridge` is the precision of a Gaussian prior on each weight. Given a wide design's `shared`
+    leverages, the target's own are worked out from those.
     """
     matrix = regression.matrix
     small = matrix.rows * matrix.width < _SMALL
@@ -50,9 +54,14 @@ def fit(
     for _ in range(100):
         stop_if_interrupted()
         _, score, curvature = regression.at(field.copy())
-        inverse = _inverse(matrix.gram(curvature, precision), ridge)
+        if shared is None or not 0 < size < _NEAR:
+            hessian = matrix.gram(curvature, precision)
+            inverse = _inverse(hessian, ridge, np.float64 if shared is None else precision)
         if fresh := size < _FAR:
-            leverage = (curvature * matrix.quadratic(inverse, precision)).clip(0, 1)
+            if shared is None:
+                leverage = (curvature * matrix.quadratic(inverse, precision)).clip(0, 1)
+            else:
+                leverage = from_shared(shared, curvature)
             padded = regression._replace(
                 up=regression.up + leverage / 2, down=regression.down + leverage / 2
             )
@@ -68,27 +77,29 @@ def fit(
 
 def rough_fits(design: Design) -> Array:
     """Finite weights on the shared columns, within about a standard error: a start for `fit`."""
-    mean_leverage = design.matrix.width / design.row_weights.sum()
-    weights, _ = conjugate_gradients.solve(design, mean_leverage / 2)
+    design.require_independent()
+    if not design.matrix.sparse_width:
+        solver = Solver(design)
+        return solver.over_blocks(solver.reduced)
 
-    def by_newton(target: int) -> None:
-        weights[target] = design.to_shared(
-            target, fit(design.regression(target), tolerance=2).weights
-        )
+    def by_newton(target: int) -> Array:
+        return fit(design.regression(target), tolerance=2).weights
 
-    left = np.flatnonzero(np.isnan(weights).any(axis=1)).tolist()
-    in_parallel(by_newton, left, "fitting roughly", design.large)
-    return weights
+    return np.array(in_parallel(by_newton, range(design.targets), "fitting roughly", design.large))
 
 
-def _inverse(hessian: Array, ridge: Array | float) -> Array:
+def _inverse(hessian: Array, ridge: Array | float, precision: Any) -> Array:
     diagonal, jitter = hessian.diagonal() + ridge, _JITTER
+    hessian = hessian.astype(precision, copy=False)
+    potrf, potri = lapack.get_lapack_funcs(("potrf", "potri"), (hessian,))
     while jitter < 1:
         np.fill_diagonal(hessian, diagonal * (1 + jitter) + 1e-12)
-        factor, failed = lapack.dpotrf(hessian.T)
+        factor, failed = potrf(hessian.T)
         if not failed:
-            upper = lapack.dpotri(factor, overwrite_c=True)[0]
-            return np.asarray(upper + np.triu(upper, 1).T)
+            upper = potri(factor, overwrite_c=True)[0]
+            inverse = np.add(upper, upper.T, dtype=float, order="C")
+            np.fill_diagonal(inverse, upper.diagonal())
+            return np.asarray(inverse)
         jitter *= 100
     return hessian * np.nan
 

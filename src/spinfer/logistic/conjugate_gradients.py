@@ -5,103 +5,126 @@ them all. Each round takes one gradient in double precision, and from there foll
 *change*, in single precision. That halves the cost of the products, and loses no accuracy.
 """
 
+from collections.abc import Callable
+
 import numpy as np
+from scipy.linalg import lapack
 
 from spinfer.core.arrays import Array
 from spinfer.core.kernels import kernel
 from spinfer.core.threads import in_parallel, one_thread, stop_if_interrupted
 from spinfer.logistic.design import Design
+from spinfer.logistic.leverage import from_shared
 
 _TOLERANCE = 1e-8  # on the root mean square of the change still due in a target's fields
 _GAIN = 3e-5  # by which one round may shrink the gradient before rounding takes over
+_ROUGH_GAIN, _MOST_ROUGH_ROUNDS = 0.02, 20
+_LONGEST_ROUND = 40
 _SUSPECT = 7.0  # a field this large may be on its way to infinity
 
 
-def solve(design: Design, pseudo_count: float = 0.0) -> tuple[Array, Array]:
-    """Each target's weights on the shared columns, and whether they are certainly its maximum.
+class Solver:
+    """Each method takes a block of targets, and gives their weights on the shared columns."""
 
-    A sparse design gets NaN, since Newton's method is the faster there. With a `pseudo_count`,
-    added to each outcome and its opposite, one round gives a rough answer that is always finite.
-    """
-    targets, rows = design.targets, design.matrix.rows
-    with one_thread(design.matrix.width < 1000):
-        mean, precision = design.moments
-    if design.matrix.sparse_width or design.down is None:
-        return np.full((targets, design.matrix.width), np.nan), np.zeros(targets, bool)
-    solver = _Solver(design, mean, precision, pseudo_count)
-    size = max(150_000 // rows, min(targets // 2, 64, 4_000_000 // rows), 8)
-    blocks = [slice(first, first + size) for first in range(0, targets, size)]
-    weights, settled = map(
-        np.concatenate, zip(*in_parallel(solver.solve, blocks, "fitting"), strict=True)
-    )
-    return weights, settled & (design.own_columns is None and not pseudo_count)
-
-
-class _Solver:
-    def __init__(self, design: Design, mean: Array, precision: Array, pseudo_count: float) -> None:
-        self.pseudo_count = pseudo_count
-        self.design, self.mean, self.total = design, mean, design.row_weights.sum()
+    def __init__(self, design: Design) -> None:
+        assert design.down is not None
+        self.design, self.up, self.down = design, design.up, design.down
+        with one_thread(design.matrix.width < 1000):
+            self.mean, precision = design.moments
+        self.total = design.row_weights.sum()
         self.inputs = design.matrix.dense.astype(float)
-        self.inputs[:-1] -= mean[:, None]
+        self.inputs[:-1] -= self.mean[:, None]
         self.single = self.inputs.astype(np.float32)
         self.precision = np.eye(len(self.inputs)) / self.total
         self.precision[:-1, :-1] = precision
 
-    def solve(self, targets: slice) -> tuple[Array, Array]:
-        assert self.design.down is not None
-        up, down = self.design.up[targets], self.design.down[targets]
-        if self.pseudo_count:
-            up, down = (count + self.pseudo_count * (up + down) for count in (up, down))
-        seen, itself = up + down, self.design.itself[targets]
-        weights, settled = np.zeros((len(up), len(self.inputs))), np.zeros(len(up), bool)
-        ups, downs = up.sum(axis=1), down.sum(axis=1)
-        weights[:, -1] = np.log((ups + 0.5) / (downs + 0.5)) / 2
-        active = np.arange(len(up))
-        for _ in range(1 if self.pseudo_count else 3):
+    def over_blocks(self, solve: Callable[[slice], Array]) -> Array:
+        targets, rows = self.up.shape
+        size = max(150_000 // rows, min(targets // 2, 128, 4_000_000 // rows), 8)
+        blocks = [slice(first, first + size) for first in range(0, targets, size)]
+        return np.concatenate(in_parallel(solve, blocks, "fitting"))
+
+    def maximum(self, targets: slice, decided: Array) -> Array:
+        """Marks as `decided` the targets at their maximum, and those with none, which get NaN."""
+        up, down, decided = self.up[targets], self.down[targets], decided[targets]
+        seen, weights, active = up + down, self._unconnected(up, down), np.arange(len(up))
+        for _ in range(3 + len(self.inputs) // 40):  # beyond, Newton's method is cheaper
             field = weights[active] @ self.inputs
-            modest = np.maximum(field.max(axis=1), -field.min(axis=1)) < _SUSPECT
+            extreme = np.maximum(field.max(axis=1), -field.min(axis=1)) > _SUSPECT
+            if extreme.any():
+                wrong = (up[active] > 0) & (field <= 0) | (down[active] > 0) & (field >= 0)
+                separated = ~wrong.any(axis=1)
+                weights[active[separated]], decided[active[separated]] = np.nan, True
+                active, field, extreme = (each[~separated] for each in (active, field, extreme))
+            doubtful = extreme | (seen[active].sum(axis=1) < self.total * (1 - 1e-12))
+            left_out = (np.abs(field[doubtful]) > _SUSPECT) | (seen[active[doubtful]] == 0)
+
             anchor = np.tanh(field, out=field).astype(np.float32)
             field *= seen[active]
             field += down[active]
             gradient = np.subtract(up[active], field, out=field) @ self.inputs.T
-            counts = seen[active].astype(np.float32)
-            change, done = self._round(gradient, anchor, counts, itself[active])
+            change, done = self._round(gradient, anchor, seen[active].astype(np.float32), _GAIN)
             weights[active] += change
-            done &= np.abs(change).max(axis=1) < 0.01  # so that `modest` still holds
-            settled[active[done & modest]] = True
-            active = active[modest & ~done]
+            done &= np.abs(change).max(axis=1) < 0.01  # so that the same rows are extreme
+            decided[active[done]] = True
+            for target, rows in zip(np.flatnonzero(doubtful), left_out, strict=True):
+                decided[active[target]] = done[target] and self._spanned_without(rows)
+            active = active[~done]
             if not len(active):
                 break
+        return self._uncentred(weights)
+
+    def reduced(self, targets: slice) -> Array:
+        """Roughly the bias-reduced weights. Each round adds its first leverages as counts."""
+        up, down = (count[targets].astype(np.float32) for count in (self.up, self.down))
+        seen, weights, active = up + down, self._unconnected(up, down), np.arange(len(up))
+        for _ in range(_MOST_ROUGH_ROUNDS if self.design.wide else 1):
+            anchor = np.tanh(weights[active].astype(np.float32) @ self.single)
+            curvature = seen[active] * np.maximum(1 - anchor**2, np.float32(1e-7))
+            counts = seen[active] + from_shared(self.design.leverages, curvature).astype(np.float32)
+            gradient = (up[active] - down[active] - counts * anchor) @ self.single.T
+            change, _ = self._round(gradient.astype(float), anchor, counts, _ROUGH_GAIN)
+            weights[active] += change
+            # In squared standard errors, for the average weight.
+            active = active[np.vecdot(change, gradient) > 0.02**2 * len(self.inputs)]
+            if not len(active):
+                break
+        return self._uncentred(weights)
+
+    def _unconnected(self, up: Array, down: Array) -> Array:
+        weights = np.zeros((len(up), len(self.inputs)))
+        weights[:, -1] = np.log((up.sum(axis=1) + 0.5) / (down.sum(axis=1) + 0.5)) / 2
+        return weights
+
+    def _uncentred(self, weights: Array) -> Array:
         weights[:, -1] -= weights[:, :-1] @ self.mean
-        # Rows in which a target has no outcome may be the only ones that tell its columns apart.
-        return weights, settled & (ups + downs > self.total * (1 - 1e-12))
+        return weights
 
-    def _precondition(self, gradient: Array, itself: Array) -> Array:
-        """C⁻¹ g, where each target's C lacks the column that is its own outcome."""
-        scaled = gradient @ self.precision
-        if len(rows := np.flatnonzero(itself >= 0)):
-            own = itself[rows]
-            share = scaled[rows, own] / self.precision[own, own]
-            scaled[rows] -= share[:, None] * self.precision[own]
-            scaled[rows, own] = 0
-        return scaled
+    def _spanned_without(self, rows: Array) -> bool:
+        """Whether the other rows tell all the columns apart, so that no weight can run away."""
+        if rows.sum() > 2 * len(self.inputs):
+            return False
+        scaled = self.inputs[:, rows] * np.sqrt(self.design.row_weights[rows])
+        rest = (1 - 1e-6) * np.eye(rows.sum()) - scaled.T @ self.precision @ scaled
+        return not lapack.dpotrf(rest)[1] if len(rest) else True
 
-    def _round(
-        self, start: Array, anchor: Array, seen: Array, itself: Array
-    ) -> tuple[Array, Array]:
-        """The change of the weights from a gradient `start`, where tanh(field) was `anchor`."""
+    def _round(self, start: Array, anchor: Array, seen: Array, gain: float) -> tuple[Array, Array]:
+        """The change of the weights that shrinks the gradient `start` by `gain`.
+
+        tanh(field) was `anchor` there. Also gives which targets have converged.
+        """
         n, rows = self.total, np.arange(len(start))
         change, converged = np.zeros_like(start), np.zeros(len(start), bool)
         shift, work, curvature = np.zeros((3, *anchor.shape), np.float32)
         direction, last, last_size = np.zeros_like(start), start, np.full(len(start), np.inf)
-        for iteration in range(20 + start.shape[1] // 2):  # beyond, Newton's method is cheaper
+        for iteration in range(_LONGEST_ROUND):
             stop_if_interrupted()
             total = _respond(rows, anchor, seen, np.tanh(shift, out=work), curvature)
             gradient = start[rows] - work @ self.single.T if iteration else start
-            scaled = self._precondition(gradient, itself[rows])
+            scaled = gradient @ self.precision
             size = np.vecdot(gradient, scaled)
             if not iteration:
-                floor = _GAIN**2 * size
+                floor = gain**2 * size
             converged[rows] = size * n <= (_TOLERANCE * total) ** 2
             momentum = np.maximum(size - np.vecdot(last, scaled), 0) / last_size
             direction, last, last_size = scaled + momentum[:, None] * direction, gradient, size

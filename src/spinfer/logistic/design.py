@@ -11,6 +11,8 @@ from spinfer.core.arrays import Array
 from spinfer.logistic.matrix import Matrix
 from spinfer.logistic.regression import Regression
 
+_WIDE = 150
+
 
 class Label(NamedTuple):
     """What a column holds: the spin of unit `source`, `lag` steps before, or else an input."""
@@ -67,6 +69,11 @@ class Design:
         """Whether one target's regression is long enough for threads to pay."""
         return self.matrix.rows * self.matrix.width > 200_000
 
+    @property
+    def wide(self) -> bool:
+        """Whether there are dense columns enough for all targets to share their leverages."""
+        return len(self.matrix.dense) > _WIDE
+
     def outcomes(self, target: int) -> tuple[Array, Array]:
         if self.down is None:
             up = self.up[[target]].toarray()[0].astype(float)
@@ -121,6 +128,18 @@ class Design:
         factor = factorize(gram[:-1, :-1] - np.outer(mean, gram[-1, :-1]), gram.diagonal()[:-1])
         upper = np.triu(lapack.dpotri(factor)[0])
         return mean, upper + np.triu(upper, 1).T
+
+    def require_independent(self) -> None:
+        _ = self.moments
+
+    @cached_property
+    def leverages(self) -> Array:
+        """Each row's leverage in least squares."""
+        mean, precision = self.moments
+        slopes = precision @ mean
+        corner = mean @ slopes + 1 / self.row_weights.sum()
+        inverse = np.block([[precision, -slopes[:, None]], [-slopes, corner]])
+        return self.matrix.quadratic(inverse) * self.row_weights
 
 
 def factorize(covariance: Array, scale: Array) -> Array:

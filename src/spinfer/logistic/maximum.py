@@ -1,10 +1,12 @@
 """The plain maximum of every target's likelihood, and its textbook errors."""
 
+from functools import partial
+
 import numpy as np
 
 from spinfer.core.arrays import Array
 from spinfer.core.threads import in_parallel
-from spinfer.logistic import conjugate_gradients
+from spinfer.logistic.conjugate_gradients import Solver
 from spinfer.logistic.design import Design
 
 
@@ -14,14 +16,21 @@ def fit_all(design: Design) -> Array:
     Targets are iterated together, by matrix products. Those that converge slowly or look separated
     are then given to Newton's method, which is dearer but decides every case.
     """
-    weights, settled = conjugate_gradients.solve(design)
+    design.require_independent()
+    weights, decided = (
+        np.full((design.targets, design.matrix.width), np.nan),
+        np.zeros(design.targets, bool),
+    )
+    if not design.matrix.sparse_width:  # there, Newton's method is the faster
+        solver = Solver(design)
+        weights = solver.over_blocks(partial(solver.maximum, decided=decided))
 
     def by_newton(target: int) -> None:
         regression = design.regression(target)
         start = design.from_shared(target, weights[target], regression.matrix.width)
         weights[target] = design.to_shared(target, regression.fit(start).weights)
 
-    in_parallel(by_newton, np.flatnonzero(~settled).tolist(), "fitting", design.large)
+    in_parallel(by_newton, np.flatnonzero(~decided).tolist(), "fitting", design.large)
     return weights
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spinfer.core.arrays import Array
-from spinfer.core.newton import TOLERANCE, Point, maximize
+from spinfer.core.newton import TOLERANCE, Point, full_step, maximize
 from spinfer.logistic._kernels import fused_derivatives
 from spinfer.logistic.matrix import SPIKE, Matrix
 
@@ -42,7 +42,10 @@ class Regression(NamedTuple):
 
     def observed(self) -> Array:
         """Which columns are anything but zero in a row where the target has an outcome."""
-        low, high = self.matrix.ranges(self.up + self.down > 0)
+        seen = self.up + self.down > 0
+        if seen.all() and not self.matrix.sparse_width:
+            return np.asarray(self.matrix.dense.any(axis=1))
+        low, high = self.matrix.ranges(seen)
         return np.asarray((low < 0) | (high > 0))
 
     def unconnected(self) -> Array:
@@ -114,7 +117,16 @@ class Regression(NamedTuple):
         rest = rest.using(free)
         if start is None or not free.all() or not np.isfinite(start).all():
             start = rest.guess()
-        found = maximize(rest.objective(), start, tolerance=tolerance)
+        # Any row on the wrong side of its field would cost more than this.
+        counts = np.r_[rest.up, rest.down]
+        all_right = -np.log(2) * counts[counts > 0].min()
+
+        def step(x: Array, point: Point) -> Array:
+            if point.value > all_right:
+                raise np.linalg.LinAlgError
+            return full_step(x, point)
+
+        found = maximize(rest.objective(), start, step, tolerance=tolerance)
         if not found.converged:
             return Fitted(weights, found.point.value, np.empty((0, 0)))
         weights[free] = found.x
