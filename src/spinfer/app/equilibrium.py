@@ -1,134 +1,104 @@
-"""Fit the equilibrium model, and set the fitted distribution against the observed one."""
+"""Fit the group model: with given or found groups, and with a field a group or a unit."""
 
-import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from spinfer import equilibrium
+from spinfer.app import distributions
 from spinfer.app.analysis import Analysis
 from spinfer.app.options import Options
-from spinfer.core import limits
-from spinfer.core.arrays import Array, listed
+from spinfer.core.arrays import listed
 from spinfer.data.dataset import Magnetizations, Spins
-from spinfer.progress import track
+from spinfer.equilibrium import base_rates
+from spinfer.equilibrium.answers import table_of
 
-_BINS = 40
-_LATTICE_BUDGET = 100_000_000  # points, over all the patterns of absence that are mixed
+_UNIT_METHOD = "pseudo-likelihood"  # the one that can give each unit a field
 
 
 def analyse(data: Spins | Magnetizations, options: Options) -> Analysis:
-    if isinstance(data, Spins):
-        m, sizes, present, names = equilibrium.tally(data.values, data.groups)
-        weights = None
-    else:
-        m, sizes, names = data.values, np.array(options.sizes), tuple(data.names)
-        present, weights = np.broadcast_to(sizes, m.shape), data.weights
+    if options.fields == "unit" and options.method != _UNIT_METHOD:
+        raise ValueError(f"method {options.method} has one field a group; leave out --fields unit")
+    if isinstance(data, Magnetizations):
+        return _of_magnetizations(data, options)
+    if not options.find_groups:
+        return _of_units(data, options)
+
+    from spinfer.app import found_groups
+
+    found = found_groups.find(data, None if options.find_groups is True else options.find_groups)
+    fit, lines, checks = _fit_units(found.data, options)
+    comparison, scores = found_groups.compare(found.data)
+
+    def tables() -> dict[str, pd.DataFrame]:
+        couplings = found_groups.unit_couplings(found.data, fit)
+        return {"parameters": fit.to_frame(), "groups": found.table} | checks | scores | couplings
+
+    return Analysis("\n".join([*found.lines, *lines, comparison]), tables)
+
+
+def _of_magnetizations(data: Magnetizations, options: Options) -> Analysis:
+    sizes = np.array(options.sizes)
     fit = equilibrium.fit(
-        m,
+        data.values,
         sizes,
         options.method,
-        weights=weights,
-        present=present if options.absent else None,
-        names=names,
+        weights=data.weights,
+        names=data.names,
+        clusters=data.clusters,
         **options.method_options,
     )
-    weights = np.ones(len(m)) if weights is None else weights
-    checks = distributions(fit, np.rint(m * sizes), present, weights)
-    members = listed((f"{name} ({size:,})" for name, size in zip(names, sizes, strict=True)), 20)
-    lines = [str(fit), _verdict(checks["distribution"], weights, len(fit.states))]
-    text = "\n".join([f"Groups: {members}"] * (len(names) > 1) + lines)
+    sums, present = np.rint(data.values * sizes), np.broadcast_to(sizes, data.values.shape)
+    verdict, checks = distributions.check(fit, sums, present, data.weights)
+    text = "\n".join([*_members(fit), str(fit), verdict])
     return Analysis(text, lambda: {"parameters": fit.to_frame(), **checks})
 
 
-def distributions(
-    fit: equilibrium.Fit, sums: Array, present: Array, weights: Array
-) -> dict[str, pd.DataFrame]:
-    """Observed and fitted shares in bins of m: for each group, and jointly for the two largest."""
-    sizes, k, share = fit.sizes, len(fit.sizes), weights / weights.sum()
-    edges = [_edges(sums[:, i], [s.m[i] for s in fit.states], sizes[i]) for i in range(k)]
-    views: list[tuple[int, ...]] = [(i,) for i in range(k)]
-    if k > 1:
-        views.append(tuple(sorted(np.argsort(-sizes, kind="stable")[:2])))
-
-    def binned(view: tuple[int, ...], values: Array, shares: Array) -> Array:
-        return np.histogramdd(values, [edges[i] for i in view], weights=shares)[0]
-
-    observed = [binned(view, sums[:, view], share) for view in views]
-    mixture = _patterns(present, share, sizes)
-    fitted = [np.full(shares.shape, 0.0 if mixture else np.nan) for shares in observed]
-    for pattern, weight in track(mixture, "Fitted distribution"):
-        axes, probability = fit.model.distribution(pattern)
-        for view, total in zip(views, fitted, strict=True):
-            marginal = probability.sum(axis=tuple(set(range(k)) - set(view)))
-            for i in view:  # each pass bins the first axis, and puts it last
-                marginal = _rebin(marginal, axes[i] * sizes[i], edges[i]).T
-            total += weight * marginal
-
-    centres = [np.rint(e[1:] + e[:-1]) / 2 / size for e, size in zip(edges, sizes, strict=True)]
-    singles = (
-        {"group": fit.names[i], "m": centres[i], "observed": observed[i], "fitted": fitted[i]}
-        for i in range(k)
-    )
-    tables = {"distribution": pd.concat(map(pd.DataFrame, singles), ignore_index=True)}
-    if k > 1:
-        a, b = views[-1]
-        x, y = (grid.ravel() for grid in np.meshgrid(centres[a], centres[b], indexing="ij"))
-        where = {"group_x": fit.names[a], "group_y": fit.names[b], "m_x": x, "m_y": y}
-        shares = {"observed": observed[-1].ravel(), "fitted": fitted[-1].ravel()}
-        tables["joint"] = pd.DataFrame(where | shares)
-    return tables
+def _of_units(data: Spins, options: Options) -> Analysis:
+    fit, lines, checks = _fit_units(data, options)
+    text = "\n".join([*_members(fit), *lines])
+    return Analysis(text, lambda: {"parameters": fit.to_frame(), **checks})
 
 
-def _edges(sums: Array, states: list[float], size: int) -> Array:
-    """Bins of a group's sum, over the data and the model's states, equally many values to each."""
-    reach = np.r_[sums.min(), sums.max(), np.multiply(states, size)]
-    margin = max(np.ptp(reach) / 4, 4)
-    low = max(math.floor((reach.min() - margin + size) / 2), 0)
-    high = min(math.ceil((reach.max() + margin + size) / 2), size)
-    step = math.ceil((high - low + 1) / _BINS)
-    # Just short of halfway between two values, where an absent unit would put a sum.
-    return 2 * np.minimum(np.arange(low, high + step + 1, step), size + 1) - size - 1 - 1e-6
+def _fit_units(
+    data: Spins, options: Options
+) -> tuple[equilibrium.Fit, list[str], dict[str, pd.DataFrame]]:
+    """The fit, its lines of the summary, and the tables of its check."""
+    if data.clusters is None and data.weights is not None and (data.weights % 1).any():
+        data = replace(data, clusters=np.arange(len(data.weights)))  # sampling weights
+    table = table_of(data.values, data.groups, data.names)
+    m, sizes, present, names = table.tally()
+    difference = base_rates.difference(table.spins, table.labels, data.weights)
+    by_default = difference and options.method == _UNIT_METHOD and not options.fields
+    fit: equilibrium.Fit
+    if options.fields == "unit" or by_default:
+        fit = equilibrium.fit_units(
+            data.values, data.groups, weights=data.weights, names=data.names, clusters=data.clusters
+        )
+        present = table.spins != 0
+        remark = "so each unit has its own field; --fields group gives a group one"
+    else:
+        fit = equilibrium.fit(
+            m,
+            sizes,
+            options.method,
+            weights=data.weights,
+            present=present if options.absent else None,
+            names=names,
+            clusters=data.clusters,
+            **options.method_options,
+        )
+        remark = (
+            "and one field a group takes that for a coupling, so J may be far off; the default"
+            " method and fields allow for it"
+        )
+    if difference:
+        fit.notes = (f"{difference}, {remark}", *fit.notes)
+    verdict, checks = distributions.check(fit, np.rint(m * sizes), present, data.weights)
+    return fit, [str(fit), verdict], checks
 
 
-def _rebin(probability: Array, sums: Array, edges: Array) -> Array:
-    cumulative = np.cumsum(np.insert(probability, 0, 0, axis=0), axis=0)
-    return np.diff(cumulative[np.searchsorted(sums, edges)], axis=0)
-
-
-def _patterns(present: Array, share: Array, sizes: Array) -> list[tuple[Array, float]]:
-    """The counts of units present, with their shares: all, or as many as time allows."""
-    try:
-        limits.check_lattice(sizes.tolist())
-    except ValueError:
-        return []
-    if (present == sizes).all():
-        return [(sizes, 1.0)]
-    patterns, which = np.unique(present, axis=0, return_inverse=True)
-    shares = np.bincount(which.ravel(), share)
-    most = max(min(_LATTICE_BUDGET // math.prod((sizes + 1).tolist()), 2000), 1)
-    if len(patterns) > most:
-        picked = shares.cumsum().searchsorted((np.arange(most) + 0.5) / most)
-        patterns, shares = patterns[picked], np.full(most, 1 / most)
-    return list(zip(patterns, shares, strict=True))
-
-
-def _verdict(distribution: pd.DataFrame, weights: Array, states: int) -> str:
-    """The total variation distance in the worst group, beside what chance alone would give."""
-    if distribution["fitted"].isna().any():
-        return "Check: none, as these groups are too many or too large for the exact distribution."
-    overlap = distribution[["observed", "fitted"]].min(axis=1)
-    misplaced = 1 - overlap.groupby(distribution["group"]).sum()
-    group = misplaced.idxmax()
-    whose = f" of group {group} (the worst)" if len(misplaced) > 1 else ""
-    text = f"Check: the model misplaces {abs(misplaced[group]):.1%} of the distribution{whose}"
-    if (weights % 1).any():
-        return text + "."
-    p = distribution.loc[distribution["group"] == group, "fitted"].clip(0, 1)
-    chance = np.minimum(np.sqrt(p * (1 - p) / (2 * np.pi * weights.sum())), p).sum()
-    text += f"; chance alone gives about {chance:.1%}."
-    if misplaced[group] > chance + 1.5 / math.sqrt(weights.sum()):  # some three deviations more
-        text += "\nThe model does not reproduce the data, so read J and h with care."
-        if states > 1:
-            text += "\nIt may be only that the data do not visit its states in their due shares."
-    return text
+def _members(fit: equilibrium.Fit) -> list[str]:
+    sizes = (f"{name} ({size:,})" for name, size in zip(fit.names, fit.sizes, strict=True))
+    return [f"Groups: {listed(sizes, 20)}"] if len(fit.names) > 1 else []

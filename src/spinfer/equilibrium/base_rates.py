@@ -7,7 +7,7 @@ from spinfer.core.arrays import Array
 LEVEL = 0.001  # differences too small for it move J by far less than its error
 
 
-def p_value(spins: Array, labels: Array) -> float:
+def p_value(spins: Array, labels: Array, weights: Array) -> float:
     """Cochran's Q, summed over the groups.
 
     It compares units within each row, so it holds at any coupling. With missing answers its
@@ -15,13 +15,14 @@ def p_value(spins: Array, labels: Array) -> float:
     """
     from scipy.special import chdtrc
 
+    squares = weights**2 if (weights % 1).any() else weights  # whole weights count rows
     statistic, freedom = 0.0, 0
     for group in np.unique(labels):
         members = spins[:, labels == group]
         present = members != 0
         mean = members.sum(axis=1) / np.maximum(present.sum(axis=1), 1)
-        excess = members.sum(axis=0) - np.einsum("t,ti->i", mean, present)
-        variance = np.einsum("t,ti->i", 1 - mean**2, present)
+        excess = _totals(weights, members) - _totals(weights * mean, present)
+        variance = _totals(squares * (1 - mean**2), present)
         compared = variance > 0
         if (count := int(compared.sum())) > 1:
             statistic += (excess[compared] ** 2 / variance[compared]).sum() * (count - 1) / count
@@ -29,11 +30,16 @@ def p_value(spins: Array, labels: Array) -> float:
     return float(chdtrc(freedom, statistic)) if freedom else 1.0
 
 
-def difference(spins: Array, labels: Array) -> str | None:
+def difference(spins: Array, labels: Array, weights: Array | None = None) -> str | None:
     """A description of how the rates differ, if they do."""
-    if p_value(spins, labels) >= LEVEL:
+    weights = np.ones(len(spins)) if weights is None else weights
+    if p_value(spins, labels, weights) >= LEVEL:
         return None
-    seen = spins.any(axis=0)
-    rates, labels = (spins > 0).sum(axis=0)[seen] / (spins != 0).sum(axis=0)[seen], labels[seen]
+    up, seen = _totals(weights, spins > 0), _totals(weights, spins != 0)
+    rates, labels = up[seen > 0] / seen[seen > 0], labels[seen > 0]
     widest = max((rates[labels == group] for group in np.unique(labels)), key=np.ptp)
     return f"base rates differ within a group (from {widest.min():.0%} to {widest.max():.0%} up)"
+
+
+def _totals(weights: Array, table: Array) -> Array:
+    return np.asarray(np.einsum("t,ti->i", weights, table))  # without a copy of it as floats

@@ -51,6 +51,11 @@ class Histogram:
         """Whether the weights count samples. Probabilities stand for an infinite sample."""
         return not (self.weights % 1).any()
 
+    @property
+    def has_errors(self) -> bool:
+        """With clusters, fractional weights are sampling weights."""
+        return self.counted or (self.rows is not None and self.rows.clusters is not None)
+
     def moments(self) -> tuple[Array, Array]:
         """The mean and covariance of m (FV, Eq. 10)."""
         share, m = self.weights / self.weights.sum(), self.m

@@ -29,7 +29,7 @@ class Parameters:
 
     def estimate(self, vector: Array, covariance: Array, *notes: str) -> Estimate:
         full = np.full((len(self.free),) * 2, np.nan)
-        if self.data.counted:
+        if self.data.has_errors:
             full[np.ix_(self.free, self.free)] = covariance
         else:
             notes += ("the weights are not counts of samples, so there are no standard errors",)

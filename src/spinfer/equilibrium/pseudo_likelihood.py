@@ -34,7 +34,7 @@ def with_outcomes(
         )
     J, fields = np.split(vector, [regression.couplings])
     errors = jackknife.Errors(np.full((len(parameters),) * 2, np.nan), fields * np.nan)
-    if data.counted:
+    if data.has_errors:
         errors = jackknife.errors(regression, vector, hessian)
     reported = np.concatenate([J, regression.mean_fields(vector)])
     result = parameters.estimate(reported, errors.covariance, *errors.notes)

@@ -62,7 +62,7 @@ class Fit(Result):
     def contenders(self) -> list[Solution]:
         """The states that may be the stable one: those whose pressure is within its 95% interval
         of the highest. Without standard errors, that is all of them."""
-        if self.covariance is None or not self._data.counted or not self.states:
+        if self.covariance is None or not self._data.has_errors or not self.states:
             return self.states
         rows, columns = np.triu_indices(len(self.h))
 
@@ -181,7 +181,7 @@ class UnitFit(Fit):
     def summary(self) -> list[str]:
         low, high = np.nanargmin(self.unit_fields), np.nanargmax(self.unit_fields)
         ends = (f"{self.unit_fields[unit]:+.2f} ({self.units[unit]})" for unit in (low, high))
-        fields = f"Each unit has its own field, from {' to '.join(ends)}; h is a group's mean."
+        fields = f"The units' fields run from {' to '.join(ends)}; h is a group's mean."
         return [*super().summary(), fields]
 
 

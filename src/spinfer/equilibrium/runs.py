@@ -23,7 +23,7 @@ class Clusters(NamedTuple):
     weights: Array
 
     def note(self) -> str:
-        return f"the standard errors allow for dependence within {self.labels[-1] + 1:,} clusters"
+        return f"the standard errors are over {self.labels[-1] + 1:,} independent clusters of rows"
 
 
 def given(data: Histogram) -> Clusters | None:
