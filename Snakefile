@@ -50,6 +50,7 @@ results.check()
 
 onstart:
     environment.hold_folder()
+    orphans.cancel()
 
 
 onsuccess:

@@ -2,12 +2,23 @@
 
 import os
 import shutil
+import signal
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
+import yte
 
-from tests.workflow.checkout import ROOT, TINY, Checkout, assert_same_tables, example, shell
+from tests.workflow.checkout import (
+    ENVIRONMENT,
+    ROOT,
+    TINY,
+    Checkout,
+    assert_same_tables,
+    example,
+    shell,
+)
 
 CONFIGURATION = Path("/etc/slurm/slurm.conf")
 needs_slurm = pytest.mark.skipif(
@@ -19,6 +30,7 @@ needs_slurm = pytest.mark.skipif(
     ),
     reason="no Slurm for tests here: `.ci/slurm start` starts one",
 )
+IMPATIENT = ("--slurm-init-seconds-before-status-checks", "2")
 each_profile = pytest.mark.parametrize("profile", ["slurm", "generic"])
 
 
@@ -37,7 +49,7 @@ def test_the_quick_run_gives_a_local_runs_tables(quick, tmp_path, profile):
     checkout = Checkout.fresh(tmp_path)
     command = example("docs/clusters.md", f"--profile profiles/{profile}").strip()
     shell(
-        f"{command} --configfile config/quick.yaml",
+        f"{command} --configfile config/quick.yaml {' '.join(IMPATIENT)}",
         tmp_path,
         env={"ACCOUNT": "physics", "PARTITION": "test"},
     )
@@ -55,7 +67,9 @@ def test_the_quick_run_gives_a_local_runs_tables(quick, tmp_path, profile):
 @each_profile
 def test_a_job_that_the_scheduler_ends_is_retried_with_more_memory(tiny, tmp_path, profile):
     checkout = Checkout.fresh(tmp_path, TINY)
-    run = checkout.start("results/tables/fig05.parquet", "--profile", f"profiles/{profile}")
+    run = checkout.start(
+        "results/tables/fig05.parquet", "--profile", f"profiles/{profile}", *IMPATIENT
+    )
     while run.poll() is None and not queued(checkout):
         time.sleep(0.1)
     shell(["scancel", queued(checkout)[0]["JobId"]], tmp_path)
@@ -64,6 +78,92 @@ def test_a_job_that_the_scheduler_ends_is_retried_with_more_memory(tiny, tmp_pat
     first, second = (int(job["MinMemoryNode"].rstrip("M")) for job in queued(checkout))
     assert second == 2 * first
     assert_same_tables(checkout.results, tiny.results)
+
+
+@needs_slurm
+@pytest.mark.slow
+@each_profile
+def test_a_killed_runs_jobs_are_not_duplicated_also_in_another_directory(tiny, tmp_path, profile):
+    checkout, study = Checkout.fresh(tmp_path / "clone", TINY), Checkout(tmp_path / "study", ())
+    options = ("--profile", f"profiles/{profile}", "--directory", str(study.folder), *IMPATIENT)
+    study.folder.mkdir()
+    first = checkout.start("results/tables/fig05.parquet", *options)
+    while first.poll() is None and not queued(study):
+        time.sleep(0.1)
+    os.killpg(first.pid, signal.SIGKILL)
+    first.communicate()
+    shell(["scontrol", "requeuehold", queued(study)[0]["JobId"]], tmp_path, check=False)
+    shell(["scontrol", "hold", queued(study)[0]["JobId"]], tmp_path)
+    checkout.run("results/tables/fig05.parquet", *options)
+    assert [job["JobState"] for job in queued(study)] == ["CANCELLED", "COMPLETED"]
+    assert_same_tables(study.results, tiny.results)
+    if profile == "generic":
+        assert len(list(study.folder.glob(".snakemake/slurm_logs/*.done"))) == 1
+
+
+def fake(folder, **commands):
+    """An environment in which these commands are the given lines of shell."""
+    for name, line in commands.items():
+        (folder / name).write_text(f"#!/bin/sh\n{line}\n")
+        (folder / name).chmod(0o755)
+    return {"PATH": f"{folder}:{ENVIRONMENT['PATH']}"}
+
+
+def status_in(folder, **commands):
+    script = ROOT / "profiles/generic/status.sh"
+    return shell([script, "7"], folder, env=fake(folder, **commands)).stdout.strip()
+
+
+DOWN = "echo 'error: Socket timed out on send/recv operation' >&2; exit 1"
+FORGOTTEN = "echo 'slurm_load_jobs error: Invalid job id specified' >&2; exit 1"
+NO_ACCOUNTS = "echo 'Slurm accounting storage is disabled' >&2; exit 1"
+
+
+@pytest.mark.parametrize(
+    ("squeue", "sacct", "status"),
+    [
+        ("echo COMPLETED", DOWN, "success"),
+        ("echo TIMEOUT", DOWN, "failed"),
+        ("echo PREEMPTED", DOWN, "running"),
+        ("echo REQUEUE_HOLD", DOWN, "running"),
+        (DOWN, DOWN, "running"),
+        (DOWN, NO_ACCOUNTS, "running"),
+        (DOWN, "true", "running"),
+        (DOWN, "echo PREEMPTED", "running"),
+        (DOWN, "echo COMPLETED", "success"),
+        (FORGOTTEN, DOWN, "running"),
+        (FORGOTTEN, "echo COMPLETED", "success"),
+        (FORGOTTEN, "echo CANCELLED by 1000", "failed"),
+        (FORGOTTEN, "echo PREEMPTED", "failed"),
+        (FORGOTTEN, NO_ACCOUNTS, "failed"),
+        ("true", "echo OUT_OF_MEMORY", "failed"),
+    ],
+)
+def test_a_jobs_status(tmp_path, squeue, sacct, status):
+    assert status_in(tmp_path, squeue=squeue, sacct=sacct) == status
+
+
+def test_a_success_that_slurm_has_forgotten_is_known_by_its_mark(tmp_path):
+    (tmp_path / ".snakemake/slurm_logs").mkdir(parents=True)
+    script = (ROOT / "profiles/generic/jobscript.sh").read_text()
+    for code, status in ((1, "failed"), (0, "success")):
+        job = script.format(properties="", exec_job=f"cd /; exit {code}")
+        shell(job, tmp_path, check=False, env={"SLURM_JOB_ID": "7"})
+        assert status_in(tmp_path, squeue=FORGOTTEN, sacct=NO_ACCOUNTS) == status
+
+
+def slurm_profile(monkeypatch, folder, storage, age):
+    settings = f"printf 'AccountingStorageType = {storage}\\nMinJobAge = {age} sec\\n'"
+    monkeypatch.setenv("PATH", fake(folder, scontrol=settings)["PATH"])
+    return yte.process_yaml((ROOT / "profiles/slurm/config.yaml").read_text())
+
+
+def test_the_slurm_profile_asks_the_accounts_where_there_are_any(monkeypatch, tmp_path):
+    profile = partial(slurm_profile, monkeypatch, tmp_path)
+    assert "slurm-status-command" not in profile("accounting_storage/slurmdbd", 2)
+    assert profile("accounting_storage/none", 300)["slurm-status-command"] == "squeue"
+    with pytest.raises(SystemExit, match="Use --profile profiles/generic"):
+        profile("(null)", 2)
 
 
 @pytest.mark.parametrize("action", ["start", "stop"])

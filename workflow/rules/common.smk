@@ -20,6 +20,7 @@ from spinfer.replication.pipeline import (
     estimators,
     experiments,
     freshness,
+    orphans,
     protocol,
     settings,
     sources,
