@@ -74,7 +74,12 @@ def _fit_units(
     fit: equilibrium.Fit
     if options.fields == "unit" or by_default:
         fit = equilibrium.fit_units(
-            data.values, data.groups, weights=data.weights, names=data.names, clusters=data.clusters
+            data.values,
+            data.groups,
+            missing="absent",
+            weights=data.weights,
+            names=data.names,
+            clusters=data.clusters,
         )
         present = table.spins != 0
         remark = "so each unit has its own field; --fields group gives a group one"

@@ -62,7 +62,7 @@ def compare(data: Spins) -> tuple[str, dict[str, pd.DataFrame]]:
     known, unseen = spins[~held][:, varies], spins[held][:, varies]
     try:
         groups = equilibrium.find_groups(_masked(known), len(set(data.groups or ())))
-        grouped = equilibrium.fit_units(_masked(known), groups).model
+        grouped = equilibrium.fit_units(_masked(known), groups, missing="absent").model
         free = pairwise.fit(_masked(known), _pairwise_method(known))
     except ValueError as error:
         return f"No check on held-out rows: {error}.", {}

@@ -173,8 +173,7 @@ class _Search:
         k, order = len(J), np.argsort(labels, kind="stable")
         table = Table(self.spins, (), labels, ("",) * k)
         data, outcomes = unmerged(table, np.ones(len(self.spins))), of_units(self.spins, labels, k)
-        # A prior of one on each pair's coupling keeps the fit finite whatever the labels.
-        regression = Regression(data, outcomes, np.ones((k, k)), ridge=len(labels) ** -2.0)
+        regression = Regression(data, outcomes, np.ones((k, k)), prior=True)
         start = np.concatenate([J[np.triu_indices(k)], fields[order]])
         vector = regression.maximum(start, tolerance=0.02)[0]
         J, fields = regression.unpack(vector)

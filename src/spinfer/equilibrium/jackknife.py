@@ -60,13 +60,17 @@ def _scatter(
     support, watched = np.zeros(regression.size), []
     for part, scores, shifts in _shifts(regression, vector, hessian, clusters):
         repeats = weights[part] if clusters is None else np.ones(shifts.shape[1])
-        shifts = np.vstack([shifts[:free], regression.mean_fields(shifts), shifts[free:]])
+        shifts = _reported(regression, shifts)
         covariance += (shifts[:reported] * repeats) @ shifts[:reported].T
         second += shifts**2 @ repeats
         fourth += (shifts**2) ** 2 @ repeats
         support += (scores != 0) @ repeats
         watched.append(runs.watched(shifts[:reported]))
     widening = runs.widening(second, fourth)
+    if regression.ridge:  # where the prior decides, so does its spread
+        shifts = _reported(regression, hessian.solve(np.eye(regression.size, free)))
+        covariance += regression.ridge * shifts[:reported] @ shifts[:reported].T
+        second += regression.ridge * (shifts**2).sum(axis=1)
     # A parameter that one cluster alone has any say in scatters less than it errs.
     best_known = np.maximum.reduceat(support, regression.bounds[:-1])
     widening[np.r_[support[:free], best_known, support[free:]] < 2] = np.nan
@@ -75,6 +79,12 @@ def _scatter(
     if np.isnan(covariance).any():
         notes = ("an estimate that rests on a single sample or cluster has no standard error",)
     return Errors(covariance, (second * widening**2)[reported:], notes), np.hstack(watched)
+
+
+def _reported(regression: Regression, shifts: Array) -> Array:
+    """The shifts of the couplings, of each group's mean field, and of every field."""
+    couplings, fields = np.split(shifts, [regression.couplings])
+    return np.vstack([couplings, regression.mean_fields(shifts), fields])
 
 
 def _shifts(

@@ -38,7 +38,7 @@ class Terms(NamedTuple):
     spins: Array
     counts: Array
     sums: Array  # (k, rows): S / N
-    own: Array  # (k, 1): what a spin that is up adds to them
+    own: Array  # (k, rows or 1): what a spin that is up adds to them
     couplings: Array  # the places of J_l among the parameters
     fields: slice
 
@@ -94,13 +94,16 @@ class Hessian:
 
 
 class Regression:
-    """`paired` marks the couplings to fit; the others are zero. `ridge` shrinks all parameters."""
+    """`paired` marks the couplings to fit; the others are zero. With `prior`, each parameter over
+    N is standard normal, which keeps the maximum finite."""
 
     def __init__(
-        self, data: Histogram, outcomes: list[Outcomes], paired: Array, ridge: float = 0.0
+        self, data: Histogram, outcomes: list[Outcomes], paired: Array, prior: bool = False
     ) -> None:
-        self.data, self.outcomes, self.ridge = data, outcomes, ridge
+        self.data, self.outcomes = data, outcomes
+        self.ridge = float(data.sizes.sum()) ** -2 if prior else 0.0
         self.sums = np.ascontiguousarray(data.sums.T / data.sizes.sum())
+        self.own = np.eye(len(paired))[..., None] / data.sizes.sum()
         rows, columns = np.nonzero(np.triu(paired))
         self.couplings = len(rows)
         self.bounds = np.cumsum([len(rows)] + [each.counts.shape[1] for each in outcomes])
@@ -139,11 +142,11 @@ class Regression:
         return np.asarray((totals.T / np.diff(self.bounds)).T)
 
     def terms(self, rows: slice | Array) -> Iterator[Terms]:
-        sums, own = self.sums[:, rows], np.eye(len(self.sums)) / self.data.sizes.sum()
+        sums, own = self.sums[:, rows], self.own if self.own.shape[2] == 1 else self.own[..., rows]
         for group, (spins, counts) in enumerate(self.outcomes):
             spins, counts = (each[..., rows].astype(float) for each in (spins, counts))
             fields = slice(*self.bounds[group : group + 2])
-            yield Terms(spins, counts, sums, own[:, [group]], self.places[group], fields)
+            yield Terms(spins, counts, sums, own[group], self.places[group], fields)
 
     def blocks(self) -> Iterator[slice]:
         size = max(_BLOCK // max(len(self.sums), 2, *np.diff(self.bounds)), 64)
