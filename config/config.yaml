@@ -150,6 +150,13 @@ experiments:
     samples: [100, 300, 1000, 3000, 10000]
     repeats: 4
     methods: [pseudo-likelihood, lasso, decimation]
+  hidden_groups:
+    model: groups
+    J: [[1.8, 0.3, 0], [0.3, 1.8, 0.3], [0, 0.3, 1.8]]
+    h: 0
+    N: [60]
+    samples: [100, 200, 300, 500, 1000]
+    repeats: 5
 
 figures:
   fig01:
@@ -318,8 +325,11 @@ figures:
   links_and_groups:
     kind: structure
     experiment: sparse_pairs
+    groups: hidden_groups
     caption: >-
-      Recovery of a sparse pairwise network against the number of samples.
+      Above, the links of a sparse pairwise model. Pseudo-likelihood reports those at q < 0.05, and
+      so lets about one false link in twenty through; lasso and decimation agree, and let through
+      almost none. Below, three hidden groups. With too few samples, fewer groups are reported.
 
 plots:
   formats: [png, pdf]

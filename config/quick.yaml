@@ -12,3 +12,4 @@ experiments:
   learning: {N: [12], T: [200, 1000], repeats: 2}
   confounded: {scenario: [links, slow-drive], N: [10], T: [5000], repeats: 2}
   sparse_pairs: {N: [12], samples: [300, 3000], repeats: 2, methods: [pseudo-likelihood, decimation]}
+  hidden_groups: {N: [30], samples: [100, 1000], repeats: 2}

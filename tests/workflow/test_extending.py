@@ -1,11 +1,13 @@
 """A user's experiments, data sets and workflows."""
 
 import html
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from PIL import Image
 
 from tests.workflow.checkout import TINY, Checkout, assert_same_tables, example, only, shell
 
@@ -17,6 +19,55 @@ def test_the_documented_overlay_adds_a_figure(tmp_path):
     checkout.run("weak_recovery")
     table = pd.read_parquet(checkout.results / "tables/weak_recovery.parquet")
     np.testing.assert_allclose(table["mean"], table["true"], atol=0.1)
+
+
+def test_a_users_estimator_is_scored_and_rerun_when_edited(tmp_path):
+    overlay = only(**yaml.safe_load(example("config/README.md", "race:")))
+    checkout = Checkout.fresh(tmp_path, overlay | {"plots": {"formats": ["svg", "eps"]}})
+    (tmp_path / "mine.py").write_text("import helper\n" + example("config/README.md", "lstsq"))
+    (tmp_path / "helper.py").write_text("")
+    checkout.run("race")
+    table = pd.read_parquet(checkout.results / "tables/race.parquet")
+    errors = table.groupby(["method", "strength"])["rmse"].mean()
+    # Least squares is right to first order in the couplings, and too small beyond.
+    assert errors["mine:least_squares", 0.2] == pytest.approx(errors["mean-field", 0.2], rel=0.1)
+    assert errors["mine:least_squares", 1.2] > errors["mean-field", 1.2]
+    assert {path.suffix for path in checkout.results.glob("figures/*")} == {".png", ".svg", ".eps"}
+    (tmp_path / "helper.py").write_text("EDITED = True")
+    shutil.rmtree(tmp_path / ".snakemake")
+    expected = {"estimates/race/mine:least_squares/0", "tables/race", "figures/race"}
+    assert checkout.planned("race") == expected
+
+
+def test_couplings_come_from_a_file_and_follow_its_edits(tmp_path):
+    J = pd.DataFrame([[0, 0.4, 0], [0, 0, -0.3], [0, 0, 0.1]], list("abc"), list("abc"))
+    ring = {"model": "kinetic", "couplings": "my J.csv", "T": 20_000, "repeats": 1}
+    checkout = Checkout.fresh(tmp_path, only(experiments={"ring": ring}))
+    J.to_csv(tmp_path / "my J.csv")
+    target = "results/estimates/ring/likelihood/0.parquet"
+    checkout.run(target)
+    np.testing.assert_allclose(pd.read_parquet(tmp_path / target)["J"][0], J.stack(), atol=0.04)
+    (2 * J).to_csv(tmp_path / "my J.csv")
+    assert checkout.planned(target) == {"samples/ring/0", "estimates/ring/likelihood/0"}
+
+
+def test_a_sweep_over_samples_is_drawn_in_a_users_style(tiny, tmp_path):
+    overlay = only(
+        repeats=4,
+        experiments={"symmetric": TINY["experiments"]["symmetric"] | {"N": 20}},
+        figures={"fig05": {}},
+        plots={"style": "mine.mplstyle", "width": 3},
+    )
+    overlay["experiments"]["symmetric"]["samples"] = [100, 10_000]
+    checkout = Checkout.fresh(tmp_path, overlay)
+    (tmp_path / "mine.mplstyle").write_text("figure.facecolor: FF0000")
+    checkout.run("fig05")
+    table = pd.read_parquet(checkout.results / "tables/fig05.parquet").set_index("samples")
+    unswept = pd.read_parquet(tiny.results / "tables/fig05.parquet").query("N == 20")
+    assert table.loc[100, "mean"].tolist() == unswept["mean"].tolist()
+    assert (table.loc[10_000, "std"].to_numpy() < table.loc[100, "std"].to_numpy() / 2).all()
+    with Image.open(checkout.results / "figures/fig05.png") as picture:
+        assert (picture.width, picture.getpixel((0, 0))[:3]) == (900, (255, 0, 0))
 
 
 def test_a_data_set_is_a_job_like_any_other(tiny, tmp_path):

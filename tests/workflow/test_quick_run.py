@@ -57,6 +57,20 @@ def test_the_examples_on_results_run(quick, monkeypatch):
     assert names["record"]["seed"] == 2017
 
 
+def test_the_experiments_beyond_the_papers_find_what_is_there(quick):
+    def means(table, *by):
+        scores = pd.read_parquet(quick.results / f"tables/{table}.parquet")
+        return scores.groupby(list(by)).mean(numeric_only=True)
+
+    scenarios = means("links_by_scenario", "scenario", "method")
+    assert scenarios.loc[("slow-drive", "likelihood"), "false"] > 45
+    assert scenarios.loc[("slow-drive", "adjusted"), "false"] < 5
+    assert (scenarios.loc["links", "found"] > 0.9 * scenarios.loc["links", "links"]).all()
+    pairs = means("links_and_groups_links", "samples", "method").loc[3000]
+    assert ((pairs["links"] == 24) & (pairs["found"] > 21) & (pairs["false"] < 4)).all()
+    assert means("links_and_groups_groups", "samples").loc[1000, ["k", "placed"]].tolist() == [3, 1]
+
+
 def test_timings_had_every_core_and_name_their_hardware(quick):
     times = pd.read_parquet(quick.results / "tables/mf_vs_yw_time.parquet")
     assert (times["threads"] == 2).all()

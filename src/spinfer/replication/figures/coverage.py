@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from spinfer.app.style import BLUE, GREY, RED, literal, panels
-from spinfer.replication.figures.labels import EQUILIBRIUM, sampling
+from spinfer.replication.figures.labels import EQUILIBRIUM, field_columns, fields, sampling
 
 
 def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
@@ -38,7 +38,12 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
 
 def _case(row: pd.Series) -> str:
     if np.isnan(row["J"]):
-        return f"{literal(row['experiment'].removeprefix('coverage_'))}, $N={row['N']}$".replace(
-            "_", " "
-        )
-    return f"$J={row['J']:g}$, $h={row['h']:g}$, $N={row['N']}$"
+        parts = [literal(row["experiment"].removeprefix("coverage_")).replace("_", " ")]
+    else:
+        parts = [f"$J={row['J']:g}$, $h={row['h']:g}$"]
+    if swept := row[field_columns(row.index)].dropna().tolist():
+        parts.append(fields(swept))
+    parts.append(f"$N={row['N']}$")
+    if pd.notna(row.get("samples")):
+        parts.append(f"$M={row['samples']:.0f}$")
+    return ", ".join(parts)

@@ -11,7 +11,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
 from spinfer.app.style import COLOURS, COLUMN, GREY, PAGE, RED
-from spinfer.replication.figures.labels import model_parameters
+from spinfer.replication.figures.labels import field_columns, fields, model_parameters
 
 _DASHES = ("--", "-.", "-", ":")
 _BREAK: dict[str, Any] = {"marker": [(-1, -2), (1, 2)], "ms": 8, "mew": 0.7, "ls": ""}
@@ -20,11 +20,14 @@ _DECADES = 4  # of probability, below the highest
 
 def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
     if "m2" in table:
-        sizes = table["N"].unique()
-        figure = Figure(figsize=(PAGE, 3.3 * len(sizes)))
-        for row, N in enumerate(sizes):
-            surface = figure.add_subplot(len(sizes), 2, 2 * row + 1, projection="3d")
-            _joint(surface, figure.add_subplot(len(sizes), 2, 2 * row + 2), table[table["N"] == N])
+        cases = table.groupby(["N", *field_columns(table)], sort=False)
+        figure = Figure(figsize=(PAGE, 3.3 * len(cases)))
+        for row, ((N, *h), case) in enumerate(cases):
+            surface = figure.add_subplot(len(cases), 2, 2 * row + 1, projection="3d")
+            plane = figure.add_subplot(len(cases), 2, 2 * row + 2)
+            _joint(surface, plane, case)
+            if len(cases) > 1:
+                plane.set_title(fields(h) if h else f"$N = {N}$")
     else:
         figure = _curves(table)
     figure.suptitle(",  ".join(model_parameters(experiments[0])))

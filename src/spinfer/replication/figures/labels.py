@@ -1,10 +1,12 @@
 """The names, colours and symbols that stand for the same thing in every figure."""
 
+import re
 from collections.abc import Iterable
 from itertools import cycle
 from typing import Any
 
 from spinfer.app.style import BLACK, BLUE, COLOURS, GREEN, GREY, ORANGE, PURPLE, RED, SKY
+from spinfer.replication.pipeline.experiments import models, swept
 
 EQUILIBRIUM = {
     "standard": "Standard inversion",
@@ -23,7 +25,7 @@ KINETIC = {
     "likelihood": ("Likelihood", BLACK, "X"),
     "adjusted": ("Adjusted", SKY, "<"),
     "pseudo-likelihood": ("Pseudo-likelihood", BLUE, "o"),
-    "find-groups": ("Greatest pseudo-likelihood", GREEN, "D"),
+    "find-groups": ("Find groups", GREEN, "D"),
     "naive": ("Naive mean field", GREY, "v"),
     "tap": ("TAP", GREY, "^"),
     "debiased": ("Debiased", SKY, "P"),
@@ -51,21 +53,33 @@ def symbol(parameter: str) -> str:
 
 def model_parameters(experiment: dict[str, Any]) -> list[str]:
     """The settings of an equilibrium experiment that stay fixed, as mathematics."""
-    J, h, N = experiment["J"], experiment["h"], experiment["N"]
-    if isinstance(J, list) and isinstance(J[0], list):
-        pairs = [(a, b) for a in range(len(J)) for b in range(a, len(J))]
-        fixed = [f"$J_{{{a + 1}{b + 1}}} = {J[a][b]:g}$" for a, b in pairs] if len(J) < 3 else []
-        fields = h if isinstance(h, list) else [h]
-        fixed.append(f"$h = ({', '.join(f'{{{value:g}}}' for value in fields)})$")
-    else:
-        values = {"J": J if isinstance(J, list) else [J], "h": h if isinstance(h, list) else [h]}
-        fixed = [f"${name} = {each[0]:g}$" for name, each in values.items() if len(each) == 1]
-    return fixed + [f"$N = {N[0]}$"] * (len(N) == 1)
+    points, varying = models(experiment), swept(experiment)
+    J, h, fixed = points[0]["J"], points[0]["h"], []
+    if len(J) == 2:
+        fixed += [f"$J_{{{a + 1}{b + 1}}} = {J[a][b]:g}$" for a, b in ((0, 0), (0, 1), (1, 1))]
+    if len(J) == 1 and "J" not in varying:
+        fixed.append(f"$J = {J[0][0]:g}$")
+    if "h" not in varying:
+        fixed.append(fields(h))
+    if "N" not in varying:
+        fixed.append(f"$N = {points[0]['N']}$")
+    return fixed
+
+
+def fields(h: Iterable[float]) -> str:
+    values = [f"{{{value:g}}}" for value in h]
+    return f"$h = ({', '.join(values)})$" if len(values) > 1 else f"$h = {values[0]}$"
+
+
+def field_columns(table: Iterable[str]) -> list[str]:
+    """h1, h2 and so on, which a table has if the fields of several groups are swept."""
+    return [column for column in table if re.fullmatch(r"h\d+", column)]
 
 
 def sampling(experiment: dict[str, Any]) -> str:
     where = " from the minor peak" if "peak" in experiment else ""
-    return f"{experiment['repeats']} repeats of $M = {experiment['samples']}${where}"
+    size = "" if "samples" in swept(experiment) else f" of $M = {experiment['samples']}$"
+    return f"{experiment['repeats']} repeats{size}{where}"
 
 
 def marks(methods: Iterable[str]) -> dict[str, tuple[str, str, str]]:

@@ -7,12 +7,19 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from spinfer.app.style import BLUE, RED, SKY, panels
-from spinfer.replication.figures.labels import EQUILIBRIUM, model_parameters, sampling, symbol
+from spinfer.replication.figures.labels import (
+    EQUILIBRIUM,
+    field_columns,
+    fields,
+    model_parameters,
+    sampling,
+    symbol,
+)
 
 
 def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
     methods, parameters = table["method"].unique(), table["parameter"].unique()
-    x = next((name for name in ("J", "h") if table[name].nunique() > 1), "N")
+    table, x, x_label = _x_axis(table)
     height = 1.2 + 1.55 * len(parameters)
     figure, grid = panels(len(parameters), len(methods), height, sharex=True, sharey="row")
     for row, parameter in zip(grid, parameters, strict=True):
@@ -34,11 +41,15 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
         row[0].set_ylabel(rf"$\hat {symbol(parameter)}$")
     for top, bottom, method in zip(grid[0], grid[-1], methods, strict=True):
         top.set_title(EQUILIBRIUM.get(method, method))
-        bottom.set_xlabel("number of spins $N$" if x == "N" else f"true ${x}$")
-        if x == "N" and table["N"].max() > 20 * table["N"].min():
+        bottom.set_xlabel(x_label)
+        if x == "case":
+            cases = table.drop_duplicates(x)
+            ticks = [fields(h) for h in cases[field_columns(table)].to_numpy()]
+            bottom.set_xticks(cases[x], ticks, rotation=30, ha="right", size=8)
+        if x in ("N", "samples") and table[x].max() > 20 * table[x].min():
             bottom.set_xscale("log")
             bottom.xaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
-            if table["N"].max() < 100 * table["N"].min():
+            if table[x].max() < 100 * table[x].min():
                 bottom.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     title = f"{',  '.join(model_parameters(experiments[0]))}\n{sampling(experiments[0])}"
     legend = figure.legend(
@@ -52,3 +63,18 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
     )
     legend.get_title().set_multialignment("center")
     return figure
+
+
+def _x_axis(table: pd.DataFrame) -> tuple[pd.DataFrame, str, str]:
+    """The table, the column that is swept, and its label."""
+    if columns := field_columns(table):
+        varying = [column for column in columns if table[column].nunique() > 1]
+        if len(varying) == 1:
+            return table, varying[0], f"true ${symbol(varying[0])}$"
+        if (table[columns].nunique(axis=1) == 1).all():
+            return table, columns[0], "true $h$ of every group"
+        return table.assign(case=table.groupby(columns, sort=False).ngroup()), "case", ""
+    if "samples" in table:
+        return table, "samples", "samples $M$"
+    x = next((name for name in ("J", "h") if table[name].nunique() > 1), "N")
+    return table, x, "number of spins $N$" if x == "N" else f"true ${x}$"

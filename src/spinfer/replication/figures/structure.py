@@ -18,7 +18,7 @@ def draw(*tables: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
         parts, (_links, _groups), tables, experiments, strict=False
     ):
         row, title = panels(part, table)
-        title += f"; mean $\\pm$ standard error of {experiment['repeats']} samples"
+        title += f"; mean $\\pm$ standard error of {experiment['repeats']} repeats"
         handles = row[0].get_legend_handles_labels()
         part.legend(*handles, loc="outside upper center", ncols=5, title=title)
     return figure
@@ -49,8 +49,10 @@ def _groups(part: Any, table: pd.DataFrame) -> tuple[Any, str]:
 
 
 def _curves(axes: Axes, table: pd.DataFrame, values: pd.Series, label: str) -> None:
-    for method, (name, colour, marker) in marks(table["method"].unique()).items():
+    methods = marks(table["method"].unique())
+    for order, (method, (name, colour, marker)) in enumerate(methods.items()):
         at = values[table["method"] == method].groupby(table["samples"])
-        mean = at.mean()
-        axes.errorbar(mean.index, mean, at.sem(), color=colour, marker=marker, lw=0.9, label=name)
+        # Side by side, as methods that agree would hide each other.
+        M = at.mean().index * 1.07 ** (order - (len(methods) - 1) / 2)
+        axes.errorbar(M, at.mean(), at.sem(), color=colour, marker=marker, lw=0.9, label=name)
     axes.set(xscale="log", xlabel="samples $M$", ylabel=label)

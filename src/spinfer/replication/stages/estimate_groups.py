@@ -8,7 +8,7 @@ import pyarrow as pa
 from scipy.optimize import linear_sum_assignment
 
 from spinfer.core.arrays import Array
-from spinfer.equilibrium import find_groups
+from spinfer.equilibrium.grouping import find_groups
 from spinfer.replication.stages.support import fitters, histories
 from spinfer.replication.stages.support.task import Task, run
 

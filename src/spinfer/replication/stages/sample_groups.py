@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from spinfer.core.arrays import Array
-from spinfer.equilibrium import UnitModel
+from spinfer.equilibrium.unit_model import UnitModel
 from spinfer.replication.stages.support import histories
 from spinfer.replication.stages.support.task import Task, run
 
