@@ -3,7 +3,7 @@
 import itertools
 
 import numpy as np
-from scipy.optimize import brentq
+from scipy.optimize import brentq, minimize
 from scipy.special import ndtr
 
 EQ26 = {"J": [[1.4, 0.98], [0.98, 1.4]], "h": [0.001, 0.002]}
@@ -134,3 +134,26 @@ def eq9_by_differences(psi, floor, clip=0.0):
 
 def yule_walker_from(past, present, B, clip):
     return eq9_by_differences(B, (1 + present - B @ (1 + past)) / 2, clip)
+
+
+def firth(inputs, up):
+    """Weights and model errors that maximize log L + ½ log det H, by a general optimizer."""
+
+    def hessian(weights):
+        return (inputs.T / np.cosh(inputs @ weights) ** 2) @ inputs
+
+    def loss(weights):
+        margin = 2 * (inputs @ weights) * np.where(up, 1, -1)
+        return np.logaddexp(0, -margin).sum() - np.linalg.slogdet(hessian(weights))[1] / 2
+
+    weights = minimize(loss, np.zeros(inputs.shape[1]), jac="3-point", tol=1e-9).x
+    return weights, np.linalg.inv(hessian(weights)).diagonal() ** 0.5
+
+
+def simulate_lagged(J, h, weights, inputs, rng):
+    rng, (lags, N, _) = np.random.default_rng(rng), J.shape
+    spins = list(np.where(rng.random((lags, N)) < 0.5, 1, -1))
+    for row in inputs:
+        field = h + weights @ row + sum(J[lag] @ spins[-1 - lag] for lag in range(lags))
+        spins.append(np.where(field > np.arctanh(2 * rng.random(N) - 1), 1, -1))
+    return np.array(spins[lags:])

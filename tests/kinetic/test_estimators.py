@@ -65,7 +65,7 @@ def test_moment_methods_match_plain_numpy():
     }
     for method, (J, h) in expected.items():
         result = fit(spins, method, clip=0.01 if method == "yule-walker" else None)
-        assert_allclose(np.c_[result.J, result.h], np.c_[J, h], atol=1e-7)
+        assert_allclose(np.c_[result.J, result.h], np.c_[J, h], atol=1e-7, equal_nan=False)
     naive = B / (1 - present**2)[:, None]
     assert_allclose(fit(spins, "naive").J, naive, atol=1e-12)
     F, load = (
@@ -75,6 +75,7 @@ def test_moment_methods_match_plain_numpy():
     assert np.isnan(F).tolist() == (load > 4 / 27).tolist()
     assert_allclose((F * (1 - F) ** 2)[load < 4 / 27], load[load < 4 / 27])
     assert np.nanmax(F) < 1 / 3
+    assert np.isfinite(F).sum() > 10
 
 
 @pytest.mark.parametrize("method", ["mean-field", "tap", "debiased", "shrinkage", "likelihood"])
@@ -118,6 +119,28 @@ def test_an_absent_spin_adds_no_field_and_has_no_term():
     peer = logit(spins, 4, (spins[1:, 4] != 0) & spins[:-1].any(axis=1))
     assert_allclose(2 * np.r_[result.J[4], result.h[4]], peer.params, atol=1e-6)
     assert_allclose(2 * result.J_se[4], peer.bse[:-1], atol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_absent_values_beside_near_separation_agree_with_statsmodels(seed):
+    rng = np.random.default_rng(seed)
+    spins = np.where(rng.random((1500, 3)) < 0.3, 1, -1)
+    source, state, outcome = rng.integers(1, 3), *rng.choice([-1, 1], 2)
+    spins[1:, 0][spins[:-1, source] == state] = outcome
+    spins *= rng.random(spins.shape) > rng.uniform(0.03, 0.2)
+    result = fit(np.ma.masked_equal(spins, 0), "likelihood", missing="absent")
+    peer = logit(spins, 0, (spins[1:, 0] != 0) & spins[:-1].any(axis=1))
+    found = [np.r_[result.J[0], result.h[0]], np.r_[result.J_se[0], result.h_se[0]]]
+    assert np.isfinite(found).all()
+    assert_allclose(np.multiply(2, found), [peer.params, peer.bse], atol=1e-5)
+
+
+def test_wide_data_are_fitted_or_found_separated_without_newtons_method(monkeypatch):
+    _, weak = network("gaussian", 200, 520, 0, scale=0.3)
+    _, strong = network("gaussian", 200, 420, 0, scale=2)
+    monkeypatch.setattr("spinfer.logistic.regression.maximize", None)
+    assert np.isnan(fit(strong, "likelihood").J).all()
+    assert_allclose(2 * fit(weak, "likelihood").J[0], logit(weak, 0).params[:-1], atol=1e-5)
 
 
 def test_an_infinite_coupling_leaves_the_others_their_limit():
@@ -165,5 +188,5 @@ def test_held_out_scores_are_those_of_a_fit_to_the_earlier_steps():
     up = fit(spins[:801], "likelihood").model.probability_up(spins[800:-1])
     found = hold_out(spins, "likelihood")
     expected = np.log(np.where(spins[801:] > 0, up, 1 - up)).mean(axis=0)
-    assert_allclose(found.scores["model"], expected)
+    assert_allclose(found.scores["model"], expected, equal_nan=False)
     assert (found.steps, found.calibration["count"].sum()) == (200, 1200)

@@ -1,5 +1,7 @@
 """What `fit` accepts, and that it never makes an estimate up."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -21,6 +23,7 @@ def test_every_coding_gives_the_same_fit(spins):
     up = spins > 0
     tables = [up, up.astype(np.uint8), up.astype(np.int8), spins.astype(np.float32), spins.tolist()]
     tables += [np.asfortranarray(spins), pd.DataFrame(up), pd.DataFrame(up).astype("Int64")]
+    assert np.isfinite(fit(spins, "mean-field").J).all()
     for table in tables:
         assert_array_equal(fit(table, "mean-field").J, fit(spins, "mean-field").J)
 
@@ -31,6 +34,7 @@ def test_no_step_crosses_a_trial_or_a_missing_row(spins, method):
     by_trial = fit(swapped, method, trials=np.arange(2000) < 1300)
     by_gap = fit(np.insert(spins.astype(float), 700, [1, np.nan, 1, 1, 1], axis=0), method)
     assert by_trial.steps == by_gap.steps == 1998
+    assert np.isfinite(by_trial.J).all()
     assert_allclose(by_trial.J, by_gap.J, atol=2e-6)
 
 
@@ -43,8 +47,9 @@ def test_the_frame_reads_source_to_target():
 
 
 def test_errors_do_not_follow_later_changes_to_the_history(spins):
-    expected, result = fit(spins).J_se, fit(spins)
+    expected, result = fit(spins, "likelihood").J_se, fit(spins, "likelihood")
     spins[:1000] = 1
+    assert np.isfinite(expected).all()
     assert_array_equal(result.J_se, expected)
 
 
@@ -53,6 +58,7 @@ def test_a_constant_spin_is_nan_and_leaves_the_others_alone(spins, method):
     result = fit(np.insert(spins, 2, -1, axis=1), method, names="abXcde")
     assert np.isnan([*result.J[2], *result.J[:, 2], result.h[2]]).all()
     assert result.notes[0].startswith("unit X: constant")
+    assert np.isfinite(result.J).sum() == 25
     assert_array_equal(np.delete(np.delete(result.J, 2, 0), 2, 1), fit(spins, method).J)
 
 
@@ -87,7 +93,7 @@ def test_a_spin_that_copies_another_has_no_estimate(spins, method):
     assert np.isnan(result.J[0]).all()
     assert np.isfinite(result.J[1:]).all()
     assert result.notes[0].startswith("unit a:")
-    assert "use" in result.notes[0]
+    assert re.search("; use (method [a-z]+|fit_vdar)", result.notes[0])
 
 
 @pytest.mark.parametrize("voters", [[1, 2, 3], [1, 2, 3, 4]])

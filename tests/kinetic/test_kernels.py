@@ -94,3 +94,14 @@ def test_kernels_compile_once_even_if_the_package_cannot_be_written(tmp_path):
     )
     hits = [subprocess.check_output([sys.executable, "-c", code], env=environment) for _ in "12"]
     assert list(map(int, hits)) == [0, 1]
+
+
+def test_kernels_run_uncached_where_nothing_can_be_written(tmp_path):
+    package = tmp_path / "spinfer"
+    shutil.copytree(spinfer.__path__[0], package, ignore=shutil.ignore_patterns("__pycache__"))
+    for module in list(package.rglob("__init__.py")):
+        module.with_name("__pycache__").touch()
+    environment = {"PYTHONPATH": str(tmp_path), "HOME": str(package / "__pycache__")}
+    code = "from spinfer.kinetic import VDAR; print(VDAR(0.6, 1, 0.3).to_kim().J.item())"
+    printed = subprocess.check_output([sys.executable, "-c", code], env=environment)
+    assert float(printed) == pytest.approx(0.734223, abs=1e-6)

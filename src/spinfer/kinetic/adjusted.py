@@ -30,7 +30,7 @@ def estimate(data: Transitions) -> Estimate:
     design = chosen.added_to(plain)
     measure = partial(_measure, data, design, block_edges(data), starts)
     targets = in_parallel(measure, range(data.N), "fitting", design.large)
-    found = chosen.estimate_from(design, [target.weights for target in targets])
+    found = chosen.estimate_from(design, [target.reported for target in targets])
     errors = _errors(data, targets)
     return found._replace(errors=errors, refit=partial(_refit, chosen, starts))
 
@@ -39,6 +39,7 @@ class _Target(NamedTuple):
     """What is kept of one regression. Each array of the links has a row for each source."""
 
     weights: Array
+    reported: Array
     model: Array  # the links' covariance by the model
     sandwich: Array  # and by the blocks' scatter
     skew: Array
@@ -54,19 +55,25 @@ def _measure(
     influence, links = inference.influences(regression, fitted, edges), link_places(data)
     to_h = design.from_shared(target, field_contrast(data, design), regression.matrix.width)
     variances = np.maximum(fitted.inverse.diagonal(), (influence**2).sum(axis=0))
-    controls = np.empty(0)
+    skew, controls = inference.skewness(regression, fitted), np.empty(0)
     if design.own_columns is not None:
         others = np.delete(links[:, -1], target)
         controls = inference.next_row_scores(regression, fitted, np.diff(data.steps) == 1)[others]
     return _Target(
         fitted.weights,
+        _reported(fitted, skew, design.links),
         inference.blocks_of(fitted.inverse, links),
         inference.sandwich(influence, links),
-        inference.skewness(regression, fitted)[links],
+        skew[links],
         controls,
         np.sqrt(variances[design.links : design.matrix.width - 1]) / input_units(data),
         np.sqrt(max(to_h @ fitted.inverse @ to_h, ((influence @ to_h) ** 2).sum())),
     )
+
+
+def _reported(fitted: Reduced, skew: Array, links: int) -> Array:
+    couplings = (fitted.weights[:links], fitted.inverse.diagonal()[:links], skew[:links])
+    return np.r_[inference.without_empty_cell_bias(*couplings), fitted.weights[links:]]
 
 
 def _errors(data: Transitions, targets: list[_Target]) -> Errors:
@@ -126,7 +133,8 @@ def _refit(chosen: Adjustment, starts: Array, data: Transitions) -> Estimate:
     design = chosen.added_to(design_of(data, ordered=True))
 
     def fit_target(target: int) -> Array:
-        return _fit(design, target, starts[target], tolerance=1)[1].weights
+        regression, fitted = _fit(design, target, starts[target], tolerance=1)
+        return _reported(fitted, inference.skewness(regression, fitted), design.links)
 
     return chosen.estimate_from(
         design, in_parallel(fit_target, range(data.N), "fitting again", design.large)

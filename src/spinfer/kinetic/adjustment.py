@@ -22,9 +22,10 @@ from spinfer.logistic.design import Design, Redundant
 from spinfer.logistic.matrix import Matrix
 from spinfer.logistic.regression import best_constant
 
-_LEAST_GAIN = 3  # in 2 log L, a column and a unit, for a term that all the units get
+_LEAST_GAIN = 1.5  # over what chance gives, for a term that all the units get
 _OUTSTANDING = 4  # deviations, robustly estimated
-_LEVEL = 1e-6  # at which that gain must also be significant
+_RARE = 0.1  # of the steps
+_LEVEL = 1e-4  # at which that gain must also be significant
 
 
 @dataclass(frozen=True)
@@ -72,13 +73,14 @@ class Adjustment:
         """The parameters, from the weights of each target's own regression.
 
         The terms are no part of a KIM, so h is the field that gives each unit its observed rate
-        without them. That also undoes the pull of bias reduction on the rate of sparse spikes.
+        without them. That also undoes the pull of bias reduction on the rate of a rare unit.
         """
 
         def split(unit: int) -> tuple[Array, Array]:
             shared, (up, down) = design.to_shared(unit, rows[unit]), design.outcomes(unit)
             own = np.append(np.nan_to_num(rows[unit][len(shared) - 1 : -1]), 0)
-            if np.isnan(shared[:-1]).all() or not (len(own) > 1 or design.matrix.sparse_width):
+            rare = min(up.sum(), down.sum()) < _RARE * (up.sum() + down.sum())
+            if np.isnan(shared[:-1]).all() or not (len(own) > 1 or rare):
                 return shared, own
             if np.isnan(shared[-1]) and np.isnan(shared[:-1]).any():  # an infinite coupling
                 return shared, own
@@ -122,6 +124,7 @@ def choose(data: Transitions, design: Design, weights: Array) -> Adjustment:
     score, variance, (sizes, *_) = map(np.array, zip(*tests, strict=True))
     known, *candidates = np.split(np.arange(sizes.sum()), sizes.cumsum()[:-1])
 
+    chance = 1 + design.matrix.width / len(data)  # the gain in 2 log L of one useless column
     included, needed = np.zeros(score.shape, bool), []
     included[:, known] = True
     for place, columns in enumerate(candidates):
@@ -129,7 +132,9 @@ def choose(data: Transitions, design: Design, weights: Array) -> Adjustment:
         trial[:, columns] = True
         gain = _statistic(score, variance, trial) - _statistic(score, variance, included)
         total = len(columns) * data.N
-        everywhere = total > 0 and gain.sum() > max(_LEAST_GAIN * total, chdtri(total, _LEVEL))
+        everywhere = total > 0 and gain.sum() > max(
+            _LEAST_GAIN * chance * total, chdtri(total, _LEVEL)
+        )
         needed.append(everywhere | (gain > len(columns) * np.log(len(data)) + 2 * np.log(data.N)))
         # A unit's own past is part of the common drive here, so the later tests allow for it.
         included[:, columns] = needed[-1][:, None] if place else True

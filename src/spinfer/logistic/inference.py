@@ -10,6 +10,9 @@ from spinfer.core.arrays import Array
 from spinfer.logistic.bias_reduction import Reduced
 from spinfer.logistic.regression import Regression
 
+_BOTH_RARE = 2.5  # a skewness, which tends to 4 as a spin and its source are ever more rarely up
+_CLEAR = 3.3  # a normal score
+
 
 def influences(
     regression: Regression, fitted: Reduced, edges: Array, ridge: Array | float = 0.0
@@ -88,6 +91,20 @@ def z_scores(weights: Array, variance: Array, skew: Array) -> Array:
         gammaincc(count + 0.5, expected),
     )
     return np.asarray(-np.sign(weights) * ndtri(tail.clip(1e-300, 0.5)))
+
+
+def without_empty_cell_bias(weights: Array, variance: Array, skew: Array) -> Array:
+    """Draw the weights between rare spins toward zero, unless they are clearly not zero.
+
+    Where far less than one coincidence is expected, the half count of bias reduction makes even
+    none look like a strong link, and together such weights make a simulation run away. Adding the
+    half to the expectation too gives log((count + ½) / (expected + ½)), which is zero there.
+    """
+    drawn = (skew > _BOTH_RARE) & (np.abs(z_scores(weights, variance, skew)) < _CLEAR)
+    weights = weights.copy()
+    expected = np.exp(-skew[drawn] * weights[drawn]) / (skew[drawn] ** 2 * variance[drawn])
+    weights[drawn] -= np.log1p(0.5 / expected) / skew[drawn]
+    return weights
 
 
 def p_values(z: Array, covariance: Array) -> Array:
