@@ -1,6 +1,8 @@
 """Set the group model's fitted distribution against the observed one."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,20 +10,29 @@ import pandas as pd
 from spinfer import equilibrium
 from spinfer.core import limits
 from spinfer.core.arrays import Array
+from spinfer.equilibrium.lattice import Distribution
 from spinfer.progress import track
 
 _BINS = 40
+_LARGEST_WITH_GAPS = 5000  # units in a group, if they have their own fields
 _LATTICE_BUDGET = 100_000_000  # points, over all the patterns of absence that are mixed
 
 
 def check(
-    fit: equilibrium.Fit, sums: Array, present: Array, weights: Array | None
+    fit: equilibrium.Fit,
+    sums: Array,
+    present: Array,
+    weights: Array | None,
+    missing: str = "absent",
 ) -> tuple[str, dict[str, pd.DataFrame]]:
     """A verdict and its tables. Each row of `present` is as the model's distribution takes it."""
     weights = np.ones(len(sums)) if weights is None else weights
     mixture = _patterns(present, weights / weights.sum(), fit.sizes)
     states = [state.m for state in fit.states] if mixture else []
-    tables = _tables(fit, sums, weights, mixture, states)
+    law = fit.model.distribution
+    if isinstance(fit, equilibrium.UnitFit):
+        law = partial(fit.model.distribution, missing=missing)
+    tables = _tables(fit, sums, weights, mixture, law, states)
     return _verdict(tables["distribution"], weights, len(states)), tables
 
 
@@ -30,6 +41,7 @@ def _tables(
     sums: Array,
     weights: Array,
     mixture: list[tuple[Array, float]],
+    law: Callable[[Array], Distribution],
     states: list[Array],
 ) -> dict[str, pd.DataFrame]:
     """Observed and fitted shares in bins of m: for each group, and jointly for the two largest."""
@@ -45,7 +57,7 @@ def _tables(
     observed = [binned(view, sums[:, view], share) for view in views]
     fitted = [np.full(shares.shape, 0.0 if mixture else np.nan) for shares in observed]
     for pattern, weight in track(mixture, "Fitted distribution"):
-        axes, probability = fit.model.distribution(pattern)
+        axes, probability = law(pattern)
         for view, total in zip(views, fitted, strict=True):
             marginal = probability.sum(axis=tuple(set(range(k)) - set(view)))
             for i in view:  # each pass bins the first axis, and puts it last
@@ -96,6 +108,8 @@ def _patterns(present: Array, share: Array, sizes: Array) -> list[tuple[Array, f
     cost = math.prod((sizes + 1).tolist())
     if present.dtype == bool:  # units with their own fields are added one by one
         cost += int(sizes @ (sizes + 500))
+        if sizes.max() > _LARGEST_WITH_GAPS:
+            return []
     most = max(min(_LATTICE_BUDGET // cost, 2000), 1)
     if len(patterns) > most:
         picked = shares.cumsum().searchsorted((np.arange(most) + 0.5) / most)

@@ -18,8 +18,13 @@ _UNIT_METHOD = "pseudo-likelihood"  # the one that can give each unit a field
 
 
 def analyse(data: Spins | Magnetizations, options: Options) -> Analysis:
-    if options.fields == "unit" and options.method != _UNIT_METHOD:
-        raise ValueError(f"method {options.method} has one field a group; leave out --fields unit")
+    if _asks_for_unit_fields(options):
+        asked = "--fields unit" if options.fields == "unit" else "--missing unknown"
+        if options.method != _UNIT_METHOD or options.fields == "group" or options.sizes:
+            raise ValueError(
+                f"{asked} needs a field for each unit, and so does not go with --sizes, --fields"
+                f" group or any method but {_UNIT_METHOD}; leave one out"
+            )
     if isinstance(data, Magnetizations):
         return _of_magnetizations(data, options)
     if not options.find_groups:
@@ -36,6 +41,10 @@ def analyse(data: Spins | Magnetizations, options: Options) -> Analysis:
         return {"parameters": fit.to_frame(), "groups": found.table} | checks | scores | couplings
 
     return Analysis("\n".join([*found.lines, *lines, comparison]), tables)
+
+
+def _asks_for_unit_fields(options: Options) -> bool:
+    return options.fields == "unit" or options.missing == "unknown"
 
 
 def _of_magnetizations(data: Magnetizations, options: Options) -> Analysis:
@@ -71,12 +80,13 @@ def _fit_units(
     m, sizes, present, names = table.tally()
     difference = base_rates.difference(table.spins, table.labels, data.weights)
     by_default = difference and options.method == _UNIT_METHOD and not options.fields
+    missing = "unknown" if options.missing == "unknown" else "absent"
     fit: equilibrium.Fit
-    if options.fields == "unit" or by_default:
+    if _asks_for_unit_fields(options) or by_default:
         fit = equilibrium.fit_units(
             data.values,
             data.groups,
-            missing="absent",
+            missing=missing,
             weights=data.weights,
             names=data.names,
             clusters=data.clusters,
@@ -100,7 +110,7 @@ def _fit_units(
         )
     if difference:
         fit.notes = (f"{difference}, {remark}", *fit.notes)
-    verdict, checks = distributions.check(fit, np.rint(m * sizes), present, data.weights)
+    verdict, checks = distributions.check(fit, np.rint(m * sizes), present, data.weights, missing)
     return fit, [str(fit), verdict], checks
 
 

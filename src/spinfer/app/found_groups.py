@@ -14,8 +14,7 @@ from spinfer.core.arrays import Array, as_spins, listed
 from spinfer.data.dataset import Spins
 from spinfer.data.wording import counted
 from spinfer.equilibrium import runs
-from spinfer.equilibrium.answers import numbered
-from spinfer.logistic.likelihood import log_probability
+from spinfer.equilibrium.answers import numbered, varying
 
 _SURE = 0.9
 _MOST_DENSE = 300  # units; beyond, the pairwise model is a sparse one
@@ -58,22 +57,22 @@ def compare(data: Spins) -> tuple[str, dict[str, pd.DataFrame]]:
     spins, clusters = _single_rows(data)
     parts = runs.blocks(len(spins), 50) if clusters is None else np.unique(clusters, False, True)[1]
     held = parts % 5 == 4
-    varies = (spins[~held].max(axis=0) > 0) & (spins[~held].min(axis=0) < 0)
+    varies = varying(spins[~held])
     known, unseen = spins[~held][:, varies], spins[held][:, varies]
     try:
         groups = equilibrium.find_groups(_masked(known), len(set(data.groups or ())))
-        grouped = equilibrium.fit_units(_masked(known), groups, missing="absent").model
+        grouped = equilibrium.fit_units(_masked(known), groups).model
         free = pairwise.fit(_masked(known), _pairwise_method(known))
     except ValueError as error:
         return f"No check on held-out rows: {error}.", {}
-    fields = {
-        "independent": np.arctanh(known.sum(axis=0) / np.count_nonzero(known, axis=0)),
-        "grouped": grouped.unit_fields + unseen @ grouped.pair_couplings(),
+    alone = np.arctanh(known.sum(axis=0) / np.count_nonzero(known, axis=0))
+    models = {
+        "independent": pairwise.Model(np.zeros_like(free.J), alone),
+        "grouped": pairwise.Model(grouped.pair_couplings(), grouped.unit_fields),
+        "pairwise": pairwise.Model(np.nan_to_num(free.J), free.h),
     }
-    log_p = {model: log_probability(field, unseen) for model, field in fields.items()}
-    free_model = pairwise.Model(np.nan_to_num(free.J), free.h)
-    log_p["pairwise"] = free_model.log_pseudo_likelihood(_masked(unseen))
-    scores = pd.Series({model: each[unseen != 0].mean() for model, each in log_p.items()})
+    log_p = {name: model.log_pseudo_likelihood(_masked(unseen)) for name, model in models.items()}
+    scores = pd.Series({name: np.nanmean(each) for name, each in log_p.items()})
     bits = -scores / math.log(2)
     text = (
         f"Check: in {len(unseen):,} held-out rows, the rest of its row leaves"

@@ -32,9 +32,10 @@ class Table(NamedTuple):
         present = np.column_stack([np.count_nonzero(group, axis=1) for group in members])
         return Tally(sums / sizes, sizes, present, self.names)
 
-    def varies(self) -> Array:
-        """Whether each unit is seen both up and down."""
-        return np.asarray((self.spins.max(axis=0) > 0) & (self.spins.min(axis=0) < 0))
+
+def varying(spins: Array) -> Array:
+    """Whether each unit is seen both up and down."""
+    return np.asarray((spins.max(axis=0) > 0) & (spins.min(axis=0) < 0))
 
 
 def table_of(answers: Any, groups: Any = None, names: Iterable[object] | None = None) -> Table:

@@ -12,7 +12,7 @@ from spinfer.equilibrium.histogram import Histogram, merge
 _LEVEL = 0.01  # of the test for runs
 _WATCHED = 12  # parameters in which to look for them
 _FEWEST_BLOCKS, _MOST_BLOCKS = 10, 100
-_BLOCK_LENGTH = 6  # in units of the memory
+_BLOCK_LENGTH = 10  # in units of the memory
 
 
 class Clusters(NamedTuple):

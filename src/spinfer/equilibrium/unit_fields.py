@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from spinfer.core.arrays import Array, listed
 from spinfer.core.result import NoEstimate
 from spinfer.equilibrium import pseudo_likelihood, runs, unknown
-from spinfer.equilibrium.answers import Table, table_of
+from spinfer.equilibrium.answers import Table, table_of, varying
 from spinfer.equilibrium.histogram import Histogram, Rows, cluster_labels, row_weights
 from spinfer.equilibrium.model import group_sizes
 from spinfer.equilibrium.parameters import Parameters
@@ -41,7 +41,7 @@ def fit_units(
     if not kept.any():
         raise ValueError("every answer is missing")
     table = table._replace(spins=table.spins[kept])
-    varies = table.varies()
+    varies = varying(table.spins)
     if missing == "unknown":  # but the answer of a unit that never varies is known
         table.spins[:, ~varies] = np.sign(table.spins[:, ~varies].sum(axis=0))
     rows = Rows(np.arange(kept.sum()), counts[kept], cluster_labels(clusters, kept))
@@ -57,7 +57,7 @@ def _fit(
     data: Histogram, table: Table, maximum: Callable[[Regression], tuple[Array, Hessian, bool]]
 ) -> UnitFit:
     data.require_spread()
-    varies, notes = table.varies(), []
+    varies, notes = varying(table.spins), []
     labels = table.labels[varies]
     if not varies.all():  # such a unit has an infinite field, and so no say in any coupling
         notes.append(

@@ -1,5 +1,6 @@
 """The group model with a field for each unit."""
 
+from functools import cached_property, reduce
 from itertools import accumulate
 from typing import Any
 
@@ -39,17 +40,31 @@ class UnitModel:
         np.fill_diagonal(J, 0)
         return J
 
-    def distribution(self, present: ArrayLike | None = None) -> Distribution:
-        """The exact distribution of m. `present` has a flag for each unit, if some are absent."""
+    def distribution(
+        self, present: ArrayLike | None = None, missing: str = "absent"
+    ) -> Distribution:
+        """The exact distribution of m. `present` has a flag for each unit, if some are missing.
+
+        Those are "absent", or they act on the others but are "unknown", and so not in m.
+        """
         flags = np.ones(len(self.labels), bool) if present is None else np.asarray(present, bool)
-        if flags.shape != self.labels.shape:
-            raise ValueError("present must be one flag a unit")
+        if flags.shape != self.labels.shape or missing not in ("absent", "unknown"):
+            raise ValueError("present must be one flag a unit, and missing 'absent' or 'unknown'")
         counts = np.bincount(self.labels[flags], minlength=len(self.sizes))
-        limits.check_lattice(counts.tolist())
-        ways = [np.zeros(1) for _ in counts]
-        for group, field in zip(self.labels[flags], self.unit_fields[flags], strict=True):
-            ways[group] = _with_unit(ways[group], field)
-        return enumerate_states(self.J, np.zeros(len(counts)), self.sizes, counts, ways)[0]
+        limits.check_lattice((counts if missing == "absent" else self.sizes).tolist())
+        ways = self._ways(flags)
+        if missing == "absent" or flags.all():
+            return enumerate_states(self.J, np.zeros(len(counts)), self.sizes, counts, ways)[0]
+        probability = self._whole.probability
+        for seen, unseen in zip(ways, self._ways(~flags), strict=True):
+            # Each pass takes the first axis from all a group's ups to those seen, and puts it last.
+            split = np.full((len(seen) + len(unseen) - 1, len(seen)), -np.inf)
+            up = np.arange(len(seen))
+            split[up + np.arange(len(unseen))[:, None], up] = seen + unseen[:, None]
+            split = np.exp(split - split.max(axis=1, keepdims=True))
+            probability = np.tensordot(probability, split / split.sum(axis=1)[:, None], (0, 0))
+        axes = (np.arange(-n, n + 1, 2) / size for n, size in zip(counts, self.sizes, strict=True))
+        return Distribution(tuple(axes), probability)
 
     def sample(self, M: int, *, rng: Seed = None) -> Array:
         """M exact, independent draws of all the units, shape (M, N), as -1 or +1."""
@@ -59,7 +74,7 @@ class UnitModel:
                 f"the limits of one draw are {limits.DRAWS:,} values and {_LARGEST_GROUP:,} units"
                 " in a group; draw fewer"
             )
-        probability = self.distribution().probability
+        probability = self._whole.probability
         drawn = rng.choice(probability.size, M, p=probability.ravel())
         spins = np.empty((len(self.labels), M), np.int8)
         for group, left in enumerate(np.unravel_index(drawn, probability.shape)):
@@ -71,6 +86,14 @@ class UnitModel:
                 up = rng.random(M) < np.append(0, chance)[left]
                 spins[unit], left = np.where(up, 1, -1), left - up
         return np.ascontiguousarray(spins.T)
+
+    @cached_property
+    def _whole(self) -> Distribution:
+        return self.distribution()
+
+    def _ways(self, flags: Array) -> list[Array]:
+        members = (flags & (self.labels == group) for group in range(len(self.sizes)))
+        return [reduce(_with_unit, self.unit_fields[each], np.zeros(1)) for each in members]
 
 
 def _with_unit(ways: Array, field: float) -> Array:

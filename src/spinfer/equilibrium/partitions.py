@@ -1,0 +1,164 @@
+"""The best partition of the units into k groups, by penalized pseudo-likelihood."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from spinfer.core.arrays import Array
+from spinfer.equilibrium.answers import Table
+from spinfer.equilibrium.regression import Regression, of_units
+from spinfer.equilibrium.unit_fields import unmerged
+from spinfer.logistic.likelihood import derivatives, log_probability
+from spinfer.progress import track
+
+_ROUNDS = 10  # of moving units and refitting
+_BINS = 64
+_MOST_DENSE = 300  # units for which all the eigenvectors are cheaper than a few
+
+
+class Partition(NamedTuple):
+    """Labels, with the model that was fitted to them."""
+
+    labels: Array
+    J: Array
+    fields: Array
+    sums: Array  # (k, M): S / N
+    log_p: Array  # each row's log pseudo-likelihood
+
+    @property
+    def penalty(self) -> float:
+        """The length of the labels' description, and BIC's price of the couplings, in nats."""
+        sizes, k = np.bincount(self.labels), len(self.J)
+        entropy = -sizes @ np.log(sizes / sizes.sum())
+        return float(entropy + (k * (k + 1) / 2 + k - 1) * math.log(len(self.log_p)) / 2)
+
+    def gain(self, other: "Partition", memory: float = 1.0) -> float:
+        """In penalized likelihood, where `memory` rows count as one."""
+        # Pseudo-likelihood counts each pair twice.
+        return float((self.log_p - other.log_p).sum() / (2 * memory) - self.penalty + other.penalty)
+
+
+class Search:
+    """Start from the leading eigenvectors of the correlations, then move units and refit."""
+
+    def __init__(self, spins: Array) -> None:
+        self.spins, self.present = spins, spins != 0
+        self.mean = spins.sum(axis=0) / (self.present.sum(axis=0) + 1)
+        centred = np.where(self.present, spins - self.mean.astype(np.float32), 0)
+        centred /= np.maximum(np.linalg.norm(centred, axis=0), 1e-6)
+        self.correlations = centred.T @ centred
+        np.fill_diagonal(self.correlations, 0)
+
+    def best(self, k: int, near: Partition | None = None) -> Partition:
+        """`near` is an earlier fit, from whose parameters Newton's method starts."""
+        best, *others = (self._refined(start, k, near) for start in self._starts(k))
+        return next((other for other in others if other.gain(best) > 0), best)
+
+    def _starts(self, k: int) -> Iterator[Array]:
+        if k == 1:
+            yield np.zeros(len(self.mean), int)
+            return
+        points = _embedding(self.correlations, k)
+        yield (plain := _k_means(points, k))
+        # Within a group, a unit's distance from the origin goes with its base rate.
+        lengths = np.linalg.norm(points, axis=1, keepdims=True)
+        by_direction = _k_means(points / np.maximum(lengths, 1e-12), k)
+        if len(np.unique(plain * k + by_direction)) > k:
+            yield by_direction
+
+    def _refined(self, labels: Array, k: int, near: Partition | None) -> Partition:
+        J, fields = np.zeros((k, k)), np.arctanh(self.mean)
+        if near is not None:
+            shares = overlap(labels, near.labels) / np.bincount(labels)[:, None]
+            J, fields = shares @ near.J @ shares.T, near.fields
+        best = self._fitted(labels, J, fields)
+        for _ in track(range(_ROUNDS if k > 1 else 0), f"Finding {k} groups"):
+            scores, fields = np.stack([self._as_member(best, group) for group in range(k)], axis=1)
+            labels = np.argmax(scores + np.log(np.bincount(best.labels))[:, None], axis=0)
+            if (labels == best.labels).all() or len(np.unique(labels)) < k:
+                break
+            moved = self._fitted(labels, best.J, fields[labels, np.arange(len(labels))])
+            gain = moved.gain(best)
+            best = moved if gain > 0 else best
+            # More groups than `near` has are wanted only if they can catch up with it.
+            behind = near.gain(best) if near is not None and len(near.J) < k else 0
+            if gain <= max(behind / 5, 0):
+                break
+        return best
+
+    def _fitted(self, labels: Array, J: Array, fields: Array) -> Partition:
+        k, order = len(J), np.argsort(labels, kind="stable")
+        table = Table(self.spins, (), labels, ("",) * k)
+        data, outcomes = unmerged(table, np.ones(len(self.spins))), of_units(self.spins, labels, k)
+        regression = Regression(data, outcomes, np.ones((k, k)), prior=True)
+        start = np.concatenate([J[np.triu_indices(k)], fields[order]])
+        vector = regression.maximum(start, tolerance=0.02)[0]
+        J, fields = regression.unpack(vector)
+        return Partition(
+            labels, J, fields[order.argsort()], regression.sums, regression.log_p(vector)
+        )
+
+    def _as_member(self, model: Partition, group: int) -> tuple[Array, Array]:
+        """Each unit's log pseudo-likelihood in this group, with its field refitted, and that field.
+
+        Rows differ only in the pull on the group, so those of nearly equal pull are merged.
+        """
+        pull = model.J[group] @ model.sums
+        order = np.argsort(pull)
+        starts = np.unique(pull[order].searchsorted(np.linspace(pull.min(), pull.max(), _BINS)))
+        pulls = np.add.reduceat(pull[order], starts) / np.diff(starts, append=len(pull))
+        sums, seen = (
+            np.add.reduceat(each[order], starts, dtype=np.int32)
+            for each in (self.spins, self.present)
+        )
+        spin = np.array([1, -1])[:, None, None]
+        counts = (seen + spin * sums) / 2
+        pulls = pulls[:, None] - spin * model.J[group, model.labels] / len(model.labels)
+        fields = np.arctanh(self.mean) - pull.mean()
+        for _ in range(20):
+            score, curvature = (
+                (counts * each).sum(axis=(0, 1)) for each in derivatives(pulls + fields, spin)
+            )
+            step = np.clip((score - 1e-3 * fields) / (curvature + 1e-3), -0.7, 0.7)
+            fields = fields + step
+            if np.abs(step).max() < 0.01:
+                break
+        return (counts * log_probability(pulls + fields, spin)).sum(axis=(0, 1)), fields
+
+
+def overlap(rows: Array, columns: Array) -> Array:
+    """How many units have each pair of labels."""
+    counts = np.zeros((rows.max() + 1, columns.max() + 1))
+    np.add.at(counts, (rows, columns), 1)
+    return counts
+
+
+def _embedding(correlations: Array, k: int) -> Array:
+    """A point for each unit, from the k eigenvalues of largest size."""
+    from scipy.sparse.linalg import eigsh
+
+    if len(correlations) > _MOST_DENSE:
+        start = np.random.default_rng(0).normal(size=len(correlations))
+        values, vectors = eigsh(correlations, k, v0=start, tol=1e-3)
+    else:
+        values, vectors = np.linalg.eigh(correlations)
+    leading = np.argsort(-np.abs(values))[:k]
+    return np.asarray(vectors[:, leading] * np.sqrt(np.abs(values[leading])), float)
+
+
+def _k_means(points: Array, k: int) -> Array:
+    """Lloyd's algorithm from Ward's clusters, so that there is no seed and no empty cluster."""
+    from scipy.cluster.hierarchy import fcluster, ward
+    from scipy.cluster.vq import vq
+
+    tree = ward(points)
+    tree[:, 2] = np.arange(1, len(points))  # heights without ties, so that it cuts into exactly k
+    labels = fcluster(tree, len(points) - k + 0.5, "distance") - 1
+    for _ in range(20):
+        moved = vq(points, [points[labels == group].mean(axis=0) for group in range(k)])[0]
+        if (moved == labels).all() or len(np.unique(moved)) < k:
+            break
+        labels = moved
+    return np.asarray(labels, int)
