@@ -17,7 +17,7 @@ COMMON, LOCAL = DRIVES = range(2)
 
 _HISTORY = (2, 4, 8, 16, 32, 64, 128, 256)  # the last lag of each window
 _DRIVE_WINDOWS = (4, 16, 64)  # the same, for a drive seen from the past alone
-_DRIVE_TIMES = (3, 12, 48)  # time constants, for one seen from both sides
+_DRIVE_TIMES = (2, 8, 32)  # time constants, for one seen from both sides
 _MOST_COMPONENTS = 30
 _BIN = 16  # steps, over which units are compared to find their loadings
 _RARE = 0.2  # of the spins up, below which a field follows the logarithm of the others' rate

@@ -100,7 +100,7 @@ def without_empty_cell_bias(weights: Array, variance: Array, skew: Array) -> Arr
     none look like a strong link, and together such weights make a simulation run away. Adding the
     half to the expectation too gives log((count + ½) / (expected + ½)), which is zero there.
     """
-    drawn = (skew > _BOTH_RARE) & (np.abs(z_scores(weights, variance, skew)) < _CLEAR)
+    drawn = (np.abs(skew) > _BOTH_RARE) & (np.abs(z_scores(weights, variance, skew)) < _CLEAR)
     weights = weights.copy()
     expected = np.exp(-skew[drawn] * weights[drawn]) / (skew[drawn] ** 2 * variance[drawn])
     weights[drawn] -= np.log1p(0.5 / expected) / skew[drawn]
