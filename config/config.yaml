@@ -283,8 +283,8 @@ figures:
     experiment: kim_accuracy
     caption: >-
       The paper does not give the N of its histograms, so here is the benchmark from 10 to 300
-      spins, at its own T = 10N and with histories ten times as long. The bias of mean field goes
-      with the longer history, while that of Yule-Walker through Eq. 9 stays.
+      spins, at its own T = 10N and with histories ten times as long. There the bias of mean field
+      vanishes, while Yule-Walker through Eq. 9 keeps a positive one, and clipping no longer matters.
   map_gap:
     kind: gap
     experiment: equivalence
@@ -298,9 +298,9 @@ figures:
     experiment: plane
     caption: >-
       The error of every equilibrium method over the plane of couplings and fields. The last row
-      sets pseudo-likelihood against the best of the papers' methods at each point; where the
-      ratio is 1, it gains nothing. At h = 0 the standard inversion returns a field near zero by
-      symmetry alone, while its coupling is far off.
+      sets pseudo-likelihood against the best of the papers' first three at each point; where the
+      ratio is 1, it gains nothing. At h = 0 and J > 1 the standard inversion returns a field near
+      zero by symmetry alone, while its coupling is far off.
   coverage:
     kind: coverage
     experiment: [coverage, coverage_three_states]
@@ -313,8 +313,8 @@ figures:
     caption: >-
       The error of every kinetic method against the length of the history, for three kinds of
       network. Shrinkage gains most on uniform couplings, which are nearly equal, and a little on
-      the others when the history is short. Lasso and decimation halve the error on sparse
-      couplings, and lose to the likelihood on Gaussian ones.
+      the others when the history is short. Lasso and decimation, whose curves coincide, cut the
+      likelihood's error by half or more on sparse couplings, and lose to it on Gaussian ones.
   links_by_scenario:
     kind: links
     experiment: confounded

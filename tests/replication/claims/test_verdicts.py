@@ -1,5 +1,7 @@
 """The verdicts on the real studies: they are the manual's, and each can be overturned."""
 
+import re
+from collections import Counter
 from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
@@ -77,6 +79,30 @@ pytestmark = pytest.mark.xdist_group("verdicts")
 
 def test_each_sentence_was_written_for_the_verdict_found(verdicts):
     assert verdicts["verdict"].to_dict() == {claim.id: claim.worded_for for claim in CLAIMS}
+
+
+def test_the_manual_has_these_verdicts(verdicts):
+    page = (ROOT / "docs/replication.md").read_text()
+    stated = re.findall(r'<a id="([\w-]+)"></a>\*\*.*\n\n\*([\w ]+)\.\*', page)
+    assert {id: verdict.lower() for id, verdict in stated} == verdicts["verdict"].to_dict()
+
+
+def test_the_readme_has_these_verdicts_and_their_numbers(verdicts):
+    section = (ROOT / "README.md").read_text().split("## Do the papers hold?")[1].split("\n## ")[0]
+    section = " ".join(section.split())
+    counts = re.findall(
+        r"(\d+) (?:are |hold )?\*([\w ]+)\*", section.replace("differ*", "differs*")
+    )
+    assert {verdict: int(count) for count, verdict in counts} == Counter(verdicts["verdict"])
+    assert f"{len(verdicts)} claims" in section
+    cited = re.findall(r"- (.*?) \(\[([\w ]+)\]\(docs/replication.md#([\w-]+)\)\)", section)
+    assert len(cited) >= 3
+    for text, verdict, id in cited:
+        assert verdict == verdicts.loc[id, "verdict"]
+        for stated in re.findall(r"(?<![\w.])\d+(?:\.\d+)?(?!\w)", text):
+            digits = len(stated.lstrip("0.").replace(".", ""))
+            found = re.findall(r"\d+(?:\.\d+)?", verdicts.loc[id, "finding"])
+            assert stated in [number(float(each), digits) for each in found], text
 
 
 def test_every_verdict_has_a_table_with_numbers_in_it(tables):

@@ -245,7 +245,7 @@ def overlap_fails(exact: DataFrame, sweeps: DataFrame) -> Finding:
     onset = from_size(recovered(exact))
     return Finding(
         f"The bias is plain to see, at up to {number(farthest.max(), 2)} error bars, and fades as"
-        f" the peaks part. But it is small: in the case of Fig. 9, within our tolerance {onset}.",
+        f" the peaks part. Yet in the case of Fig. 9 it is within our tolerance {onset}.",
         [
             Part(
                 f"By the eye: it is visible at {visible.sum()} of {len(visible)} points.", visible
