@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -54,7 +56,9 @@ def test_errors_are_those_of_the_full_jackknife():
     m = Model(**EQ26, sizes=[20, 30]).sample(600, rng=1)
     result = fit(m, [20, 30])
     shifts = [vector(fit(np.delete(m, s, 0), [20, 30])) - vector(result) for s in range(len(m))]
-    assert_allclose(result.covariance.diagonal(), np.square(shifts).sum(axis=0), rtol=0.02)
+    assert_allclose(
+        result.covariance.diagonal(), np.square(shifts).sum(axis=0), rtol=0.02, equal_nan=False
+    )
 
 
 def test_exact_likelihood_with_absent_spins_recovers_the_truth():
@@ -121,8 +125,38 @@ def test_the_test_of_criticality_has_its_level_and_has_power():
 def test_a_fit_reports_its_regime(method):
     result = fit(Model(1.3, 0.002, 1000).sample(20_000, rng=0), 1000, method)
     assert sorted(np.sign(state.m[0]) for state in result.states) == [-1, 1]
-    assert "metastable" in str(result)
-    assert ": rejected" in str(result)
+    assert re.search(r"\n  metastable  m = [-+]0\.7\d\d   nearest to [\d.]+% of", str(result))
+    assert "Criticality (J = 1, h = 0): rejected at 5%" in str(result)
+
+
+def test_states_are_printed_beside_where_the_data_lie_and_for_large_groups_alone():
+    rng, (main, side) = np.random.default_rng(0), find_peaks(Model(1.8, -0.05, 100))
+    text = str(fit(np.vstack([side.sample(900, rng=rng), main.sample(100, rng=rng)]), 100))
+    assert re.search(r"the data's mean is m = \+0\.7", text)
+    assert re.search(r"\n  stable      m = -0\.9\d\d   nearest to 10\.0% of the samples", text)
+    assert "stable" not in str(fit(UNEQUAL.sample(500, rng=0), UNEQUAL.sizes))
+
+
+def test_a_positive_coupling_between_opposed_groups_is_explained():
+    # Most rows set the groups against each other, and the rest are unanimous.
+    rng = np.random.default_rng(0)
+    kinds = rng.choice(
+        [[0.85, 0.15], [0.15, 0.85], [0.999, 0.999], [0.001, 0.001]],
+        500,
+        p=[0.4, 0.4, 0.1, 0.1],
+    )
+    m = rng.binomial(20, kinds) / 10 - 1
+    result = fit(m, [20, 20], names="LR")
+    assert result.J[0, 1] > Z95 * result.J_se[0, 1]
+    assert f"L and R have a correlation of -{-np.corrcoef(m.T)[0, 1]:.2f}." in str(result)
+
+
+def test_errors_of_many_groups_are_those_of_the_full_jackknife():
+    m = np.random.default_rng(0).binomial(4, 0.5, (300, 6)) / 2 - 1
+    result = fit(m, [4] * 6)
+    shifts = [vector(fit(np.delete(m, s, 0), [4] * 6)) - vector(result) for s in range(len(m))]
+    expected = np.square(shifts).sum(axis=0)
+    assert_allclose(result.covariance.diagonal(), expected, rtol=0.05, equal_nan=False)
 
 
 def test_a_fit_says_when_it_cannot_tell_which_state_is_stable():
@@ -147,7 +181,7 @@ def test_a_group_of_one_has_no_coupling_with_itself():
 
 @pytest.mark.parametrize("method", METHODS["equilibrium"])
 def test_no_estimate_is_made_up_from_a_constant_sample(method):
-    with pytest.raises(ValueError, match=r"constant|no cluster"):
+    with pytest.raises(ValueError, match=r"group 1 is constant|no cluster has 5"):
         fit(np.full(50, 0.2), 10, method)
 
 
@@ -167,13 +201,18 @@ def test_separated_spins_are_refused(method, values):
         (([0.02, 0.04], 150), {}, "check the sizes"),
         (([1, -1, 1], 1, "critical"), {}, "single spin"),
         (([0.2, 0.4], 10, "clustering"), {"width": "wide"}, "width must be"),
-        (([0.2, np.nan], 10), {}, "missing"),
-        (([[0.2, 0.4]], 10), {}, "shape"),
-        (([], 10), {}, "empty"),
+        (([0.2, np.nan], 10), {}, "m must be finite"),
+        (([[0.2, 0.4]], 10), {}, r"m must have shape \(M, 1\)"),
+        (([], 10), {}, "m is empty"),
         (([0.2, 0.4], 10, "best"), {}, "unknown equilibrium method"),
         (([0.2, 0.4], 10), {"width": 1}, "belongs to clustering"),
-        (([0.2, 0.4], 10), {"weights": [1, -1]}, "weights"),
-        (([0.1, 0.4], 10, "standard"), {"present": [9, 10]}, "absent"),
+        (([0.2, 0.4], 10, "sign-flip"), {"flip": "up"}, "flip must be minority or positive"),
+        (([0.2, 0.4], 10), {"weights": [1, -1]}, "weights must be 2 counts"),
+        (
+            ([0.1, 0.4], 10, "standard"),
+            {"present": [9, 10]},
+            "cannot treat missing units as absent",
+        ),
         (([[0, 0], [0.2, 0.2], [1, 1]], [10, 10]), {}, "lockstep"),
         (([0.8, 1.0], 10, "critical"), {}, "too far from zero"),
     ],
@@ -185,4 +224,4 @@ def test_bad_input_is_named(arguments, options, message):
 
 def test_rounded_magnetizations_give_the_same_fit():
     m = Model(1.2, 0.05, 9).sample(500, rng=0)
-    assert_allclose(fit(m.round(2), 9).J, fit(m, 9).J)
+    assert_allclose(fit(m.round(2), 9).J, fit(m, 9).J, equal_nan=False)

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import entr
 from scipy.stats import chisquare
 
 from spinfer import equilibrium
@@ -53,6 +54,24 @@ def test_the_state_against_the_field_is_metastable():
     assert found == [("stable", -1), ("metastable", 1), ("unstable", 1)]
 
 
+@pytest.mark.parametrize("J", [1e5, 1e12])
+def test_very_strong_couplings_keep_their_states(J):
+    found = [(s.stability, round(s.m[0], 3)) for s in Model(J, 1, 10).solutions()]
+    assert found == [("stable", 1), ("metastable", -1), ("unstable", 0)]
+    assert [s.stability for s in Model(J, 0, 10).solutions()] == ["stable", "stable", "unstable"]
+
+
+def test_every_model_has_a_stable_state_that_no_point_of_a_grid_beats():
+    rng, shares = np.random.default_rng(0), np.array([0.3, 0.7])
+    m = np.stack(np.meshgrid(*[np.linspace(-0.9999, 0.9999, 41)] * 2), axis=-1).reshape(-1, 2)
+    entropy = (entr((1 + m) / 2) + entr((1 - m) / 2)) @ shares
+    for scale in np.logspace(0, 7, 40):
+        J, h = scale * rng.normal(size=(2, 2)), rng.normal(size=2)
+        best, x = Model(J + J.T, h, [3, 7]).solutions()[0], m * shares
+        assert best.stability == "stable"
+        assert best.pressure >= (((x @ J) * x).sum(axis=1) + x @ h + entropy).max() - 1e-9 * scale
+
+
 def test_independent_groups_have_every_combination_of_states():
     solutions = Model(6 * np.eye(4), 0, [10] * 4).solutions()
     assert (len(solutions), sum(s.stability == "stable" for s in solutions)) == (3**4, 2**4)
@@ -73,8 +92,8 @@ def test_known_weights_of_three_peaks():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (([[1, 2], [3, 1]], 0, [5, 5]), "symmetric"),
-        ((1, 0, [5, 5]), "shape"),
+        (([[1, 2], [3, 1]], 0, [5, 5]), "J must be symmetric"),
+        ((1, 0, [5, 5]), r"J must have shape \(2, 2\)"),
         ((1, np.nan, 5), "h must be finite"),
         ((1, 0, 2.5), "whole number"),
         (("strong", 0, 5), "J must be numbers"),
@@ -95,14 +114,14 @@ def test_magnetizations_of_a_table():
 
 def test_a_missing_answer_is_never_down():
     answers = [[1, np.nan, 1], [0, 0, 1]]
-    with pytest.raises(ValueError, match="missing"):
+    with pytest.raises(ValueError, match="1 rows have missing answers"):
         equilibrium.magnetizations(answers)
     assert_allclose(equilibrium.tally(answers).m, [[2 / 3], [-1 / 3]])
 
 
 @pytest.mark.parametrize("groups", [pd.Series({"x": 1, "Y": 2}), ["a", None], ["a"], 2])
 def test_every_column_needs_its_group(groups):
-    with pytest.raises(ValueError, match="groups"):
+    with pytest.raises(ValueError, match=r"groups (has no label|must hold 2 labels)"):
         equilibrium.tally(pd.DataFrame({"x": [1], "y": [0]}), groups)
 
 

@@ -88,7 +88,9 @@ def test_clustering_finds_the_states_as_the_plain_algorithm_does(model, states):
         clusters = [m[labels == label] for label in set(labels) if (labels == label).sum() >= 5]
         each = [fit(cluster, model.sizes, "standard").J for cluster in clusters]
         assert len(result.clusters) == states
-        assert_allclose(result.J, np.average(each, axis=0, weights=list(map(len, clusters))))
+        assert_allclose(
+            result.J, np.average(each, axis=0, weights=list(map(len, clusters))), equal_nan=False
+        )
 
 
 def test_clustering_keeps_a_rare_state_among_very_many_values():
@@ -104,10 +106,26 @@ def test_clustering_counts_what_it_leaves_out_and_takes_a_width():
     assert [len(fit(m, 1000, "clustering", width=w).clusters) for w in (None, 2)] == [2, 1]
 
 
+@pytest.mark.parametrize("strays", [[0], [0.4], [-0.3, 0.1, 0.3, 0.5], [0] * 4])
+def test_samples_between_the_peaks_are_left_out_and_counted(strays):
+    m = Model(1.5, 0, 1000).sample(300, rng=0)[:, 0]
+    result = fit(np.r_[m, strays], 1000, "clustering")
+    assert_allclose(result.J, fit(m, 1000, "clustering").J, equal_nan=False)
+    assert f"left out {len(strays)} sample(s)" in result.notes[0]
+
+
+def test_a_stray_in_one_of_two_groups_is_left_out():
+    m = Model(**EQ27, sizes=[500, 500]).sample(600, rng=0)
+    result = fit(np.vstack([m, [0.96, 0.2]]), [500, 500], "clustering")
+    assert_allclose(result.J, fit(m, [500, 500], "clustering").J, equal_nan=False)
+
+
 @pytest.mark.parametrize(
     "method", ["standard", "sign-flip", "clustering", "critical", "likelihood"]
 )
 def test_a_histogram_gives_the_fit_of_its_samples(method):
     m = Model(1.1, 0, 200).sample(500, rng=3)
     values, counts = np.unique(m, return_counts=True)
-    assert_allclose(fit(values, 200, method, weights=counts).J, fit(m, 200, method).J)
+    assert_allclose(
+        fit(values, 200, method, weights=counts).J, fit(m, 200, method).J, equal_nan=False
+    )

@@ -10,7 +10,7 @@ import pandas as pd
 from spinfer import equilibrium
 from spinfer.core import limits
 from spinfer.core.arrays import Array
-from spinfer.equilibrium.lattice import Distribution
+from spinfer.equilibrium.lattice import LatticeDistribution
 from spinfer.progress import track
 
 _BINS = 40
@@ -41,7 +41,7 @@ def _tables(
     sums: Array,
     weights: Array,
     mixture: list[tuple[Array, float]],
-    law: Callable[[Array], Distribution],
+    law: Callable[[Array], LatticeDistribution],
     states: list[Array],
 ) -> dict[str, pd.DataFrame]:
     """Observed and fitted shares in bins of m: for each group, and jointly for the two largest."""

@@ -17,7 +17,7 @@ class Tally(NamedTuple):
     names: tuple[str, ...]
 
 
-class Table(NamedTuple):
+class UnitTable(NamedTuple):
     """Single spins, with 0 for a missing one, and the group of each column."""
 
     spins: Array
@@ -38,11 +38,11 @@ def varying(spins: Array) -> Array:
     return np.asarray((spins.max(axis=0) > 0) & (spins.min(axis=0) < 0))
 
 
-def table_of(answers: Any, groups: Any = None, names: Iterable[object] | None = None) -> Table:
+def table_of(answers: Any, groups: Any = None, names: Iterable[object] | None = None) -> UnitTable:
     """`groups` has one label a column, or maps the columns' names to labels."""
     spins, units = as_spins(answers, names)
     labels = ["all"] * len(units) if groups is None else _labels(groups, units)
-    return Table(spins, units, *numbered(labels))
+    return UnitTable(spins, units, *numbered(labels))
 
 
 def numbered(labels: Iterable[object]) -> tuple[Array, tuple[str, ...]]:

@@ -5,13 +5,13 @@ import numpy as np
 from spinfer.core.result import NoEstimate
 from spinfer.equilibrium import standard
 from spinfer.equilibrium.density_peaks import FEWEST, find_clusters
-from spinfer.equilibrium.histogram import Estimate, Histogram
+from spinfer.equilibrium.histogram import GroupEstimate, Histogram
 
 _FAR = 10  # standard deviations
 _HARMLESS = 1.25  # the factor by which strays may raise a variance
 
 
-def estimate(data: Histogram, width: float | None = None) -> Estimate:
+def estimate(data: Histogram, width: float | None = None) -> GroupEstimate:
     """Invert each cluster alone, and average by the clusters' sizes (FV, Eqs. 15-16)."""
     labels = find_clusters(data, width)
     estimates, weights = [], []
@@ -37,7 +37,7 @@ def estimate(data: Histogram, width: float | None = None) -> Estimate:
             f", and left out {left_out:g} sample(s) far from any, or in clusters too small or"
             " narrow to invert"
         )
-    return Estimate(
+    return GroupEstimate(
         J=np.average([each.J for each in estimates], axis=0, weights=weights),
         h=np.average([each.h for each in estimates], axis=0, weights=weights),
         notes=(note,),

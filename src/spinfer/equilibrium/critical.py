@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from spinfer.core.result import NoEstimate
-from spinfer.equilibrium.histogram import Estimate, Histogram
+from spinfer.equilibrium.histogram import GroupEstimate, Histogram
 
 
-def estimate(data: Histogram) -> Estimate:
+def estimate(data: Histogram) -> GroupEstimate:
     """FV, Eqs. 17-19, which hold at the critical point alone::
 
     J² = Γ(3/4)² √6 / (π χ̂ √((1 - m²)(1 - 3m²)))        χ̂ = √N var(m)
@@ -27,4 +27,4 @@ def estimate(data: Histogram) -> Estimate:
         )
     chi = math.sqrt(data.sizes[0]) * variance
     J = np.sqrt(math.gamma(3 / 4) ** 2 * math.sqrt(6) / (math.pi * chi * np.sqrt(quartic)))
-    return Estimate(J, np.arctanh(m) - J @ m)
+    return GroupEstimate(J, np.arctanh(m) - J @ m)

@@ -15,7 +15,7 @@ from spinfer.equilibrium.model import group_sizes
 FEWEST_CLUSTERS = 5
 
 
-class Estimate(NamedTuple):
+class GroupEstimate(NamedTuple):
     """What an estimator returns. The covariance is of J's upper triangle followed by h."""
 
     J: Array

@@ -13,7 +13,7 @@ import numpy as np
 
 from spinfer.core.arrays import Array
 from spinfer.equilibrium import runs
-from spinfer.equilibrium.regression import Hessian, Regression
+from spinfer.equilibrium.regression import GroupRegression, Hessian
 from spinfer.equilibrium.runs import Clusters
 from spinfer.progress import track
 
@@ -22,7 +22,7 @@ _TOLERANCE = 1e-6
 _SINGULAR = 1e-10  # the share of the curvature that is left without a cluster
 
 
-class Errors(NamedTuple):
+class Jackknife(NamedTuple):
     """The covariance of the couplings and the groups' mean fields, and each field's variance."""
 
     covariance: Array
@@ -30,7 +30,7 @@ class Errors(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def errors(regression: Regression, vector: Array, hessian: Hessian) -> Errors:
+def errors(regression: GroupRegression, vector: Array, hessian: Hessian) -> Jackknife:
     """Over the clusters that were given, or else over the samples or, if need be, their runs."""
     data = regression.data
     clusters, independent = runs.given(data), None
@@ -44,12 +44,12 @@ def errors(regression: Regression, vector: Array, hessian: Hessian) -> Errors:
         return clustered._replace(notes=(clusters.note(), *clustered.notes))
     covariance, note = runs.no_narrower(clustered.covariance, independent.covariance, clusters)
     variances = np.maximum(clustered.field_variances, independent.field_variances)
-    return Errors(covariance, variances, (note, *clustered.notes))
+    return Jackknife(covariance, variances, (note, *clustered.notes))
 
 
 def _scatter(
-    regression: Regression, vector: Array, hessian: Hessian, clusters: Clusters | None
-) -> tuple[Errors, Array]:
+    regression: GroupRegression, vector: Array, hessian: Hessian, clusters: Clusters | None
+) -> tuple[Jackknife, Array]:
     """The errors, and the shifts of a few parameters, in which to look for runs."""
     free, weights = regression.couplings, regression.data.weights
     reported = free + len(regression.outcomes)
@@ -78,17 +78,17 @@ def _scatter(
     notes: tuple[str, ...] = ()
     if np.isnan(covariance).any():
         notes = ("an estimate that rests on a single sample or cluster has no standard error",)
-    return Errors(covariance, (second * widening**2)[reported:], notes), np.hstack(watched)
+    return Jackknife(covariance, (second * widening**2)[reported:], notes), np.hstack(watched)
 
 
-def _reported(regression: Regression, shifts: Array) -> Array:
+def _reported(regression: GroupRegression, shifts: Array) -> Array:
     """The shifts of the couplings, of each group's mean field, and of every field."""
     couplings, fields = np.split(shifts, [regression.couplings])
     return np.vstack([couplings, regression.mean_fields(shifts), fields])
 
 
 def _shifts(
-    regression: Regression, vector: Array, hessian: Hessian, clusters: Clusters | None
+    regression: GroupRegression, vector: Array, hessian: Hessian, clusters: Clusters | None
 ) -> Iterator[tuple[slice, Array, Array]]:
     """Some rows at a time: those rows, and the scores g and shifts δ of their clusters."""
     size = max(_BLOCK // regression.size, 64)
@@ -105,7 +105,7 @@ class _Sample:
     """Some whole clusters. Without clusters, each row is one."""
 
     def __init__(
-        self, regression: Regression, vector: Array, part: slice, clusters: Clusters | None
+        self, regression: GroupRegression, vector: Array, part: slice, clusters: Clusters | None
     ) -> None:
         self.size, self.clusters = regression.size, clusters
         if clusters is not None:

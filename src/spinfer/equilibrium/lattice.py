@@ -10,7 +10,7 @@ from spinfer.core.arrays import Array
 from spinfer.core.limits import check_lattice
 
 
-class Distribution(NamedTuple):
+class LatticeDistribution(NamedTuple):
     """`probability[i, j, ...]` is that of m = (axes[0][i], axes[1][j], ...)."""
 
     axes: tuple[Array, ...]
@@ -25,7 +25,7 @@ class Distribution(NamedTuple):
 
 def enumerate_states(
     J: Array, h: Array, sizes: Array, present: Array, log_ways: Sequence[Array] | None = None
-) -> tuple[Distribution, float]:
+) -> tuple[LatticeDistribution, float]:
     """The distribution of m and its log partition function (FV, Eqs. 13, 14 and 21).
 
     With S_l the sum of the spins present in group l, and N the full number of spins::
@@ -54,7 +54,7 @@ def enumerate_states(
     mass = weight.sum()
     weight /= mass
     axes = tuple(S / size for S, size in zip(sums, sizes, strict=True))
-    return Distribution(axes, weight), peak + math.log(mass)
+    return LatticeDistribution(axes, weight), peak + math.log(mass)
 
 
 def _log_binomials(n: int) -> Array:

@@ -8,7 +8,7 @@ from spinfer.core.arrays import Array
 from spinfer.core.newton import Point, full_step, maximize
 from spinfer.core.result import NoEstimate
 from spinfer.equilibrium import pseudo_likelihood, runs
-from spinfer.equilibrium.histogram import Estimate, Histogram, merge
+from spinfer.equilibrium.histogram import GroupEstimate, Histogram, merge
 from spinfer.equilibrium.lattice import enumerate_states
 from spinfer.equilibrium.parameters import Parameters, join
 
@@ -16,7 +16,7 @@ _NEGLIGIBLE = 1e-22  # a lattice point's probability
 _BLOCK = 1 << 16  # lattice points at a time
 
 
-def estimate(data: Histogram) -> Estimate:
+def estimate(data: Histogram) -> GroupEstimate:
     """Newton's method on FV's Eq. 13 or 21, starting from pseudo-likelihood.
 
     Unlike that, it uses the weights of the peaks, and is wrong unless they are at equilibrium.

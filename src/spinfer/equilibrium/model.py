@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from spinfer.core import limits
 from spinfer.core.arrays import Array, Seed, finite, whole
-from spinfer.equilibrium.lattice import Distribution, enumerate_states
+from spinfer.equilibrium.lattice import LatticeDistribution, enumerate_states
 from spinfer.equilibrium.solutions import Solution, solve
 
 
@@ -48,7 +48,7 @@ class Model:
     def __repr__(self) -> str:
         return f"Model(J={self.J.tolist()}, h={self.h.tolist()}, sizes={self.sizes.tolist()})"
 
-    def distribution(self, present: ArrayLike | None = None) -> Distribution:
+    def distribution(self, present: ArrayLike | None = None) -> LatticeDistribution:
         """The exact distribution of m. `present` counts each group's spins if some are absent."""
         counts = (
             self.sizes if present is None else np.atleast_1d(finite(present, "present")).astype(int)

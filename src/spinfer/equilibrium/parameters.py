@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from spinfer.core.arrays import Array, listed
-from spinfer.equilibrium.histogram import Estimate, Histogram
+from spinfer.equilibrium.histogram import GroupEstimate, Histogram
 
 
 class Parameters:
@@ -27,7 +27,7 @@ class Parameters:
         full[self.free] = vector
         return split(full, self.k)
 
-    def estimate(self, vector: Array, covariance: Array, *notes: str) -> Estimate:
+    def estimate(self, vector: Array, covariance: Array, *notes: str) -> GroupEstimate:
         full = np.full((len(self.free),) * 2, np.nan)
         if self.data.has_errors:
             full[np.ix_(self.free, self.free)] = covariance
@@ -37,7 +37,7 @@ class Parameters:
             names = self.data.names
             pairs = [f"J[{names[a]}, {names[b]}]" for a, b in np.argwhere(np.triu(~self.paired))]
             notes += (f"no method can estimate {listed(pairs)}: no pair of spins has it",)
-        return Estimate(*self.unpack(vector, np.nan), full, notes)
+        return GroupEstimate(*self.unpack(vector, np.nan), full, notes)
 
 
 def join(J: ArrayLike, h: ArrayLike) -> Array:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from spinfer.core.arrays import Array
-from spinfer.equilibrium.answers import Table
-from spinfer.equilibrium.regression import Regression, of_units
+from spinfer.equilibrium.answers import UnitTable
+from spinfer.equilibrium.regression import GroupRegression, of_units
 from spinfer.equilibrium.unit_fields import unmerged
 from spinfer.logistic.likelihood import derivatives, log_probability
 from spinfer.progress import track
@@ -90,9 +90,9 @@ class Search:
 
     def _fitted(self, labels: Array, J: Array, fields: Array) -> Partition:
         k, order = len(J), np.argsort(labels, kind="stable")
-        table = Table(self.spins, (), labels, ("",) * k)
+        table = UnitTable(self.spins, (), labels, ("",) * k)
         data, outcomes = unmerged(table, np.ones(len(self.spins))), of_units(self.spins, labels, k)
-        regression = Regression(data, outcomes, np.ones((k, k)), prior=True)
+        regression = GroupRegression(data, outcomes, np.ones((k, k)), prior=True)
         start = np.concatenate([J[np.triu_indices(k)], fields[order]])
         vector = regression.maximum(start, tolerance=0.02)[0]
         J, fields = regression.unpack(vector)

@@ -5,19 +5,19 @@ import numpy as np
 from spinfer.core.arrays import Array, listed
 from spinfer.core.result import NoEstimate
 from spinfer.equilibrium import jackknife
-from spinfer.equilibrium.histogram import Estimate, Histogram
+from spinfer.equilibrium.histogram import GroupEstimate, Histogram
 from spinfer.equilibrium.parameters import Parameters
-from spinfer.equilibrium.regression import Hessian, Regression, of_groups
+from spinfer.equilibrium.regression import GroupRegression, Hessian, of_groups
 
 
-def estimate(data: Histogram) -> Estimate:
+def estimate(data: Histogram) -> GroupEstimate:
     """With one field a group.
 
     It never uses the weights of the peaks, so it is right however they were sampled.
     """
     data.require_spread()
     parameters = Parameters(data)
-    regression = Regression(data, of_groups(data), parameters.paired)
+    regression = GroupRegression(data, of_groups(data), parameters.paired)
     vector, hessian, converged = regression.maximum()
     if not converged:
         narrow = [name for name, S in zip(data.names, data.sums.T, strict=True) if len(set(S)) < 4]
@@ -30,11 +30,11 @@ def estimate(data: Histogram) -> Estimate:
 
 
 def with_errors(
-    parameters: Parameters, regression: Regression, vector: Array, hessian: Hessian
-) -> tuple[Estimate, Array]:
+    parameters: Parameters, regression: GroupRegression, vector: Array, hessian: Hessian
+) -> tuple[GroupEstimate, Array]:
     """The estimate, whose h are the groups' mean fields, and the error of every field."""
     J, fields = np.split(vector, [regression.couplings])
-    errors = jackknife.Errors(np.full((len(parameters),) * 2, np.nan), fields * np.nan)
+    errors = jackknife.Jackknife(np.full((len(parameters),) * 2, np.nan), fields * np.nan)
     if regression.data.has_errors:
         errors = jackknife.errors(regression, vector, hessian)
     reported = np.concatenate([J, regression.mean_fields(vector)])

@@ -32,7 +32,7 @@ class Outcomes(NamedTuple):
     counts: Array
 
 
-class Terms(NamedTuple):
+class GroupTerms(NamedTuple):
     """One group's terms of the likelihood, in some of the rows."""
 
     spins: Array
@@ -93,7 +93,7 @@ class Hessian:
         return np.vstack([J, (columns[free:] - self.mixed.T @ J) / fields])
 
 
-class Regression:
+class GroupRegression:
     """`paired` marks the couplings to fit; the others are zero. With `prior`, each parameter over
     N is standard normal, which keeps the maximum finite."""
 
@@ -141,12 +141,12 @@ class Regression:
         totals = np.add.reduceat(vectors, self.bounds[:-1])
         return np.asarray((totals.T / np.diff(self.bounds)).T)
 
-    def terms(self, rows: slice | Array) -> Iterator[Terms]:
+    def terms(self, rows: slice | Array) -> Iterator[GroupTerms]:
         sums, own = self.sums[:, rows], self.own if self.own.shape[2] == 1 else self.own[..., rows]
         for group, (spins, counts) in enumerate(self.outcomes):
             spins, counts = (each[..., rows].astype(float) for each in (spins, counts))
             fields = slice(*self.bounds[group : group + 2])
-            yield Terms(spins, counts, sums, own[group], self.places[group], fields)
+            yield GroupTerms(spins, counts, sums, own[group], self.places[group], fields)
 
     def blocks(self) -> Iterator[slice]:
         size = max(_BLOCK // max(len(self.sums), 2, *np.diff(self.bounds)), 64)

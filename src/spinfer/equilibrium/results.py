@@ -9,8 +9,8 @@ import numpy as np
 from spinfer import methods
 from spinfer.core.arrays import Array
 from spinfer.core.result import Z95, NoEstimate, Result, describe, tabulate
-from spinfer.equilibrium.answers import Table
-from spinfer.equilibrium.histogram import Estimate, Histogram
+from spinfer.equilibrium.answers import UnitTable
+from spinfer.equilibrium.histogram import GroupEstimate, Histogram
 from spinfer.equilibrium.model import Model
 from spinfer.equilibrium.parameters import join, split
 from spinfer.equilibrium.solutions import Solution
@@ -38,7 +38,7 @@ class Fit(Result):
     any NaN. After clustering, `clusters` holds the number of samples in each state.
     """
 
-    def __init__(self, method: str, data: Histogram, estimate: Estimate) -> None:
+    def __init__(self, method: str, data: Histogram, estimate: GroupEstimate) -> None:
         self.method, self.sizes, self.names, self._data = method, data.sizes, data.names, data
         self.J, self.h, self.covariance, self.notes, self.clusters = estimate
         self.J_se: Array | None = None
@@ -160,7 +160,12 @@ class UnitFit(Fit):
     """A fit with a field for each unit, in `unit_fields`. h holds each group's mean field."""
 
     def __init__(
-        self, data: Histogram, table: Table, estimate: Estimate, fields: Array, errors: Array
+        self,
+        data: Histogram,
+        table: UnitTable,
+        estimate: GroupEstimate,
+        fields: Array,
+        errors: Array,
     ) -> None:
         super().__init__("pseudo-likelihood", data, estimate)
         self.units, self.unit_fields, self.unit_fields_se = table.units, fields, errors

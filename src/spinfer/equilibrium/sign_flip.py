@@ -6,10 +6,10 @@ import numpy as np
 
 from spinfer.core.result import NoEstimate
 from spinfer.equilibrium import standard
-from spinfer.equilibrium.histogram import Estimate, Histogram
+from spinfer.equilibrium.histogram import GroupEstimate, Histogram
 
 
-def estimate(data: Histogram, flip: str = "minority") -> Estimate:
+def estimate(data: Histogram, flip: str = "minority") -> GroupEstimate:
     """Negate the samples on one side of the leading axis of ⟨m mᵀ⟩, then invert.
 
     FV turn every sample to the positive side, which loses the sign of h. The default turns the

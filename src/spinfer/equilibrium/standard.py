@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from spinfer.equilibrium.histogram import Estimate, Histogram
+from spinfer.equilibrium.histogram import GroupEstimate, Histogram
 
 
-def estimate(data: Histogram) -> Estimate:
+def estimate(data: Histogram) -> GroupEstimate:
     """FV, Eqs. 23-24, of which Eqs. 11-12 are the case of one group::
 
         J = (P⁻¹ - χ⁻¹) D_α⁻¹        P = diag(1 - m²),  χ_lr = N_r cov(m_l, m_r)
@@ -19,4 +19,4 @@ def estimate(data: Histogram) -> Estimate:
     shares = data.sizes / data.sizes.sum()
     J = (np.diag(1 / (1 - m**2)) - np.linalg.inv(covariance * data.sizes)) / shares
     J = (J + J.T) / 2
-    return Estimate(J, np.arctanh(m) - J @ (shares * m))
+    return GroupEstimate(J, np.arctanh(m) - J @ (shares * m))

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 from spinfer.core.arrays import Array, listed
 from spinfer.core.result import NoEstimate
 from spinfer.equilibrium import pseudo_likelihood, runs, unknown
-from spinfer.equilibrium.answers import Table, table_of, varying
+from spinfer.equilibrium.answers import UnitTable, table_of, varying
 from spinfer.equilibrium.histogram import Histogram, Rows, cluster_labels, row_weights
 from spinfer.equilibrium.model import group_sizes
 from spinfer.equilibrium.parameters import Parameters
-from spinfer.equilibrium.regression import Hessian, Regression, of_units
+from spinfer.equilibrium.regression import GroupRegression, Hessian, of_units
 from spinfer.equilibrium.results import UnitFit
 
 
@@ -50,11 +50,13 @@ def fit_units(
         data = replace(data, rows=rows)
 
     has_unknown = missing == "unknown" and not table.spins[:, varies].all()
-    return _fit(data, table, unknown.maximum if has_unknown else Regression.maximum)
+    return _fit(data, table, unknown.maximum if has_unknown else GroupRegression.maximum)
 
 
 def _fit(
-    data: Histogram, table: Table, maximum: Callable[[Regression], tuple[Array, Hessian, bool]]
+    data: Histogram,
+    table: UnitTable,
+    maximum: Callable[[GroupRegression], tuple[Array, Hessian, bool]],
 ) -> UnitFit:
     data.require_spread()
     varies, notes = varying(table.spins), []
@@ -69,10 +71,10 @@ def _fit(
     informative = np.column_stack([each.counts[0].sum(axis=0) for each in outcomes])
     parameters = Parameters(replace(data, present=informative))
 
-    regression = Regression(data, outcomes, parameters.paired)
+    regression = GroupRegression(data, outcomes, parameters.paired)
     vector, hessian, converged = maximum(regression)
     if not converged:
-        regression = Regression(data, outcomes, parameters.paired, prior=True)
+        regression = GroupRegression(data, outcomes, parameters.paired, prior=True)
         vector, hessian, converged = maximum(regression)
         notes.append(
             "some answers follow from the others without exception, so a coupling would be"
@@ -88,7 +90,7 @@ def _fit(
     return UnitFit(data, table, estimate._replace(notes=(*estimate.notes, *notes)), *fields)
 
 
-def unmerged(table: Table, weights: Array) -> Histogram:
+def unmerged(table: UnitTable, weights: Array) -> Histogram:
     """The groups' sums, with a value for each row of the table."""
     m, sizes, present, names = table.tally()
     return Histogram(np.rint(m * sizes).astype(int), present, weights, group_sizes(sizes), names)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from spinfer.core import limits
 from spinfer.core.arrays import Array, Seed, finite, labels_of, whole
 from spinfer.equilibrium.answers import numbered
-from spinfer.equilibrium.lattice import Distribution, enumerate_states
+from spinfer.equilibrium.lattice import LatticeDistribution, enumerate_states
 from spinfer.equilibrium.model import Model
 
 _LARGEST_GROUP = 10_000  # to sample, for which a table of size² / 2 numbers is kept
@@ -42,7 +42,7 @@ class UnitModel:
 
     def distribution(
         self, present: ArrayLike | None = None, missing: str = "absent"
-    ) -> Distribution:
+    ) -> LatticeDistribution:
         """The exact distribution of m. `present` has a flag for each unit, if some are missing.
 
         Those are "absent", or they act on the others but are "unknown", and so not in m.
@@ -64,7 +64,7 @@ class UnitModel:
             split = np.exp(split - split.max(axis=1, keepdims=True))
             probability = np.tensordot(probability, split / split.sum(axis=1)[:, None], (0, 0))
         axes = (np.arange(-n, n + 1, 2) / size for n, size in zip(counts, self.sizes, strict=True))
-        return Distribution(tuple(axes), probability)
+        return LatticeDistribution(tuple(axes), probability)
 
     def sample(self, M: int, *, rng: Seed = None) -> Array:
         """M exact, independent draws of all the units, shape (M, N), as -1 or +1."""
@@ -88,7 +88,7 @@ class UnitModel:
         return np.ascontiguousarray(spins.T)
 
     @cached_property
-    def _whole(self) -> Distribution:
+    def _whole(self) -> LatticeDistribution:
         return self.distribution()
 
     def _ways(self, flags: Array) -> list[Array]:

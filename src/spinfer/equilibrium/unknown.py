@@ -10,7 +10,7 @@ import numpy as np
 from spinfer.core import limits
 from spinfer.core.arrays import Array
 from spinfer.core.result import NoEstimate
-from spinfer.equilibrium.regression import Hessian, Regression
+from spinfer.equilibrium.regression import GroupRegression, Hessian
 from spinfer.progress import track
 
 _ROUNDS = 200
@@ -18,7 +18,7 @@ _TOLERANCE = 0.02  # in standard errors, were the other parameters known
 _MOST_FEEDBACK = 0.8  # among a row's missing units; at 1 their response would be infinite
 
 
-def maximum(regression: Regression) -> tuple[Array, Hessian, bool]:
+def maximum(regression: GroupRegression) -> tuple[Array, Hessian, bool]:
     """Fit and complete the sums by turns. The regression has a field a unit, and is changed."""
     k, rows = regression.sums.shape
     limits.check_memory(32 * rows * k * k, "summing over the missing answers")
@@ -43,7 +43,7 @@ def maximum(regression: Regression) -> tuple[Array, Hessian, bool]:
 class _Gaps:
     """The missing answers, each with its expected spin."""
 
-    def __init__(self, regression: Regression) -> None:
+    def __init__(self, regression: GroupRegression) -> None:
         self.total = regression.data.sizes.sum()
         self.seen = regression.data.sums.T / self.total
         spins = np.vstack([each.spins[0] for each in regression.outcomes])
