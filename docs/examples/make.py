@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from spinfer import equilibrium, kinetic, pairwise
-from spinfer.core.result import parameter_frame
+from spinfer.core.result import tabulate
 
 
 def truth(names: list[str], model: equilibrium.Model | kinetic.KIM) -> pd.DataFrame:
-    frame = parameter_frame(names, model.J, model.h, None, None)
+    frame = tabulate(names, {"J": (model.J, None), "h": (model.h, None)})
     return frame.drop(columns="se").rename(columns={"estimate": "true"})
 
 

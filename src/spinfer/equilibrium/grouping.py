@@ -42,10 +42,10 @@ def find_groups(
     largest group, and its certainty is NaN.
     """
     spins, units = as_spins(answers)
-    varies, answered = varying(spins), spins.any(axis=1)
+    varies, answered = varying(spins), np.asarray(spins.any(axis=1))
     spins, clusters = spins[answered][:, varies], cluster_labels(clusters, answered)
     k = None if k is None else whole(k, "the number of groups")
-    _check_size(*spins.shape, k)
+    _check_size(len(spins), spins.shape[1], k)
     if clusters is None and runs.is_sorted_table(spins):
         spins = np.random.default_rng(0).permutation(spins)
 

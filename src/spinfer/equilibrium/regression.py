@@ -171,7 +171,7 @@ class GroupRegression:
                     couplings[terms.couplings[:, None], terms.couplings] += square
                     mixed[terms.couplings, terms.fields] += inputs @ share.T
                     fields[terms.fields] += share.sum(axis=1)
-        value -= self.ridge * vector @ vector / 2
+        value -= self.ridge * float(vector @ vector) / 2
         gradient[:-1] -= self.ridge * vector
         couplings[np.diag_indices(free)] += self.ridge
         fields += self.ridge
