@@ -2,6 +2,7 @@
 
 import argparse
 import ast
+import gc
 import json
 import os
 import platform
@@ -138,6 +139,7 @@ def run(stage: Callable[[Task], None]) -> None:
                 print(failure, file=terminal)
             sys.exit(1)
     print(f"finished in {time.perf_counter() - task.started:.2f} s")
+    gc.freeze()  # which spares the last collection, at exit
 
 
 def _reason(error: Exception) -> str:
