@@ -6,6 +6,7 @@ min_version("9.27")
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/settings.smk"
 include: "workflow/rules/evidence.smk"
 include: "workflow/rules/experiments.smk"
 include: "workflow/rules/claims.smk"

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.workflow.checkout import shell
+from tests.workflow.checkout import Checkout, example, shell
 
 ESTIMATES = "results/estimates/symmetric/sign-flip/0.parquet"
 
@@ -37,12 +37,8 @@ def test_an_edit_can_be_overlooked_or_accepted(edited):
     assert (edited.folder / ESTIMATES).read_bytes() == content
 
 
-def test_the_graph_is_drawn_and_the_folder_managed_without_cores(edited):
-    for option in ("--dag", "--rulegraph"):
-        graph = without_cores(edited, option)
-        nodes = dict(re.findall(r'(\d+)\[label = "(\w+)', graph))
-        edges = {(nodes[a], nodes[b]) for a, b in re.findall(r"(\d+) -> (\d+)", graph)}
-        assert {("sample", "estimate"), ("estimate", "aggregate"), ("aggregate", "plot")} <= edges
+def test_the_jobs_are_drawn_and_the_folder_managed_without_cores(edited):
+    assert "method: sign-flip" in without_cores(edited, "--dag")
     without_cores(edited, "--unlock")
     without_cores(edited, "--delete-all-output")
     assert not edited.made()
@@ -51,3 +47,13 @@ def test_the_graph_is_drawn_and_the_folder_managed_without_cores(edited):
 def test_results_go_to_the_directory_given(tiny, tmp_path):
     tiny.run("results/samples/symmetric/0.parquet", "--directory", str(tmp_path))
     assert (tmp_path / "results/samples/symmetric/0.parquet").stat().st_size
+
+
+def test_the_manual_shows_the_graph_that_snakemake_draws(tmp_path):
+    def edges(graph):
+        names = dict(re.findall(r"(id\d+)\[(\w+)\]", graph))
+        return {(names[a], names[b]) for a, b in re.findall(r"(id\d+) --> (id\d+)", graph)}
+
+    drawn = edges(shell("snakemake --rulegraph mermaid-js", Checkout.fresh(tmp_path).folder).stdout)
+    assert {("sample", "estimate"), ("estimate", "aggregate"), ("aggregate", "plot")} <= drawn
+    assert edges(example("docs/architecture.md", "flowchart")) == drawn

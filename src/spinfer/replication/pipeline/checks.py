@@ -79,7 +79,7 @@ def _check_experiment(experiment: Settings, config: Settings) -> None:
         raise ValueError("give T or steps_per_spin; set the other to null")
     if model != "equilibrium":
         for point in points(experiment):
-            _check_spins(experiment, point.get("T", point.get("samples")), point["N"])
+            _check_spins(experiment, point.get("T") or point["samples"], point["N"])
 
 
 def _check_networks(experiment: Settings) -> None:

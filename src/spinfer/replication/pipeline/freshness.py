@@ -38,6 +38,7 @@ class Results:
     def check(self) -> None:
         if not environment.take_lock():  # a run is under way, and has checked
             return
+        self._put_back()  # after a killed run
         self.times = self._times()
         self.made_here = dict.fromkeys(self.times) | _load()
         self.aside = []
@@ -45,7 +46,6 @@ class Results:
             self.aside = [path for path in self.times if self.is_bad(path)]
         atexit.register(self._finish, Path.cwd())
         for path in self.aside:
-            _remove(_aside(path))
             Path(path).rename(_aside(path))
         if self.aside:
             print(
@@ -88,13 +88,25 @@ class Results:
                 return rule, match.groupdict()
         return None, {}
 
+    def _globs(self) -> list[str]:
+        return [_WILDCARD.sub("*", glob.escape(pattern)) for pattern in self.rules]
+
     def _times(self) -> dict[str, int]:
-        patterns = (_WILDCARD.sub("*", glob.escape(pattern)) for pattern in self.rules)
         times = {}
-        for path in (path for pattern in patterns for path in sorted(glob.glob(pattern))):
+        for path in (path for pattern in self._globs() for path in sorted(glob.glob(pattern))):
             with suppress(FileNotFoundError):
                 times[path] = Path(path).lstat().st_mtime_ns
         return times
+
+    def _put_back(self) -> None:
+        for aside in {Path(p) for pattern in self._globs() for p in glob.glob(_aside(pattern))}:
+            path = aside.with_name(aside.name.removeprefix(".").removesuffix(".aside"))
+            if not path.exists():
+                aside.rename(path)
+            elif aside.is_dir():
+                shutil.rmtree(aside)
+            else:
+                aside.unlink()
 
     def _finish(self, folder: Path) -> None:
         with suppress(OSError), chdir(folder):
@@ -103,11 +115,8 @@ class Results:
                 for path, time in self._times().items()
                 if time != self.times.get(path)
             }
-            for path in self.aside:
-                if path in made:
-                    _remove(_aside(path))
-                else:
-                    _aside(path).rename(path)
+            if self.aside:
+                self._put_back()
             known = dict.fromkeys(self.times) | _load() | dict.fromkeys(self.aside) | made
             _MADE_HERE.write_text(json.dumps(known))
 
@@ -140,12 +149,5 @@ def _load() -> dict[str, str | None]:
         return {}
 
 
-def _aside(path: str) -> Path:
-    return Path(path).with_name(f".{Path(path).name}.aside")
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
+def _aside(path: str) -> str:
+    return str(Path(path).with_name(f".{Path(path).name}.aside"))
