@@ -39,6 +39,7 @@ def test_a_users_estimator_is_scored_and_rerun_when_edited(tmp_path):
     assert checkout.planned("race") == expected
 
 
+@pytest.mark.slow
 def test_couplings_come_from_a_file_and_follow_its_edits(tmp_path):
     J = pd.DataFrame([[0, 0.4, 0], [0, 0, -0.3], [0, 0, 0.1]], list("abc"), list("abc"))
     ring = {"model": "kinetic", "couplings": "my J.csv", "T": 20_000, "repeats": 1}
@@ -51,6 +52,7 @@ def test_couplings_come_from_a_file_and_follow_its_edits(tmp_path):
     assert checkout.planned(target) == {"samples/ring/0", "estimates/ring/likelihood/0"}
 
 
+@pytest.mark.slow
 def test_a_sweep_over_samples_is_drawn_in_a_users_style(tiny, tmp_path):
     overlay = only(
         repeats=4,
@@ -92,7 +94,7 @@ def test_a_data_set_is_a_job_like_any_other(tiny, tmp_path):
     assert copy.planned() == {"datasets/mine", "report/index"}
 
 
-@pytest.mark.parametrize("prefix", ["", "replication"])
+@pytest.mark.parametrize("prefix", [pytest.param("", marks=pytest.mark.slow), "replication"])
 def test_another_workflow_imports_ours(tiny, tmp_path, prefix):
     ours = Checkout.fresh(tmp_path / "spinfer")
     snakefile = example("docs/installing.md", "module spinfer:")
@@ -116,6 +118,7 @@ def test_another_workflow_imports_ours(tiny, tmp_path, prefix):
         assert "rule spinfer_sample:" not in said
 
 
+@pytest.mark.slow
 def test_a_sweep_too_wide_for_a_command_line_runs(tmp_path):
     sweep = [step / 100 for step in range(50)]
     overlay = only(samples=2, repeats=1, experiments={"wide": {"J": sweep, "h": sweep, "N": [2]}})

@@ -7,6 +7,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
+import pytest
 
 from spinfer.replication.stages.support import histories
 from tests.workflow.checkout import ROOT, example, shell
@@ -77,6 +78,7 @@ def test_timings_had_every_core_and_name_their_hardware(quick):
     assert times["hardware"].str.contains("cores").all()
 
 
+@pytest.mark.slow
 def test_snakemakes_own_report_has_the_captions(quick, tmp_path):
     shell(
         "snakemake --report report.zip --configfile config/quick.yaml", quick.copy(tmp_path).folder

@@ -7,6 +7,7 @@ import pytest
 from tests.workflow.checkout import TINY, Checkout, example
 
 KINETIC = ("kim_", "learning", "equivalence", "mf_vs_yw", "yw_readings", "map_gap")
+KINETIC += ("confounded", "links_by_scenario")
 REPORT = {"report/claims", "report/index"}
 
 

@@ -1,6 +1,7 @@
 """Values depend on an experiment's own settings and on nothing else."""
 
 import pandas as pd
+import pytest
 
 from tests.workflow.checkout import Checkout, example, only, shell
 
@@ -22,6 +23,7 @@ def count():
 """
 
 
+@pytest.mark.slow
 def test_cores_batches_order_and_other_experiments_change_no_value(quick, tmp_path):
     overlay = only(
         samples=300,
@@ -41,6 +43,7 @@ def test_cores_batches_order_and_other_experiments_change_no_value(quick, tmp_pa
         pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / table), expected, check_exact=True)
 
 
+@pytest.mark.slow
 def test_jobs_keep_to_their_threads(tmp_path):
     experiment = {"N": [10], "repeats": 1, "methods": ["mean-field"]}
     checkout = Checkout.fresh(tmp_path, only(experiments={"kim_accuracy": experiment}))
@@ -49,6 +52,7 @@ def test_jobs_keep_to_their_threads(tmp_path):
     assert (tmp_path / "threads.txt").read_text().split() == ["1", "1"]
 
 
+@pytest.mark.slow
 def test_the_shared_cache_spares_sampling_but_never_timing(tmp_path):
     twin = {"J": 1.5, "h": 0, "N": [20], "methods": ["sign-flip"]}
     overlay = only(
