@@ -37,7 +37,7 @@ def test_widths_are_exact(width):
         ("quantile: 50", "--quantile takes a share"),
         ("threshold: [1, 2]", "--threshold takes a number"),
         ("missing: 9", "--na"),
-        ("long: a,b", "3 different columns"),
+        ("long: a,b,a", "3 different columns"),
         ("encoding: klingon", "--encoding takes"),
         ("{threshold: 0, change: true}", "do not go together"),
         ("start: 1s", "needs --bin"),

@@ -34,7 +34,7 @@ def test_senate():
 
 def test_united_nations():
     options = {"long": "rcid,country_code,vote", "na": "abstain", "missing": "absent"}
-    data = load("equilibrium", "unvotes/votes.csv", **options)
+    data = load("kinetic", "unvotes/votes.csv", **options)
     assert data.values.shape == (647, 193)
     assert [(data.values == spin).sum() for spin in (1, -1)] == [92_179, 9_112]
     assert "NA" in data.names
@@ -59,5 +59,5 @@ def test_retinas():
     assert load("kinetic", "retina/wong1993_p0.times", bin=1).names == [
         f"c{i + 1}" for i in range(39)
     ]
-    with pytest.raises(ValueError, match="line breaks are lost"):
-        load("kinetic", "retina/P9_CTRL_MY1_1A.txt", bin="50ms")
+    mouse = load("kinetic", "retina/P9_CTRL_MY1_1A.txt", bin="1ms")
+    assert (len(mouse.names), (mouse.values > 0).sum()) == (26, 26_911 - 77)

@@ -97,8 +97,8 @@ def test_float32_equal_to_the_threshold_is_not_above_it(load, tmp_path):
 
 
 def test_a_missing_measurement_is_not_down(load):
-    data = load(PRICES.replace("0.5,45", "-999,NA").replace("1.5", ""), threshold=2, na=-999)
-    assert data.values.tolist() == [[1, 1], [1, 1]]
+    data = load(PRICES.replace("0.5,45", "-999,NA").replace("1.5", ""), threshold=15, na=-999)
+    assert data.values.tolist() == [[-1, -1], [-1, 1]]
 
 
 def test_thousands_need_the_decimal_mark(load):

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from spinfer.data import grid, limits
+from spinfer.data import limits
+from spinfer.data import text as text_files
 
 CLEAN = "a,b,c\n1,0,1\n0,0,1\n1,1,0\n0,1,1\n"
 SPINS = [[1, -1, 1], [-1, -1, 1], [1, 1, -1], [-1, 1, 1]]
@@ -70,7 +71,7 @@ def test_layout_can_be_dictated(load):
 
 
 def test_rows_keep_their_order_across_blocks(load, monkeypatch):
-    monkeypatch.setattr(grid, "_BLOCK", 1)
+    monkeypatch.setattr(text_files, "_BLOCK", 1)
     spins = np.random.default_rng(0).choice([-1, 1], (700, 3))
     assert (load(pd.DataFrame(spins).to_csv(index=False)).values == spins).all()
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from spinfer.data.spikes import bin_of
+from spinfer.data.raster import Bins
 
 LONG = "step,who,vote\n10,u10,no\n9,NA,yes\n9,u10,yes\n10,U2 ,yes\n9,u2,no\n10,NA,no\n11,u2,no\n"
 
@@ -43,10 +43,10 @@ def test_a_long_table_is_not_fitted_as_one_unit(load):
 def test_times_on_an_edge_open_its_bin(width, start):
     bins = np.arange(-50, 5000)
     times = np.array([float(Decimal(start) + k * Decimal(width)) for k in bins.tolist()])
-    grid = Fraction(width), Fraction(start)
-    assert (bin_of(times, *grid) == bins).all()
-    assert (bin_of(times.astype(np.float32), *grid) == bins).all()
-    assert (bin_of(np.nextafter(times, -np.inf), *grid) == bins - 1).all()
+    grid = Bins(Fraction(width), Fraction(start), "s")
+    assert (grid.of(times) == bins).all()
+    assert (grid.of(times.astype(np.float32)) == bins).all()
+    assert (grid.of(np.nextafter(times, -np.inf)) == bins - 1).all()
 
 
 def fired(data):
@@ -103,8 +103,8 @@ def test_conditions_never_share_bins(load):
         load(text, bin=1)
     assert fired(load(text, bin=1, where="condition=drug")) == {"0": [1, 3, 5], "1": [2, 4, 6]}
     both = load(text, bin=1, trial="condition")
-    assert fired(both)["0"] == [0, 2, 4, 7, 9, 11]
-    assert both.stretches.tolist() == [0] * 6 + [1] * 7
+    assert fired(both)["0"] == [0, 2, 4, 8, 10, 12]
+    assert both.stretches.tolist() == [0] * 7 + [1] * 7
 
 
 def test_too_many_bins_are_refused_before_they_are_made(load):

@@ -52,6 +52,7 @@ _EXCLUSIVE = (
     ("long", "bin", "sizes"),
     ("groups", "group", "find-groups", "sizes"),
     ("max-missing", "sizes"),
+    ("by", "trials"),
     ("by", "find-groups"),
     ("weights", "bin"),
 )
@@ -128,6 +129,8 @@ class Options(Reading):
         for name, needed in _NEEDS.items():
             if name in given and needed not in given:
                 raise ValueError(f"--{name} needs --{needed}")
+        if self.continuous and any(self.down or ()):
+            raise ValueError("with a rule for measurements, --down takes only '', an empty cell")
         if self.bin and self.bin.measured_in("s") <= 0:
             raise ValueError(f"--bin takes a width above zero, not {self.bin}")
 

@@ -1,5 +1,6 @@
-"""The order of the rows in time, and the places where one is not the step after another."""
+"""Find the column that tells the time, and read it."""
 
+import calendar
 import warnings
 from typing import NamedTuple
 
@@ -9,15 +10,18 @@ import pandas as pd
 from spinfer.core.arrays import Array
 from spinfer.data import cells, periods
 from spinfer.data.table import Table
-from spinfer.data.wording import Account, counted, flag
+from spinfer.data.wording import flag
 
-TIME_WORDS = frozenset({"date", "datetime", "time", "timestamp", "t", "step", "bin", "frame"})
+TIME_WORDS = {"date", "datetime", "time", "timestamp", "t", "step", "bin", "frame", "beep"}
 CALENDAR = ("year", "quarter", "month", "day", "hour", "minute", "second")
+_OFFSET = r"(?<=\d\d:\d\d)([:.\d]*) ?(?:Z|UTC|[-+]\d\d:?\d\d)$"
 
 
 class Clock(NamedTuple):
     name: str
     times: Array  # NaN where a row has none
+    dated: bool = False  # by the calendar, and not a mere count
+    weekdays: bool = False  # the times are in working days
 
     @property
     def disorder(self) -> tuple[int, float]:
@@ -52,91 +56,73 @@ def _of_calendar(table: Table, parts: dict[str, str]) -> list[Clock]:
     name, texts = ", ".join(parts.values()), table.frame[list(parts.values())].astype(str)
     texts.columns = pd.Index(parts)
     if parts.keys() >= {"month", "day"}:
-        fields = texts.drop(columns="quarter", errors="ignore").apply(
-            pd.to_numeric, errors="coerce"
-        )
-        return [Clock(name, _days(pd.DatetimeIndex(pd.to_datetime(fields, errors="coerce"))))]
+        months = {month: str(i) for i, month in enumerate(periods.MONTHS, 1)}
+        texts["month"] = texts["month"].str.strip().str[:3].str.casefold().replace(months)
+        fields = texts.drop(columns="quarter", errors="ignore")
+        numbers = fields.apply(pd.to_numeric, errors="coerce")
+        return [_of_dates(name, pd.DatetimeIndex(pd.to_datetime(numbers, errors="coerce")))]
     for part in (part for part in ("month", "quarter") if part in parts):
         labels = texts[part].str.strip().str.replace(r"^(\d+)$", part[0] + r"\1", regex=True)
         numbers = periods.numbered(pd.Index(texts["year"].str.strip() + " " + labels))
-        return [] if numbers is None else [Clock(name, numbers)]
+        return [] if numbers is None else [Clock(name, numbers, dated=True)]
     return []
 
 
 def of_column(table: Table, name: str) -> Clock | None:
-    """The column's numbers or dates, if it has them. Day or month first, whichever runs better."""
-    positions, found = table.distinct(name)
-    texts = found.astype("string").fillna("").str.strip()
+    """The column's periods, dates or numbers, if it has them."""
+    positions, texts = _texts(table, name)
     if (numbers := periods.numbered(texts)) is not None:
-        return Clock(name, numbers[positions])
-    if not texts.str.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d").all():
-        try:
-            return Clock(name, _unless_serial(name, table.numbers(name).astype(float)))
-        except ValueError:
-            if cells.kind(texts[0]) != "date":
-                return None
+        return Clock(name, numbers[positions], dated=True)
+    if (dates := dates_of(table, name)) is not None:
+        return _of_dates(name, dates)
+    try:
+        return Clock(name, table.numbers(name).astype(float))
+    except ValueError:
+        return None
+
+
+def dates_of(table: Table, name: str) -> pd.DatetimeIndex | None:
+    """Day or month first, and local or universal time: whichever runs best."""
+    positions, texts = _texts(table, name)
     blank = texts.str.casefold().isin(cells.MISSING)
+    if blank.all():
+        return None
+    if {"date", "datetime"} & set(cells.words(name)):
+        serial = pd.to_numeric(texts.to_numpy(), errors="coerce")  # as a spreadsheet counts days
+        if (blank | ((serial >= 10_000) & (serial <= 80_000))).all():
+            return pd.DatetimeIndex(pd.to_datetime(serial, unit="D", origin="1899-12-30"))[
+                positions
+            ]
+    compact = texts[~blank].str.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d").all()
+    if not compact and cells.kind(texts[~blank][0]) != "date":
+        return None
+    if texts.str.contains("[A-Za-z]{3}").any():
+        # pandas takes the format from the first date, and May could be a short name or a long one.
+        for short, month in zip(periods.MONTHS, calendar.month_name[1:], strict=True):
+            texts = texts.str.replace(rf"(?i){short}[a-z]*\.?", month, regex=True)
+    zoned = texts[~blank][:1].str.replace(_OFFSET, r"\1", regex=True)[0] != texts[~blank][0]
     readings = []
-    for how in ({"format": "ISO8601"}, {"dayfirst": False}, {"dayfirst": True}):
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            dates = pd.to_datetime(texts, errors="coerce", utc=True, **how)
-        if (dates.notna() | blank).all():
-            readings.append(_days(dates))
-            if "format" in how:
-                break
-    best = min(readings, key=lambda days: Clock(name, days).disorder, default=None)
-    return None if best is None else Clock(name, best[positions])
+    for typed in [texts.str.replace(_OFFSET, r"\1", regex=True), texts] if zoned else [texts]:
+        for how in ({"format": "ISO8601"}, {"dayfirst": False}, {"dayfirst": True}):
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                dates = pd.to_datetime(typed, errors="coerce", utc=True, **how)
+            if (dates.notna() | blank).all():
+                readings.append(dates.tz_localize(None))
+                if "format" in how:
+                    break
+    best = min(readings, key=lambda dates: _of_dates(name, dates).disorder, default=None)
+    return None if best is None else best[positions]
 
 
-def _unless_serial(name: str, numbers: Array) -> Array:
-    """The numbers as they are, or as days if they are a spreadsheet's serial dates."""
-    dated = {"date", "datetime"} & set(cells.words(name))
-    if not dated or ((numbers < 10_000) | (numbers > 80_000)).any():
-        return numbers
-    return _days(pd.DatetimeIndex(pd.to_datetime(numbers, unit="D", origin="1899-12-30")))
+def _texts(table: Table, name: str) -> tuple[Array, pd.Index]:
+    positions, found = table.distinct(name)
+    return positions, found.astype("string").fillna("").str.strip()
 
 
-def _days(dates: pd.DatetimeIndex) -> Array:
+def _of_dates(name: str, dates: pd.DatetimeIndex) -> Clock:
     """Days since 1970, or working days if no date falls on a weekend, as with prices."""
-    naive = dates.tz_localize(None)
-    days = (naive.to_numpy() - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
-    if (naive.day_of_week >= 5).any():
-        return days
-    return days - 2 * np.floor((days + 3) / 7)
-
-
-def stretches(
-    clock: Clock | None, trials: Array, skips: Array, account: Account
-) -> tuple[Array | slice, Array]:
-    """The rows in order of time, and for each, in that order, its unbroken stretch of steps.
-
-    `skips` marks the rows before which some were left out. A regular clock knows better.
-    """
-    order: Array | slice = slice(None)
-    if 2 * np.count_nonzero(np.diff(trials)) > len(trials) > 2 * (trials.max() + 1):
-        order = np.argsort(trials, kind="stable")  # the trials take turns
-    same = np.diff(trials[order]) == 0
-    broken = skips[order][1:]
-    if clock is None:
-        return order, np.r_[0, np.cumsum(~same | broken)]
-
-    steps = np.diff(clock.times[order])
-    if (steps[same] < 0).sum() > (steps[same] > 0).sum():
-        order = np.arange(len(trials))[order][::-1]
-        steps, same, broken = -steps[::-1], same[::-1], broken[::-1]
-        account.read.append(f"from the last row to the first, as {clock.name} runs backwards")
-    if (steps[same] < 0).sum() > same.sum() / 4:
-        raise ValueError(
-            f"the rows are not in order of {clock.name}; sort them, or name the column of "
-            f"trials with --trial, or add {flag('exclude', *clock.name.split(', '))} to take "
-            "them as they come"
-        )
-    usual = np.median(steps[same & (steps > 0)]) if (steps[same] > 0).any() else np.inf
-    if (np.abs(steps[same] / usual - 1) < 0.25).sum() >= 0.6 * same.sum():
-        broken = steps > 1.5 * usual
-    jumps = same & (broken | (steps < 0))
-    if jumps.any():
-        account.left_out.append(
-            f"{counted(jumps.sum(), 'transition')} (across a gap or a restart in {clock.name})"
-        )
-    return order, np.r_[0, np.cumsum(~same | jumps)]
+    days = (dates.to_numpy() - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+    for weekend, offset in (((5, 6), 3), ((4, 5), 4)):  # some weeks run from Sunday to Thursday
+        if not dates.day_of_week.isin(weekend).any():
+            return Clock(name, days - 2 * np.floor((days + offset) / 7), dated=True, weekdays=True)
+    return Clock(name, days, dated=True)

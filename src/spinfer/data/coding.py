@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from spinfer.core.arrays import Array, listed
 from spinfer.data import cells
@@ -12,7 +13,7 @@ from spinfer.data.wording import Account, counted, flag
 from spinfer.progress import track
 
 MOST_CODES = 12  # a column with more distinct cells holds measurements or labels
-_BLANKS = {"": "empty", "<na>": "empty", "nan": "NaN", "na": "NA"}
+_BLANKS = {"": "empty", "<na>": "NA", "nan": "NaN", "na": "NA"}
 
 
 class Panel(NamedTuple):
@@ -21,13 +22,14 @@ class Panel(NamedTuple):
     units: Table
     others: Table
     stretches: Array
+    only_found: bool = False  # an empty cell is then down
 
 
 def codebook(options: Reading) -> dict[str, int]:
     """The spin of each code. The user's codes replace the usual ones for up and for down."""
     book = dict.fromkeys(cells.MISSING, 0)
-    book |= dict.fromkeys(() if options.up else cells.UP, 1)
-    book |= dict.fromkeys(() if options.down else cells.DOWN, -1)
+    book |= dict.fromkeys(() if options.up else {*cells.UP, "y"}, 1)
+    book |= dict.fromkeys(() if any(options.down or ()) else {*cells.DOWN, "n"}, -1)
     given: dict[str, int] = {}
     for codes, spin in ((options.up, 1), (options.down, -1), (options.na, 0)):
         for code in map(cells.code, codes or ()):
@@ -42,7 +44,7 @@ def by_codes(table: Table, options: Reading, account: Account) -> Array:
     first_seen: dict[str, tuple[str, int]] = {}
     for i, name in enumerate(track(table.names, "Coding")):
         positions, found = table.distinct(name)
-        codes = [cells.code(cell) for cell in found]
+        codes = ["" if pd.isna(cell) else cells.code(cell) for cell in found]
         for code in sorted(set(codes) - first_seen.keys(), key=codes.index)[: 2 * MOST_CODES]:
             first_seen[code] = name, int(np.argmax(positions == codes.index(code)))
         if len(first_seen.keys() - book.keys()) > MOST_CODES:
@@ -50,8 +52,18 @@ def by_codes(table: Table, options: Reading, account: Account) -> Array:
         spins[i] = np.array([book.get(code, 0) for code in codes], np.int8)[positions]
 
     if unknown := [code for code in first_seen if code not in book]:
+        ticks = len(unknown) == 1 and first_seen.keys() <= {"", *unknown}
+        if ticks and "" in first_seen:
+            raise ValueError(
+                f"every cell is {unknown[0]!r} or empty; if these are ticks, add "
+                f"{flag('up', unknown[0])} --down ''"
+            )
         raise ValueError(_refusal(table, unknown, *first_seen[unknown[0]], options))
-    if not options.down and book["0"] == book["-1"] == -1 and first_seen.keys() >= {"0", "-1"}:
+    if (
+        not any(options.down or ())
+        and book["0"] == book["-1"] == -1
+        and first_seen.keys() >= {"0", "-1"}
+    ):
         raise ValueError(
             f"there is both a 0 ({table.at(*first_seen['0'])}) and a -1 "
             f"({table.at(*first_seen['-1'])}); add --na 0 if 0 means missing, or --down 0,-1"
@@ -69,26 +81,27 @@ def _refusal(table: Table, unknown: list[str], name: str, row: int, options: Rea
     leave = f"{flag('exclude', name)} leaves it out"
     if len(unknown) > MOST_CODES and cells.kind(cell) == "value":
         rules = "--threshold X, --quantile Q or --change"
-        other = ", for magnetizations --sizes N" * (not options.in_time)
+        other = "" if options.in_time else ", for an equilibrium fit of magnetizations --sizes N"
         return f"{start}. For measurements give a rule ({rules}){other}; {leave}"
     codes = listed(map(repr, sorted(unknown, key=cells.natural_order)), MOST_CODES)
-    trial = f", and {flag('trial', name)} reads it as trials" * (
-        options.in_time and not options.long
-    )
+    if not options.long:
+        leave += f", and {flag('trial' if options.in_time else 'by', name)} splits the rows by it"
     return (
         f"{start}. Unknown codes: {codes}. Sort the codes with --up, --down and --na, or cut "
-        f"numbers with --threshold; {leave}{trial}"
+        f"numbers with --threshold; {leave}"
     )
 
 
 def by_rule(panel: Panel, options: Reading, account: Account) -> tuple[Array, Array]:
     """The spins, and which rows have them: the first row of a stretch has no change."""
-    table, _, stretches = panel
+    table, stretches = panel.units, panel.stretches
     later = np.r_[False, np.diff(stretches) == 0] if options.change else np.ones(len(table), bool)
     spins = np.empty((len(table.names), later.sum()), np.int8)
     ties = 0
     for i, name in enumerate(track(table.names, "Coding")):
         values = table.numbers(name, options.na or ())
+        blank = table.blank(name) if options.blank_is_down else slice(0)
+        values[blank] = 0
         if options.change:
             values, level = np.diff(values)[later[1:]], 0.0
         elif options.threshold is not None:
@@ -97,6 +110,8 @@ def by_rule(panel: Panel, options: Reading, account: Account) -> tuple[Array, Ar
             seen = values[~np.isnan(values)]
             level = np.quantile(seen, options.quantile or 0) if len(seen) else 0.0
         spins[i] = (values > level).astype(np.int8) - (values <= level)
+        spins[i, blank] = -1
+        values[blank] = np.nan
         ties += int(np.count_nonzero(values == level))
 
     if options.change:
@@ -106,5 +121,8 @@ def by_rule(panel: Panel, options: Reading, account: Account) -> tuple[Array, Ar
     else:
         rule, tie = f"above the column's {options.quantile:g} quantile", "equal to it"
     account.coded.append(f"up: {rule}")
-    account.coded.append("down: the rest" + f", with {counted(ties, 'value')} {tie}" * bool(ties))
+    rest = "the rest, and empty cells" if options.blank_is_down else "the rest"
+    account.coded.append(
+        f"down: {rest}" + (f", with {counted(ties, 'value')} {tie}" if ties else "")
+    )
     return spins.T, later

@@ -9,15 +9,20 @@ import pyarrow as pa
 
 from spinfer.core.arrays import Array, listed
 from spinfer.data import coding, files, groups, long, missing, roles, rows, spikes, wide
-from spinfer.data.coding import Panel
+from spinfer.data.limits import check_size
 from spinfer.data.options import Reading
 from spinfer.data.table import Table
 from spinfer.data.wording import Account, counted
 
+SPARSE = False
+
 
 @dataclass(frozen=True)
 class Spins:
-    """Rows of int8 spins, masked where missing. Only rows of one stretch follow one another."""
+    """Rows of int8 spins, masked where missing, or a sparse matrix of 0/1 for spikes in time.
+
+    Only rows of one stretch follow one another. From `inputs` on, each row has an entry.
+    """
 
     values: Any
     names: list[str]
@@ -60,23 +65,32 @@ def _take(data: Any, rows: Array) -> Any:
 def load(options: Reading, account: Account) -> Spins | Magnetizations:
     if options.sizes:
         return _magnetizations(options, account)
-    spins, names, stretches, described = _spins(options, account)
+    read = _from_spikes if options.bin else _from_table
+    spins, every, stretches, described = read(options, account)
     pa.default_memory_pool().release_unused()  # the text of a large file outweighs its fit
-    if not len(spins):
+    if not spins.shape[0]:
         raise ValueError("no row follows another, so there is no change to take")
-    spins, names = missing.drop_sparse(spins, names, options, account)
-    usable = missing.usable_rows(spins, names, options, account)
+    names, usable = every, np.ones(spins.shape[0], bool)
+    if not options.bin:
+        spins, names = missing.drop_sparse(spins, names, options, account)
+        spins, names = missing.drop_constant(spins, names, options, account)
+        usable = missing.usable_rows(spins, names, options, account)
     usable &= _described(described, usable, account)
-    data = Spins(spins, names, stretches, groups.of_units(names, options), **_roles(described))
+    data = Spins(spins, names, stretches, **_roles(described))
     if not usable.all():
         data = data.take(np.flatnonzero(usable))
-    spins = np.ascontiguousarray(data.values)
-    observed = np.count_nonzero(spins)
-    up = (1 + spins.sum(dtype=np.int64) / observed) / 2
+    spins, names = missing.drop_constant(data.values, names, options, account)
+
+    if isinstance(spins, np.ndarray):
+        spins, observed = np.ascontiguousarray(spins), np.count_nonzero(spins)
+        up = (1 + spins.sum(dtype=np.int64) / observed) / 2
+        if observed < spins.size:
+            spins = np.ma.masked_equal(spins, 0, copy=False)
+    else:
+        up = spins.nnz / spins.shape[0] / spins.shape[1]
     account.coded.append(f"{100 * up:.3g}% of the values are up")
-    if observed < spins.size:
-        spins = np.ma.masked_equal(spins, 0, copy=False)
-    return replace(data, values=spins)
+    account.guesses.clear()  # they did no harm
+    return replace(data, values=spins, names=names, groups=groups.of_units(names, every, options))
 
 
 def _roles(described: pd.DataFrame) -> dict[str, Any]:
@@ -106,31 +120,57 @@ def _described(described: pd.DataFrame, usable: Array, account: Account) -> Arra
 
 
 def _table(options: Reading, account: Account) -> tuple[Table, Array]:
+    """The rows that count, and where they are among all that were read."""
     table = files.read(options)
     shape = f"{counted(len(table), 'row')} of {counted(len(table.names), 'column')}"
-    account.read.append(shape + ", transposed" * bool(options.transpose))
+    account.read.append(f"{shape}, transposed" if options.transpose else shape)
     if all(name == f"column {i}" for i, name in enumerate(table.names, 1)):
         account.read.append("no header")
+        if options.header is None and options.file.suffix != ".npy":
+            account.guesses.append("no header was seen; if names come first, add --header yes")
     account.left_out += table.notes
+    if any("a title" in note for note in table.notes):
+        account.guesses.append("the top was skipped as a title; --skip-rows 0 reads it")
     kept = rows.chosen(table, options, account)
-    return (table if len(kept) == len(table) else table.take(kept)), kept
+    return (table if kept.all() else table.take(kept)), kept
 
 
-def _spins(options: Reading, account: Account) -> tuple[Array, list[str], Array, pd.DataFrame]:
+def _from_table(options: Reading, account: Account) -> tuple[Any, list[str], Array, pd.DataFrame]:
     table, kept = _table(options, account)
-    if options.bin:
-        return spikes.binned(table, options, account)
-    panel: Panel
     if options.long:
         panel = long.arrange(table, options, account)
     else:
         panel = wide.arrange(table, kept, options, account)
+    if panel.only_found:
+        options = replace(options, down=(*(options.down or ()), ""))
     described = roles.read(panel.others, panel.stretches, options, account)
     names = panel.units.names
     if not options.continuous:
         return coding.by_codes(panel.units, options, account), names, panel.stretches, described
     spins, coded = coding.by_rule(panel, options, account)
     return spins, names, panel.stretches[coded], described[coded]
+
+
+def _from_spikes(options: Reading, account: Account) -> tuple[Any, list[str], Array, pd.DataFrame]:
+    from spinfer.data import raster, stimuli  # only these need SciPy
+
+    found = spikes.read(_table(options, account)[0], options, account)
+    pa.default_memory_pool().release_unused()
+    binned, lines = raster.binned(found, options, account), found.trial_lines
+    stretches = binned.stretches
+    described = roles.read(lines, np.zeros(len(lines), int), options, account)
+    described = described.reindex(binned.trials[stretches]).reset_index(drop=True)
+    if options.input_file:
+        try:
+            inputs = stimuli.read(binned, lines, options, account)
+        except ValueError as error:
+            raise ValueError(f"input file {options.input_file}: {error}") from None
+        columns = {("input", name): values for name, values in inputs.items()}
+        described = pd.DataFrame(dict(described.items()) | columns)
+    if options.in_time and SPARSE:
+        return binned.fired, found.chosen, stretches, described
+    check_size(*binned.fired.shape, "widen --bin, or cut with --start and --stop")
+    return 2 * binned.fired.toarray() - 1, found.chosen, stretches, described
 
 
 def _magnetizations(options: Reading, account: Account) -> Magnetizations:

@@ -1,25 +1,19 @@
 """Open a file of any supported format as a table."""
 
-import bz2
 import csv
-import gzip
-import io
 import lzma
 import warnings
 import zipfile
 import zlib
-from collections.abc import Callable
 from dataclasses import replace
-from itertools import chain, islice
-from pathlib import Path
-from typing import IO, Any
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from spinfer.core.arrays import listed
-from spinfer.data import grid, layout
+from spinfer.data import grid, text
 from spinfer.data.cells import kind
 from spinfer.data.limits import check_size
 from spinfer.data.options import Reading
@@ -34,7 +28,9 @@ def read(options: Reading) -> Table:
     suffix = options.file.suffix.lower()
     if suffix in _OTHER_FORMATS.split():
         raise ValueError(f"{suffix} files cannot be read; save the table as {_FORMATS}")
-    reader = _READERS.get(suffix, _read_text)
+    if {".tar", ".tgz", ".7z", ".rar"} & {suffix.lower() for suffix in options.file.suffixes[-2:]}:
+        raise ValueError("this kind of archive cannot be read; unpack it, and fit the file inside")
+    reader = _READERS.get(suffix, text.read)
     if options.sheet and reader is not _read_workbook:
         raise ValueError("this is no workbook, so leave out --sheet")
     try:
@@ -51,35 +47,6 @@ def read(options: Reading) -> Table:
     if table.frame.empty:
         raise ValueError("there are no rows of data")
     return table
-
-
-def _open_zip(path: Path, mode: str) -> IO[bytes]:
-    with zipfile.ZipFile(path) as archive:
-        names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX" not in n]
-        if len(names) != 1:
-            raise ValueError(f"the archive holds {len(names)} files; unpack the one to fit")
-        return archive.open(names[0])
-
-
-def _read_text(options: Reading) -> Table:
-    opener = _OPENERS.get(options.file.suffix.lower(), open)
-    with io.TextIOWrapper(opener(options.file, "rb"), options.encoding or "utf-8-sig") as file:
-        skipped = options.skip_rows or 0
-        head = list(islice(file, skipped, skipped + grid.HEAD))
-        if any("\0" in line for line in head):
-            raise UnicodeError
-        separator = options.sep or layout.separator(head)
-        lines = chain(head, file)
-        reader = csv.reader(
-            map(str.strip, lines) if separator == " " else lines,
-            delimiter=separator,
-            skipinitialspace=True,
-        )
-        # A blank line is no row. A row of empty cells is one, so no transition crosses it.
-        rows = ((skipped + reader.line_num, row) for row in reader if row)
-        single = options.sep is None and not any(separator in line for line in head)
-        kept = (entry for entry in rows if single or entry[1] != [""])
-        return grid.tabulate(kept, options, "line")
 
 
 def _read_workbook(options: Reading) -> Table:
@@ -102,7 +69,7 @@ def _read_workbook(options: Reading) -> Table:
         raise ValueError(f"the workbook has several sheets ({choices}); choose one with --sheet")
     cells = sheets[0].to_python(skip_empty_area=False)
     rows = ((i, [str(cell) for cell in row]) for i, row in enumerate(cells, 1))
-    table = grid.tabulate(islice(rows, options.skip_rows, None), options, "row")
+    table = grid.tabulate(list(islice(rows, options.skip_rows, None)), iter(()), options, "row")
     others = [f"every sheet but {sheets[0].name}"] if len(names) > 1 else []
     return replace(table, notes=(*others, *table.notes))
 
@@ -116,6 +83,8 @@ def _read_parquet(options: Reading) -> Table:
         if nested := [field.name for field in file.schema_arrow if pa.types.is_nested(field.type)]:
             raise ValueError(f"column {nested[0]!r} holds lists; save one value in each cell")
         frame = file.read().to_pandas(split_blocks=True, self_destruct=True)
+    if isinstance(frame.columns, pd.MultiIndex):
+        frame.columns = pd.Index([" ".join(map(str, levels)) for levels in frame.columns])
     if frame.index.names != [None] or not pd.api.types.is_integer_dtype(frame.index):
         frame = frame.reset_index(allow_duplicates=True)
     if options.transpose and not frame.empty:
@@ -150,12 +119,6 @@ def _numbered(frame: pd.DataFrame, names: list[str], options: Reading) -> Table:
     return table.take(slice(options.skip_rows, None))
 
 
-_OPENERS: dict[str, Callable[..., Any]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-    ".zip": _open_zip,
-}
 _READERS = {
     ".npy": _read_array,
     **dict.fromkeys((".parquet", ".pq"), _read_parquet),

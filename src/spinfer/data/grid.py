@@ -1,14 +1,15 @@
 """Rows of text, from a text file or a sheet, to a table."""
 
-from array import array
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, takewhile
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from spinfer.data import layout
+from spinfer.data.cells import kind
 from spinfer.data.limits import MAX_UNITS, check_size
 from spinfer.data.options import Reading
 from spinfer.data.table import Table, column_names
@@ -16,82 +17,136 @@ from spinfer.data.wording import counted
 
 NumberedRow = tuple[int, list[str]]
 HEAD = 100  # the rows from which the layout is told
-_BLOCK = 2**19  # the cells held as Python strings at one time
+_FEW = 1000  # rows, which are not worth packing
 
 
-def tabulate(rows: Iterator[NumberedRow], options: Reading, place: str) -> Table:
-    """Find the table among rows that each come with their number in the file."""
-    head = list(islice(rows, HEAD))
-    if not any(cell.strip() for _, row in head for cell in row):
+class Block(Protocol):
+    def rows(self) -> Iterator[NumberedRow]: ...
+
+    def columns(self, width: int) -> tuple[range, list[pa.Array]] | None: ...
+
+
+def tabulate(rows: list[NumberedRow], rest: Iterator[Block], options: Reading, place: str) -> Table:
+    """Find the table in the first rows, which come with their numbers, and add the rest to it."""
+    if not any(cell.strip() for _, row in rows for cell in row):
         raise ValueError("the file is empty")
-    titles = 0 if options.skip_rows is not None else layout.title_rows([row for _, row in head])
-    notes = (f"{counted(titles, place)} above the table (a title)",) if titles else ()
-    head = head[titles:]
-    width = layout.usual_width([row for _, row in head])
-    first = head[0][1]
-    if len(head) == 1 and width > MAX_UNITS:
-        raise ValueError(
-            f"the file is a single line of {width:,} cells, so its line breaks are lost; save it "
-            "again with one line a row or, for spike times, one line (unit, time) a spike"
-        )
+    if len(rows) == 1 and len(rows[0][1]) > MAX_UNITS and not options.transpose:
+        rows = _folded(*rows[0])
+    titles = layout.title_rows([row for _, row in rows[:HEAD]]) if options.skip_rows is None else 0
+    notes = [f"{counted(titles, place)} above the table (a title)"] if titles else []
+    rows = rows[titles:]
+    width = layout.usual_width([row for _, row in rows[:HEAD]])
+    first = rows[0][1]
     first[0] = first[0].removeprefix("# ")  # as NumPy writes a header
-    if len(first) == width - 1 and len({row[0] for _, row in head}) == len(head):
+    ragged = bool(options.bin)  # trains of spikes differ in length
+    labelled = len({row[0] for _, row in rows}) == len(rows)
+    if len(first) == width - 1 and labelled and not (ragged and options.transpose):
         first.insert(0, "")  # as R writes one, above row names
 
-    numbers = array("q")
-    even = _even(chain(head, rows), width, numbers, place)
     if options.transpose:
-        columns = _rows_as_columns(even, width)
-        places, place = np.arange(1, width + 1), "column"
+        every = chain(rows, chain.from_iterable(block.rows() for block in rest))
+        columns, top = _turned(every if ragged else _even(every, width, place))
+        place = "column"
     else:
+        width = max(width, len(first)) if ragged else width
         check_size(0, width, "if each row is a unit, add --transpose")
-        columns = _columns(even, width)
-        places = np.asarray(numbers)
+        rows = list(_even(rows, width, place, ragged))
+        top = [row for _, row in rows[:HEAD]]
 
-    top = list(zip(*(column[:HEAD].to_pylist() for column in columns), strict=True))
-    header = int(layout.has_header(top) if options.header is None else options.header)
-    names = column_names(top[0] if header else [""] * len(columns))
-    cells = (pd.arrays.ArrowExtensionArray(column[header:]) for column in columns)
-    frame = pd.DataFrame(dict(zip(names, cells, strict=True)), places[header:], copy=False)
-    decimal = options.decimal or layout.decimal_mark(top[header:])
-    return Table(frame, place, decimal, notes)
+    height = 0 if options.header is False else layout.header_rows(top) or int(bool(options.header))
+    header, unused = layout.joined(top[:height]) if height else ([""] * len(top[0]), 0)
+    if unused:
+        notes.append(f"{counted(unused, place)} under the names (more of the header)")
+    names = column_names(header)
+    if options.transpose:
+        cells = [pd.arrays.ArrowExtensionArray(column[height:]) for column in columns]
+        index: pd.Index = pd.RangeIndex(height + 1, len(columns[0]) + 1)
+    else:
+        blocks = (b.columns(width) or _split(_even(b.rows(), width, place, ragged)) for b in rest)
+        cells, index = _stacked(chain([_split(rows[height:])], blocks), width)
+    frame = pd.DataFrame(dict(zip(names, cells, strict=True)), index, copy=False)
+    return Table(frame, place, options.decimal or layout.decimal_mark(top[height:]), tuple(notes))
+
+
+def _folded(number: int, cells: list[str]) -> list[NumberedRow]:
+    """The rows of a table whose line breaks are lost: the names tell how long a row is."""
+    width = len(list(takewhile(lambda cell: kind(cell) == "text", cells)))
+    if not width or len(cells) % width > (not cells[-1]):
+        raise ValueError(
+            f"the file is a single line of {len(cells):,} cells, so its line breaks are lost; save "
+            "it again with one line a row or, for spike times, one line (unit, time) a spike"
+        )
+    return [(number, cells[i : i + width]) for i in range(0, len(cells) - width + 1, width)]
 
 
 def _even(
-    rows: Iterable[NumberedRow], width: int, numbers: array, place: str
-) -> Iterator[list[str]]:
-    """The rows, all of one width, with their numbers added to `numbers`."""
+    rows: Iterable[NumberedRow], width: int, place: str, ragged: bool = False
+) -> Iterator[NumberedRow]:
+    """The rows, all of one width."""
     for number, row in rows:
         if len(row) != width:
             if row[0].startswith("#"):
                 continue
-            if any(cell.strip() for cell in (row[width:] or row)):
+            if any(cell.strip() for cell in (row[width:] if ragged else row[width:] or row)):
                 raise ValueError(
                     f"{place} {number} has {counted(len(row), 'cell')} where most have {width}; "
                     "correct or delete it (--sep names the separator, --skip-rows skips a title)"
                 )
             row = (row + [""] * width)[:width]
+        yield number, row
+
+
+def _split(rows: Iterable[NumberedRow]) -> tuple[Sequence[int], list[pa.Array]]:
+    numbers, cells = [], []
+    for number, row in rows:
         numbers.append(number)
-        yield row
+        cells += row
+    width = len(cells) // max(len(numbers), 1)
+    return numbers, [pa.array(cells[i::width], pa.string()) for i in range(width)]
 
 
-def _columns(rows: Iterator[list[str]], width: int) -> list[pa.ChunkedArray]:
-    height = max(_BLOCK // width, 256)
+def _stacked(
+    blocks: Iterable[tuple[Sequence[int], list[pa.Array]]], width: int
+) -> tuple[list[Any], pd.Index]:
+    """Whole columns. One with few distinct cells takes a byte or two a cell."""
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
-    total = 0
-    while cells := list(chain.from_iterable(islice(rows, height))):
-        total += len(cells) // width
-        check_size(total, width)
-        order = np.arange(len(cells)).reshape(-1, width).T.ravel()
-        block, length = pa.array(cells, pa.string()).take(order), len(cells) // width
-        for i, column in enumerate(chunks):
-            column.append(block.slice(i * length, length))
-    return [pa.chunked_array(column) for column in chunks]
+    places, packed, total = [], np.ones(width, bool), 0
+    for numbers, columns in blocks:
+        if not numbers:
+            continue
+        check_size(total := total + len(numbers), width)
+        unbroken = numbers[-1] - numbers[0] == len(numbers) - 1
+        places.append(pd.RangeIndex(numbers[0], numbers[-1] + 1) if unbroken else pd.Index(numbers))
+        for i, column in enumerate(columns):
+            if packed[i] and len(column) > _FEW:
+                coded = column.dictionary_encode()
+                if len(coded.dictionary) <= min(len(column) // 4, 2**15):
+                    small = pa.int8() if len(coded.dictionary) <= 2**7 else pa.int16()
+                    column = coded.cast(pa.dictionary(small, pa.string()))
+                else:
+                    packed[i] = False
+            chunks[i].append(column)
+
+    cells = []
+    for i in range(width):
+        parts, chunks[i] = chunks[i], []
+        if packed[i] and total > _FEW:
+            common = pa.dictionary(pa.int32(), pa.string())
+            parts = [part.dictionary_encode().cast(common) for part in parts]
+            cells.append(pa.chunked_array(parts).to_pandas().array)
+        else:
+            texts = pa.chunked_array([part.cast(pa.string()) for part in parts], pa.string())
+            cells.append(pd.arrays.ArrowExtensionArray(texts))
+    return cells, places[0].append(places[1:]) if places else pd.RangeIndex(0)
 
 
-def _rows_as_columns(rows: Iterator[list[str]], width: int) -> list[pa.ChunkedArray]:
-    columns: list[pa.ChunkedArray] = []
-    for row in rows:
-        check_size(width, len(columns) + 1, "is --transpose right for this file?")
-        columns.append(pa.chunked_array([row], pa.string()))
-    return columns
+def _turned(rows: Iterable[NumberedRow]) -> tuple[list[pa.ChunkedArray], list[Sequence[str]]]:
+    """Each row as a column, all padded to one length, and the first rows of that table."""
+    columns: list[pa.Array] = []
+    for _, row in rows:
+        check_size(len(row), len(columns) + 1, "is --transpose right for this file?")
+        columns.append(pa.array(row, pa.string()))
+    length = max(map(len, columns))
+    blanks = pa.repeat("", length)
+    padded = [pa.chunked_array([column, blanks[len(column) :]]) for column in columns]
+    return padded, list(zip(*(column[:HEAD].to_pylist() for column in padded), strict=True))

@@ -11,9 +11,10 @@ from spinfer.data.table import Table, select
 from spinfer.data.wording import flag
 
 
-def of_units(names: list[str], options: Reading) -> list[str] | None:
+def of_units(names: list[str], every: list[str], options: Reading) -> list[str] | None:
+    """The groups of the units that are fitted. A pattern may also name others of `every`."""
     if options.group:
-        return _from_patterns(names, options.group)
+        return _from_patterns(names, every, options.group)
     if not options.groups:
         return None
     try:
@@ -22,11 +23,11 @@ def of_units(names: list[str], options: Reading) -> list[str] | None:
         raise ValueError(f"groups file {options.groups}: {error}") from None
 
 
-def _from_patterns(names: list[str], patterns: tuple[str, ...]) -> list[str]:
+def _from_patterns(names: list[str], every: list[str], patterns: tuple[str, ...]) -> list[str]:
     groups: dict[str, str] = {}
     for entry in patterns:
         group, pattern = (part.strip() for part in entry.split("=", 1))
-        for name in sorted(select([pattern], names, "unit")):
+        for name in sorted(select([pattern], every, "unit")):
             if groups.setdefault(name, group) != group:
                 raise ValueError(
                     f"{name!r} fits both group {groups[name]} and group {group}; narrow a pattern"

@@ -10,6 +10,7 @@ from spinfer.data.cells import MARKS, code, kind
 
 Row = Sequence[str]
 _COLUMNS_SEEN = 200
+_MOST_HEADERS = 4
 
 
 def separator(lines: Sequence[str]) -> str:
@@ -50,7 +51,12 @@ def title_rows(rows: Sequence[Row]) -> int:
         if names and set(cells).isdisjoint(chain.from_iterable(filled[i + 1 :])):
             return i
         longest_above = max(longest_above, len(cells))
-    return next((i for i, row in enumerate(rows) if not _is_title(row, most)), len(rows) - 1)
+    top = next((i for i, row in enumerate(rows) if not _is_title(row, most)), len(rows) - 1)
+    # A header may be mostly blank, as when a question with several columns is named once.
+    above = filled[top - 1] if top and len(rows[top - 1]) == len(rows[top]) else []
+    if len(above) > 1 and not above[0].startswith("#") and not header_rows(rows[top:]):
+        return top - 1
+    return top
 
 
 def _is_title(row: Row, most: int) -> bool:
@@ -63,7 +69,34 @@ def _is_title(row: Row, most: int) -> bool:
     return 2 * len(cells) <= most and kind(cells[-1]) in ("text", "date")
 
 
-def has_header(rows: Sequence[Row]) -> bool:
+def header_rows(rows: Sequence[Row]) -> int:
+    """How many rows at the top are a header: all that have words where the rest have values."""
+    body = rows[min(_MOST_HEADERS, len(rows) - 1) :]
+    columns = zip_longest(*(row[:_COLUMNS_SEEN] for row in body), fillvalue="")
+    kinds = [set(map(kind, set(column))) - {"missing"} for column in columns]
+    valued = [i for i, found in enumerate(kinds) if found and "text" not in found]
+    height = 0
+    for row in rows[: len(rows) - len(body)]:
+        cells = [row[i] for i in valued if i < len(row) and kind(row[i]) != "missing"]
+        # A word is a name; a lone mark such as ? or . is a missing value.
+        if not cells or not all(kind(c) == "text" and any(map(str.isalpha, c)) for c in cells):
+            break
+        height += 1
+    return height if height > 1 else int(_has_header(rows))
+
+
+def joined(header: Sequence[Row]) -> tuple[list[str], int]:
+    """The names, from as many rows as it takes to tell them apart, and the rows left unused."""
+    names, *lower = ([cell.strip() for cell in row] for row in header)
+    if lower and not any(lower[-1][1:]):  # as pandas names the column of row labels
+        corner = lower.pop()[0]
+        names, lower = [corner, *names[1:]], [["", *row[1:]] for row in lower]
+    while lower and len(set(filter(None, names))) < len(names) - (not names[0]):
+        names = [f"{a} {b}".strip() for a, b in zip(names, lower.pop(0), strict=True)]
+    return names, len(lower)
+
+
+def _has_header(rows: Sequence[Row]) -> bool:
     """Whether the first row is unlike those below it."""
     first = rows[0][:_COLUMNS_SEEN]
     below = zip_longest(*(row[:_COLUMNS_SEEN] for row in rows[1:]), fillvalue="")

@@ -2,6 +2,8 @@
 
 MAX_UNITS = 20_000
 MAX_CELLS = 2_000_000_000
+MAX_BINS = 100_000_000  # of spike times, whatever the number of units
+MAX_LINE = 50_000_000  # characters
 
 
 def check_size(rows: int, columns: int, cure: str = "fit a part of the data") -> None:

@@ -6,64 +6,141 @@ import numpy as np
 import pandas as pd
 
 from spinfer.core.arrays import Array, listed
-from spinfer.data import cells, clock, roles, rows
-from spinfer.data.coding import Panel
+from spinfer.data import cells, clock, roles, rows, steps
+from spinfer.data.coding import Panel, codebook
 from spinfer.data.limits import check_size
 from spinfer.data.options import Reading
 from spinfer.data.table import Table
 from spinfer.data.wide import chosen_units
-from spinfer.data.wording import Account
+from spinfer.data.wording import Account, counted
+
+_COUNT_WORDS = {"count", "counts", "abundance"}
 
 
-def units_of(
-    table: Table, column: str, options: Reading, account: Account
-) -> tuple[Array, list[str]]:
-    """Each line's unit, or -1 for one left out, and the units' names in natural order."""
+def units_of(table: Table, column: str) -> tuple[Array, list[str]]:
+    """Each line's unit, and the units' names in natural order."""
     positions, labels = table.complete_labels(column)
-    every = sorted(labels, key=cells.natural_order)
-    names = chosen_units(every, options, table.names)
+    names = sorted(labels, key=cells.natural_order)
+    return pd.Index(names).get_indexer(pd.Index(labels)).astype(np.int32)[positions], names
+
+
+def choose(every: list[str], others: list[str], options: Reading, account: Account) -> list[str]:
+    names = chosen_units(every, options, others)
     if len(names) < len(every):
         account.left_out.append(f"{listed(pd.Index(every).difference(names, False))} (as asked)")
-    return pd.Index(names).get_indexer(labels)[positions], names
+    return names
 
 
 def arrange(table: Table, options: Reading, account: Account) -> Panel:
-    row, unit, value = (table.find(name) for name in options.long or ())
-    units, names = units_of(table, unit, options, account)
-    trials = rows.trials(table, rows.trial_columns(table, options), account)
+    row, unit, *values = (table.find(name) for name in options.long or ())
+    units, every = units_of(table, unit)
+    described = roles.named(table.names + every, options)
+    names = [name for name in every if name in table.names or name not in described]
+    names = choose(names, table.names + described, options, account)
     positions, labels = table.complete_labels(row)
-    timed = options.in_time or bool(options.change)
-    times = _times(table, row) if timed else positions
-    ranks = np.unique(times, return_inverse=True)[1]
-    _, first, steps = np.unique(trials * len(table) + ranks, return_index=True, return_inverse=True)
+    timing = _clock(table, row) if options.in_time or options.change else None
+    keys = [
+        rows.trials(table, rows.trial_columns(table, options)),
+        np.unique(timing.times, return_inverse=True)[1] if timing else positions,
+        rows.trials(table, [table.find(options.by)] if options.by else []),
+    ]
+    key = np.ravel_multi_index(keys, [key.max() + 1 for key in keys])
+    _, first, places = np.unique(key, return_index=True, return_inverse=True)
     check_size(len(first), len(names), "--long takes the columns of row, unit and value, in order")
 
+    wanted = names + [name for name in described if name not in table.names]
+    units = pd.Index(wanted).get_indexer(pd.Index(every))[units]
     lines = np.flatnonzero(units >= 0)
-    entries, found = table.distinct(value)
-    grid = np.full((len(names), len(first)), -1, np.int32)
-    grid[units[lines], steps[lines]] = entries[lines]
-    if np.count_nonzero(grid >= 0) < len(lines):
-        again = lines[pd.Index(steps[lines] * len(names) + units[lines]).duplicated().argmax()]
+    pairs = pd.Index(units[lines] * len(first) + places[lines])
+    unlisted = len(wanted) * len(first) - pairs.nunique()
+    value = values[0] if values else None
+    only_found = value is None or _lists_only_found(table, value, unlisted / len(lines), options)
+    if only_found:
+        account.coded.append(
+            f"{counted(unlisted, 'pair')} with no line taken as not found (a {row} with no line "
+            "at all is not counted)"
+        )
+    elif not pairs.is_unique:
+        again = lines[pairs.duplicated().argmax()]
         raise ValueError(
             f"{table.place} {table.frame.index[again]} is a second value for "
-            f"{names[units[again]]!r} at {row} {labels[positions[again]]}; delete one, or tell "
+            f"{wanted[units[again]]!r} at {row} {labels[positions[again]]}; delete one, or tell "
             "them apart with --trial COLUMN, or choose with --where COLUMN=VALUE"
         )
-    columns = {name: found.array.take(grid[i], allow_fill=True) for i, name in enumerate(names)}
+    entries = _entries(table.take(lines), value, pairs, only_found, options)
+    codes, found = pd.factorize(entries)
+    grid = np.full((len(wanted), len(first)), -1, np.int32)
+    grid.ravel()[entries.index] = codes
+    found = pd.array(np.asarray(found))
+    columns = {name: found.take(grid[i], allow_fill=True) for i, name in enumerate(wanted)}
+    for name in (name for name in described if name in table.names):
+        table.check_constant(name, places, row)
+        columns.setdefault(name, table.frame[name].array.take(first))
     frame = pd.DataFrame(columns, np.array(labels, object)[positions[first]], copy=False)
-    stretches = trials[first]
-    if timed:
-        timing, skips = clock.Clock(row, times[first]), np.zeros(len(first), bool)
-        stretches = clock.stretches(timing, stretches, skips, account)[1]
-    others = table.only(roles.named(table, options)).take(first)
-    return Panel(replace(table, frame=frame, place=row), others, stretches)
+    wide = replace(table, frame=frame, place=row)
+
+    stretches = np.zeros(len(first), np.int64)
+    if timing:
+        timing, skips = timing._replace(times=timing.times[first]), np.zeros(len(first), bool)
+        order, stretches = steps.arrange(table.take(first), timing, [], skips, options, account)
+        wide = wide.take(order)
+    return Panel(wide.only(names), wide.only(described), stretches, only_found)
 
 
-def _times(table: Table, name: str) -> Array:
+def _lists_only_found(table: Table, value: str, unlisted: float, options: Reading) -> bool:
+    """Whether a pair with no line is down, as in a list of species, and not missing.
+
+    `unlisted` is the number of such pairs for each line.
+    """
+    if options.blank_is_down:
+        return True
+    if not unlisted or options.change or "" in (options.na or ()):
+        return False
+    if not options.continuous:
+        book = codebook(options)
+        return {book.get(cells.code(cell)) for cell in table.distinct(value)[1]} - {0} == {1}
+    least = np.nanmin(table.numbers(value, options.na or ()), initial=np.inf)
+    if least <= 0:
+        return False
+    all_up = options.threshold is not None and least > options.threshold
+    if all_up or _COUNT_WORDS & set(cells.words(value)):
+        return True
+    if unlisted > 0.25:
+        raise ValueError(
+            f"many pairs have no line, and {value!r} is never zero; add --down '' if the file "
+            "lists only what was found, or --na '' if those pairs are missing"
+        )
+    return False
+
+
+def _entries(
+    table: Table, value: str | None, pairs: pd.Index, only_found: bool, options: Reading
+) -> pd.Series:
+    """Each pair's value. What is found twice is still up, and its counts add up."""
+    if value is None:
+        return pairs.value_counts() if options.continuous else pd.Series("1", pairs.unique())
+    if options.continuous:
+        numbers = pd.Series(table.numbers(value, options.na or ()), pairs)
+        if not only_found:
+            return numbers
+        sums = numbers.groupby(level=0).sum(min_count=1)
+        texts = sums.astype("string").str.replace(".", cells.MARKS[table.decimal or "point"][0])
+        return texts.fillna("NA")  # as a listed value is never an empty cell
+    entries = table.frame[value].set_axis(pairs)
+    if pairs.is_unique:
+        return entries
+    positions, found = table.distinct(value)
+    book = codebook(options)
+    ranks = np.array([book.get(cells.code(cell), 2) for cell in found])  # unknown codes must show
+    entries = entries.iloc[np.argsort(ranks[positions], kind="stable")]
+    return entries[~entries.index.duplicated(keep="last")]
+
+
+def _clock(table: Table, name: str) -> clock.Clock:
     found = clock.of_column(table, name)
     if found is None or np.isnan(found.times).any():
         raise ValueError(
             f"column {name!r} must hold a number or a date on every line, to put the steps in "
             "order; write dates as 2024-01-31"
         )
-    return found.times
+    return found

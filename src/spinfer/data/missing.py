@@ -1,4 +1,4 @@
-"""What is done about missing spins, which are 0 here and are never read as down."""
+"""Units and rows that cannot be fitted. A missing spin is 0 here, and is never read as down."""
 
 import numpy as np
 
@@ -13,6 +13,9 @@ def drop_sparse(
     spins: Array, names: list[str], options: Reading, account: Account
 ) -> tuple[Array, list[str]]:
     """Leave out the units with no values, and those that miss more than `--max-missing`."""
+    if spins.min() == 0 and spins.max() == 1 and not options.blank_is_down:
+        cure = "leave out --change" if options.change else "if an empty cell is down, add --down ''"
+        raise ValueError(f"no value is down, and some are missing; {cure}")
     shares = _shares(spins)
     limit = options.max_missing
     sparse = shares == 1 if limit is None else shares > limit
@@ -26,12 +29,34 @@ def drop_sparse(
     return spins[:, ~sparse], [name for name, gone in zip(names, sparse, strict=True) if not gone]
 
 
+def drop_constant(
+    spins: Array, names: list[str], options: Reading, account: Account
+) -> tuple[Array, list[str]]:
+    """Leave out the units that never vary or, in many rows, do so under `options.rarest` times."""
+    if not options.rarest:
+        return spins, names
+    observed = np.array([np.count_nonzero(unit) for unit in spins.T])
+    rarer = (observed - np.abs(spins.sum(axis=0, dtype=np.int64))) // 2
+    constant = (rarer < options.rarest) & (20 * rarer <= observed)
+    if constant.all():
+        raise ValueError(
+            "no unit is both up and down, so there is nothing to fit; check how the cells are coded"
+        )
+    if not constant.any():
+        return spins, names
+    for why, which in (("never varies", rarer == 0), ("varies in one row only", rarer > 0)):
+        if (constant & which).any():
+            account.left_out.append(f"{listed(np.array(names)[constant & which])} ({why})")
+    return spins[:, ~constant], [names[i] for i in np.flatnonzero(~constant)]
+
+
 def usable_rows(spins: Array, names: list[str], options: Reading, account: Account) -> Array:
     """Which rows to fit: the complete ones or, if units may be absent, all with any value."""
     usable = np.asarray(spins.any(axis=1) if options.absent else spins.all(axis=1))
     if options.absent:
         absent = usable.sum() * len(names) - np.count_nonzero(spins)
-        account.coded.append(f"{counted(absent, 'missing value')} treated as absent")
+        if absent:
+            account.coded.append(f"{counted(absent, 'missing value')}, in rows that are kept")
     left, lost = usable.sum(), len(spins) - usable.sum()
     if lost:
         why = "no values" if options.absent else "incomplete"

@@ -45,8 +45,9 @@ class Reading:
     where: tuple[str, ...] | None = option(_UNITS, values.conditions, "COLUMN=VALUE,...",
         "keep only these rows; also != < <= > >=")
     transpose: bool | None = option(_UNITS, values.switch, "", "the file has one row a unit")
-    long: tuple[str, ...] | None = option(_UNITS, values.columns("row", "unit", "value"),
-        "ROW,UNIT,VALUE", "the file has one line a value, in these three columns")
+    long: tuple[str, ...] | None = option(_UNITS,
+        values.columns("row", "unit", "value", optional=1), "ROW,UNIT,VALUE",
+        "the file has one line a value, in these columns; a list of what was found needs no VALUE")
 
     trial: tuple[str, ...] | None = option(_ROLES, values.texts, "COLUMN,...",
         "what tells separate recordings apart (default: a column named trial)")

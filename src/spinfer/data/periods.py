@@ -8,9 +8,9 @@ import pandas as pd
 from spinfer.core.arrays import Array
 from spinfer.data import cells
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _YEAR, _GAP = r"(?P<year>(?:1[6-9]|20)\d\d)", r"[-/:_ ]*"
-_PART = rf"(?P<part>[hq][1-4]|[mw]\d\d?|(?:{'|'.join(_MONTHS)})[a-z]*\.?)"
+_PART = rf"(?P<part>[hq][1-4]|[mw]\d\d?|(?:{'|'.join(MONTHS)})[a-z]*\.?)"
 _FORMS = (
     _YEAR + _GAP + _PART,
     _PART + _GAP + _YEAR,
@@ -42,6 +42,6 @@ def _fields(form: str, text: str) -> tuple[str, str]:
 
 def _number(year: str, part: str) -> float:
     full = int(year) if len(year) == 4 else 1900 + int(year) + 100 * (int(year) < 50)
-    if part[:3] in _MONTHS:
-        return 12 * full + _MONTHS.index(part[:3])
+    if part[:3] in MONTHS:
+        return 12 * full + MONTHS.index(part[:3])
     return _IN_A_YEAR.get(part[0], 12) * full + int(part.lstrip("hqmw")) - 1

@@ -6,23 +6,20 @@ import numpy as np
 import pandas as pd
 
 from spinfer.core.arrays import Array, listed
-from spinfer.data import cells, values
+from spinfer.data import cells
 from spinfer.data.options import Reading
-from spinfer.data.table import Table, select
+from spinfer.data.table import Table, find, select
 from spinfer.data.wording import Account
 
 _MOST_LEVELS = 31  # of an input of words, such as months or weekdays
+_SEASONS = {"month", "quarter", "season", "weekday"}  # whose numbers are mere names
 
 
-def named(table: Table, options: Reading) -> list[str]:
+def named(names: list[str], options: Reading) -> list[str]:
     """The columns that describe a row, and do not belong to a unit."""
-    single = [table.find(name) for name in (options.by, options.cluster, options.weights) if name]
-    inputs = [] if options.input_file else [name for name, _ in _input_columns(table, options)]
-    return list(dict.fromkeys(single + inputs))
-
-
-def filters(table: Table, options: Reading) -> list[str]:
-    return [table.find(values.condition(text)[0]) for text in options.where or ()]
+    single = (options.by, options.cluster, options.weights)
+    inputs = [] if options.input_file else [name for name, _ in _input_columns(names, options)]
+    return list(dict.fromkeys([find(name, names, "column") for name in single if name] + inputs))
 
 
 def read(table: Table, stretches: Array, options: Reading, account: Account) -> pd.DataFrame:
@@ -50,7 +47,7 @@ def read(table: Table, stretches: Array, options: Reading, account: Account) -> 
 def inputs(table: Table, stretches: Array, options: Reading, account: Account) -> dict[str, Array]:
     """Numbers as they are, yes and no as 1 and 0, and a column of 0/1 for each word but one."""
     found: dict[str, Array] = {}
-    for name, as_change in _input_columns(table, options):
+    for name, as_change in _input_columns(table.names, options):
         positions, labels = table.labels(name)
         codes = [cells.code(label) for label in labels[: 2 * _MOST_LEVELS]]
         missing = cells.missing(options.na or ())
@@ -58,7 +55,7 @@ def inputs(table: Table, stretches: Array, options: Reading, account: Account) -
         if as_change:
             changes = np.diff(table.numbers(name, options.na or ()), prepend=np.nan)
             found[f"change({name})"] = np.where(np.diff(stretches, prepend=-1), np.nan, changes)
-        elif any(cells.is_amount(code) for code in levels) or not levels:
+        elif not levels or (any(map(cells.is_amount, levels)) and name.casefold() not in _SEASONS):
             found[name] = table.numbers(name, options.na or ())
         elif len(levels) > _MOST_LEVELS:
             raise ValueError(
@@ -78,11 +75,11 @@ def inputs(table: Table, stretches: Array, options: Reading, account: Account) -
     return found
 
 
-def _input_columns(table: Table, options: Reading) -> list[tuple[str, bool]]:
+def _input_columns(names: list[str], options: Reading) -> list[tuple[str, bool]]:
     """Each input's column, and whether it was asked for as `change(COLUMN)`."""
     columns = []
     for text in options.inputs or ():
-        change = None if text in table.names else re.fullmatch(r"change\((.+)\)", text)
-        chosen = select([change[1] if change else text], table.names, "column")
-        columns += [(name, bool(change)) for name in table.names if name in chosen]
+        change = None if text in names else re.fullmatch(r"change\((.+)\)", text)
+        chosen = select([change[1] if change else text], names, "column")
+        columns += [(name, bool(change)) for name in names if name in chosen]
     return columns

@@ -1,12 +1,13 @@
 """Choose a table's rows, and tell which trial each belongs to."""
 
+import re
 from collections import defaultdict
 
 import numpy as np
 import pandas as pd
 
 from spinfer.core.arrays import Array, listed
-from spinfer.data import cells, values
+from spinfer.data import cells, clock, values
 from spinfer.data.options import Reading
 from spinfer.data.table import Table, matching
 from spinfer.data.wording import Account, counted
@@ -17,48 +18,51 @@ _TRIAL_NAMES = (["trial"], ["trials"], ["trial", "id"], ["trial", "number"])
 
 
 def chosen(table: Table, options: Reading, account: Account) -> Array:
-    """The positions of the rows that hold data and meet the conditions of `--where`."""
+    """Which rows hold data and meet the conditions of `--where`."""
     blank_counts = "" in (*(options.up or ()), *(options.down or ())) and not options.long
     keep = np.ones(len(table), bool) if blank_counts else ~_empty(table)
-    if gaps := int((np.diff(np.flatnonzero(keep)) - 1).sum()):
-        account.left_out.append(counted(gaps, "empty row"))
-    for last in np.flatnonzero(keep)[-1:]:
-        name = table.names[0]
-        if cells.code(table.frame[name].iloc[last]).rstrip(":") in _TOTALS:
+    if keep.any():
+        last = len(keep) - 1 - int(keep[::-1].argmax())
+        if gaps := np.count_nonzero(~keep[keep.argmax() : last]):
+            account.left_out.append(counted(gaps, "empty row"))
+        if cells.code(table.frame.iat[last, 0]).rstrip(":") in _TOTALS:
             keep[last] = False
             account.left_out.append(f"{table.place} {table.frame.index[last]} (totals)")
-    if options.where:
-        met = _meeting(table, options.where)
-        account.left_out.append(f"{counted((keep & ~met).sum(), 'row')} (by --where)")
-        keep &= met
+    if options.where and keep.any():
+        met = _meeting(table if keep.all() else table.take(keep), options)
+        if not met.all():
+            account.left_out.append(f"{counted((~met).sum(), 'row')} (by --where)")
+        keep[keep.copy()] = met
     if not keep.any():
-        raise ValueError(f"there are no rows of data{' that meet --where' * bool(options.where)}")
-    return np.flatnonzero(keep)
+        raise ValueError(
+            f"there are no rows of data{' that meet --where' if options.where else ''}"
+        )
+    return keep
+
+
+def filter_columns(table: Table, options: Reading) -> list[str]:
+    return [table.find(values.condition(text)[0]) for text in options.where or ()]
 
 
 def _empty(table: Table) -> Array:
     empty = np.ones(len(table), bool)
     for name in table.names:
-        column = table.frame[name]
-        blank = column.isna()
-        if not pd.api.types.is_numeric_dtype(column):
-            blank |= column.astype("string").str.strip() == ""
-        empty &= blank.to_numpy(bool)
+        empty &= table.blank(name)
         if not empty.any():
             break
     return empty
 
 
-def _meeting(table: Table, conditions: tuple[str, ...]) -> Array:
+def _meeting(table: Table, options: Reading) -> Array:
     """The values that one column should equal are alternatives; all else must hold together."""
     wanted: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for name, comparison, value in map(values.condition, conditions):
+    for name, comparison, value in map(values.condition, options.where or ()):
         wanted[table.find(name), comparison].append(value)
     met = np.ones(len(table), bool)
     for (name, comparison), asked in wanted.items():
         if comparison in _ORDERS:
             for value in asked:
-                met &= _ORDERS[comparison](*_comparable(table, name, value))
+                met &= _compared(table, name, comparison, value, options)
         else:
             met &= _equal(table, name, asked) == (comparison == "=")
     return met
@@ -75,8 +79,20 @@ def _equal(table: Table, name: str, asked: list[str]) -> Array:
     return np.array([code in hits for code in codes])[positions]
 
 
-def _comparable(table: Table, name: str, value: str) -> tuple[Array, float]:
-    return table.numbers(name), values.number(value)
+def _compared(table: Table, name: str, comparison: str, value: str, options: Reading) -> Array:
+    """By number or by date. A row with neither meets no such condition."""
+    compare = _ORDERS[comparison]
+    dates = clock.dates_of(table, name)
+    if dates is not None and re.fullmatch(r"\d{4}(-\d\d){0,2}([ T][\d:]+)?", value):
+        period = pd.Period(value)  # all of 2020 is <= 2020
+        limit = period.end_time if comparison in ("<=", ">") else period.start_time
+        return np.asarray(compare(dates, limit))
+    if not re.fullmatch(cells.NUMBER, value):
+        raise ValueError(
+            f"--where cannot compare column {name!r} with {value!r}; {comparison} takes numbers, "
+            "or dates written as 2019-12-31"
+        )
+    return np.asarray(compare(table.numbers(name, options.na or ()), float(value)))
 
 
 def trial_columns(table: Table, options: Reading) -> list[str]:
@@ -87,15 +103,13 @@ def trial_columns(table: Table, options: Reading) -> list[str]:
     return [name for name in named if not any(matching(pattern, [name]) for pattern in claimed)]
 
 
-def trials(table: Table, columns: list[str], account: Account) -> Array:
+def trials(table: Table, columns: list[str]) -> Array:
     """Each row's trial, counted from zero in order of appearance."""
-    numbers = np.zeros(len(table), np.int64)
+    numbers = np.zeros(len(table), np.int32)
     for name in columns:
         positions, labels = table.labels(name)
-        # Spreadsheets often name a trial on its first row only.
-        named = np.array([bool(label) for label in labels])[positions]
-        positions = positions[np.maximum.accumulate(np.where(named, np.arange(len(table)), 0))]
-        numbers = pd.factorize(numbers * len(labels) + positions)[0]
-    if columns:
-        account.read.append(f"{counted(numbers.max() + 1, 'trial')}, by {listed(columns)}")
+        if "" in labels:  # spreadsheets often name a trial on its first row only
+            named = positions != labels.index("")
+            positions = positions[np.maximum.accumulate(np.where(named, np.arange(len(table)), 0))]
+        numbers = pd.factorize(numbers * np.int64(len(labels)) + positions)[0].astype(np.int32)
     return numbers

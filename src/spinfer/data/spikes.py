@@ -1,16 +1,13 @@
-"""Spike times to spins: a unit is up in each bin in which it fired."""
+"""The spikes in a table: one line a spike, or one column of times a unit."""
 
 import re
-from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from spinfer.core.arrays import Array, listed
-from spinfer.data import cells, rows
-from spinfer.data.limits import check_size
-from spinfer.data.long import units_of
+from spinfer.data import cells, long, roles, rows
 from spinfer.data.options import Reading
 from spinfer.data.table import Table, select
 from spinfer.data.values import SECONDS
@@ -19,127 +16,130 @@ from spinfer.data.wording import Account, counted, flag
 _UNIT_WORD = re.compile("(unit|neuron|cell|cluster|channel|electrode|id)s?")
 _TIME_WORD = re.compile("(time|timestamp|second)s?|t|ms")
 _MOST_CONDITIONS = 1000
+_TOP = 20_000  # the lines from which a column's kind is told
 
 
-class Raster(NamedTuple):
-    spins: Array
-    names: list[str]
+class Spikes(NamedTuple):
+    """Each spike's time, unit and trial. `trial_lines` has a line of the file for each trial."""
+
+    times: Array
+    units: Array
     trials: Array
-    described: pd.DataFrame
+    names: list[str]
+    chosen: list[str]
+    time_unit: str | None
+    trial_lines: Table
 
 
-def bin_of(times: Array, width: Fraction, start: Fraction = Fraction(0)) -> Array:
-    """The k with start + k width <= time < start + (k + 1) width, for times as they were typed.
+def read(table: Table, options: Reading, account: Account) -> Spikes:
+    described = roles.named(table.names, options)
+    separate = separating(table, options)
+    if not (options.spikes or separate or described) and (names := _trains(table)):
+        return _from_trains(table, names, options, account)
+    unit, time = _columns(table, options, separate + described)
+    account.read.append(f"spikes of {unit} by {time}")
+    trials = rows.trials(table, separate)
+    for name in described:
+        table.check_constant(name, trials, "trial")
+    lines = table.take(pd.Series(trials).drop_duplicates().index if separate else slice(1))
+    lines = lines.only(list(dict.fromkeys(separate + described))).copy()
 
-    Dividing floats puts 0.3 in bin 2 of width 0.1. So each edge is a ratio of whole numbers,
-    rounded once, which gives the very float that a time typed on that edge was read as.
-    """
-    scale = width.denominator * start.denominator
-    nearest = np.rint((times.astype(float) - float(start)) / float(width))
-    edges = (nearest * float(width * scale) + float(start * scale)) / float(scale)
-    return nearest - (times < edges.astype(times.dtype))
-
-
-def binned(table: Table, options: Reading, account: Account) -> Raster:
-    assert options.bin is not None
-    trial_columns = rows.trial_columns(table, options)
-    unit, time = _columns(table, options, trial_columns)
     times = table.numbers(time, options.na or ())
     if (untimed := np.isnan(times)).all():
         raise ValueError(f"column {time!r} holds no times; name the columns with --spikes")
-    if untimed.any():
-        account.left_out.append(f"{counted(untimed.sum(), 'spike')} (no time)")
-        table, times = table.take(~untimed), times[~untimed]
-    units, names = units_of(table, unit, options, account)
-    trials = rows.trials(table, trial_columns, account)
-    ignored = {unit, time, *trial_columns}
-    ignored |= select(options.exclude or (), table.names + table.labels(unit)[1], "unit")
+    table = table.only([name for name in table.names if name != time])
+    if untimed.any():  # such a line still shows that its trial took place
+        account.left_out.append(f"{counted(untimed.sum(), 'line')} (no time)")
+        table, times, trials = table.take(~untimed), times[~untimed], trials[~untimed]
+    units, names = long.units_of(table, unit)
+    chosen = long.choose(names, table.names, options, account)
+    ignored = {unit, *separate, *select(options.exclude or (), table.names + names, "unit")}
     for name in table.names:
         if name not in ignored:
-            _refuse_mixed_recordings(table, name, table.labels(unit)[0], trials)
-
-    stated = [word for word in cells.words(time) if word in SECONDS]
-    scale = options.time_unit or (stated[0] if stated else "s")
-    width = options.bin.measured_in(scale)
-    if width < 1 and not (options.time_unit or stated or (times % 1).any()):
-        raise ValueError(
-            f"the times in {time!r} are whole numbers, so hardly seconds; give --time-unit or, "
-            "if they count samples, --bin as a number of samples"
-        )
-    start = options.start.measured_in(scale) if options.start else Fraction(0)
-    bins = bin_of(times, width, start)
-    first, last = _windows(bins, trials)
-    if options.start:
-        first[:] = 0
-    if options.stop:
-        last[:] = (options.stop.measured_in(scale) - start) // width - 1
-    lengths = np.maximum(last - first + 1, 0)
-    cure = f"widen --bin, or give --time-unit if the times are not in {scale}"
-    check_size(int(min(lengths.sum(), 1e18)), len(names), cure)
-
-    inside = (bins >= first[trials]) & (bins <= last[trials])
-    if not inside.any():
-        raise ValueError("no spike lies in a whole bin between --start and --stop")
-    if not inside.all():
-        account.left_out.append(f"{counted((~inside).sum(), 'spike')} (outside --start to --stop)")
-    inside &= units >= 0
-    steps = (bins + (lengths.cumsum() - lengths - first)[trials])[inside].astype(np.int64)
-    spins = np.full((int(lengths.sum()), len(names)), -1, np.int8)
-    spins[steps, units[inside]] = 1
-
-    span = (float(start + int(edge) * width) for edge in (first.min(), last.max() + 1))
-    shared = len(steps) - len(np.unique(steps * len(names) + units[inside]))
-    account.read.append(
-        "spikes of {} by {}, from {:.10g} to {:.10g} ".format(unit, time, *span) + scale
-    )
-    account.coded.append(f"up: a spike in a bin of {float(width):g} {scale}")
-    if shared:
-        account.coded.append(f"{shared:,} of {len(steps):,} spikes fell in a bin already up")
-    return Raster(
-        spins,
-        names,
-        np.repeat(np.arange(len(lengths)), lengths.astype(np.int64)),
-        pd.DataFrame(index=range(len(spins))),
-    )
+            _refuse_mixed_recordings(table, name, units, trials, options)
+    return Spikes(times, units, trials, names, chosen, time_unit_of(time), lines)
 
 
-def _columns(table: Table, options: Reading, trial_columns: list[str]) -> tuple[str, str]:
+def separating(table: Table, options: Reading) -> list[str]:
+    """The columns whose values never share a bin."""
+    parts = [table.find(name) for name in (options.by, options.cluster) if name]
+    return list(dict.fromkeys(rows.trial_columns(table, options) + parts))
+
+
+def time_columns(names: list[str]) -> list[str]:
+    return [name for name in names if any(map(_TIME_WORD.fullmatch, cells.words(name)))]
+
+
+def time_unit_of(name: str) -> str | None:
+    return next((word for word in cells.words(name) if word in SECONDS), None)
+
+
+def _trains(table: Table) -> list[str]:
+    """The columns that are trains of rising times, if all are but for blank ones and a counter."""
+    names, top = [], table.take(slice(_TOP))
+    for name in table.names:
+        try:
+            times = top.numbers(name)
+        except ValueError:
+            return []
+        steps = np.diff(times[~np.isnan(times)])
+        if (steps < 0).any() or (steps == 0).sum() > len(steps) / 4:
+            return []
+        if not np.isnan(times).all() and not (len(steps) == len(top) - 1 and (steps == 1).all()):
+            names.append(name)
+    # Units that fire once each, in order, could pass for a train.
+    return [] if any(map(_UNIT_WORD.fullmatch, map(str.casefold, table.names))) else names
+
+
+def _from_trains(table: Table, names: list[str], options: Reading, account: Account) -> Spikes:
+    account.read.append("a column of spike times for each unit")
+    if others := [name for name in table.names if name not in names]:
+        account.left_out.append(f"{listed(others)} (no spike times)")
+    trains = [table.numbers(name, options.na or ()) for name in names]
+    trains = [times[~np.isnan(times)] for times in trains]
+    units = np.repeat(np.arange(len(names), dtype=np.int32), list(map(len, trains)))
+    chosen, lines = long.choose(names, others, options, account), table.only([]).take(slice(1))
+    trials = np.zeros(len(units), np.int32)
+    return Spikes(np.concatenate(trains), units, trials, names, chosen, None, lines)
+
+
+def _columns(table: Table, options: Reading, taken: list[str]) -> tuple[str, str]:
     if options.spikes:
         return table.find(options.spikes[0]), table.find(options.spikes[1])
-    names = [name for name in table.names if name not in trial_columns]
-    times = [name for name in names if any(map(_TIME_WORD.fullmatch, cells.words(name)))]
+    names = [name for name in table.names if name not in taken]
+    times = time_columns(names)
     others = [name for name in names if name not in times]
     units = [name for name in others if any(map(_UNIT_WORD.fullmatch, cells.words(name)))]
     if len(units) == len(times) == 1:
         return units[0], times[0]
     if len(names) == 2:  # units repeat, times hardly do
-        fewer, more = sorted(names, key=lambda n: (n in times, len(table.distinct(n)[1])))
-        return fewer, more
+        top = table.take(slice(_TOP))
+        fewer, more = sorted(names, key=lambda n: (n in times, len(top.distinct(n)[1])))
+        if not any(re.fullmatch(r"\d*[.,]\d+", label) for label in top.labels(fewer)[1]):
+            return fewer, more
     raise ValueError(
-        "--bin needs one line a spike, with a column of units and one of times; name them with "
-        f"--spikes UNIT,TIME (the columns are {listed(table.names)})"
+        "--bin needs a column of rising times for each unit, or one line a spike; for that, name "
+        f"the columns with --spikes UNIT,TIME (there are {listed(table.names)})"
     )
 
 
-def _refuse_mixed_recordings(table: Table, name: str, units: Array, trials: Array) -> None:
+def _refuse_mixed_recordings(
+    table: Table, name: str, units: Array, trials: Array, options: Reading
+) -> None:
     """Stop at a column that splits a unit's spikes into a few sets, as conditions do."""
-    sets, found = table.distinct(name)
-    if len(found) > min(_MOST_CONDITIONS, len(table) / 5):
+    if len(table.take(slice(_TOP)).distinct(name)[1]) > _MOST_CONDITIONS:
         return
-    if pd.Series(sets).groupby([trials, units]).nunique().max() > 1:
+    sets, found = table.distinct(name)
+    if not 1 < len(found) <= min(_MOST_CONDITIONS, len(table) / 5):
+        return
+    last = np.empty((trials.max() + 1, units.max() + 1), np.int16)
+    last[trials, units] = sets
+    if (last[trials, units] != sets).any():
         labels = [label for label in table.labels(name)[1] if label]
+        compare = "" if options.by else f"{flag('by', name)} to compare them, "
         raise ValueError(
             f"column {name!r} ({listed(labels, 4)}) may mark separate recordings, which must not "
-            f"share bins. Add {flag('where', f'{name}={labels[0]}')} to fit one, "
-            f"{flag('trial', name)} to fit them as trials, or {flag('exclude', name)} to ignore it"
+            f"share bins. Add {flag('where', f'{name}={labels[0]}')} to fit one, {compare}"
+            f"{flag('trial', *rows.trial_columns(table, options), name)} to fit them as trials, "
+            f"or {flag('exclude', name)} to ignore it"
         )
-
-
-def _windows(bins: Array, trials: Array) -> tuple[Array, Array]:
-    """Each trial's first and last bin. It starts at time zero unless the clock was long running."""
-    order = np.lexsort((bins, trials))
-    bins, trials = bins[order], trials[order]
-    same = np.diff(trials) == 0
-    first, last = bins[np.r_[True, ~same]], bins[np.r_[~same, True]]
-    longest_silence = np.diff(bins)[same].max(initial=1)
-    return np.where((first > 0) & (first <= 2 * longest_silence), 0, first), last

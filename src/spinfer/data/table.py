@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Self
@@ -16,6 +17,9 @@ import pyarrow.compute as pc
 from spinfer.core.arrays import listed
 from spinfer.data import cells
 from spinfer.data.wording import flag
+from spinfer.progress import track
+
+_CHUNK = 2**20  # cells
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,10 @@ class Table:
     def take(self, rows: np.ndarray | slice) -> Self:
         return replace(self, frame=self.frame.iloc[rows])
 
+    def copy(self) -> Self:
+        """A table that does not hold on to the one that it was taken from."""
+        return replace(self, frame=self.frame.astype(object))
+
     def only(self, names: list[str]) -> Self:
         return replace(self, frame=self.frame[names])
 
@@ -49,14 +57,40 @@ class Table:
 
     def distinct(self, name: str) -> tuple[np.ndarray, pd.Index]:
         """Each row's position among the column's distinct cells, and those cells."""
-        return pd.factorize(self.frame[name], use_na_sentinel=False)
+        positions, found = pd.factorize(self.frame[name], use_na_sentinel=False)
+        if isinstance(found, pd.CategoricalIndex):
+            found = pd.Index(np.asarray(found))
+        return positions.astype(np.int32), found
+
+    def blank(self, name: str) -> np.ndarray:
+        column = self.frame[name]
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            spaces = column.cat.categories.astype(str).str.strip() == ""
+            return np.r_[spaces, True][column.cat.codes]
+        blank = column.isna()
+        if not pd.api.types.is_numeric_dtype(column):
+            blank |= column.astype("string").str.strip() == ""
+        return blank.to_numpy(bool)
+
+    def check_constant(self, name: str, rows: np.ndarray, noun: str) -> None:
+        """Refuse a column that differs between lines with the same number in `rows`."""
+        positions = self.labels(name)[0]
+        last = np.empty(rows.max() + 1, np.int32)
+        last[rows] = positions
+        if (differs := last[rows] != positions).any():
+            raise ValueError(
+                f"{self.at(name, int(differs.argmax()))} differs from other lines of its {noun}; "
+                f"name a column that has one value for each {noun}"
+            )
 
     def labels(self, name: str) -> tuple[np.ndarray, list[str]]:
         """The same for a column of names in any letter case, in which `NA` is a name too."""
         positions, found = self.distinct(name)
         labels = np.array([label(cell) for cell in found], dtype=object)
         merged = pd.factorize(np.array([text.casefold() for text in labels], dtype=object))[0]
-        return merged[positions], list(labels[np.unique(merged, return_index=True)[1]])
+        return merged.astype(np.int32)[positions], list(
+            labels[np.unique(merged, return_index=True)[1]]
+        )
 
     def complete_labels(self, name: str) -> tuple[np.ndarray, list[str]]:
         positions, labels = self.labels(name)
@@ -73,8 +107,14 @@ class Table:
             # Widened, a float32 0.7 would fall below the 0.7 that the user means.
             dtype = np.float32 if column.dtype == np.float32 else np.float64
             numbers = column.to_numpy(dtype, na_value=np.nan, copy=True)
+        elif isinstance(column.dtype, pd.CategoricalDtype):
+            positions, found = self.distinct(name)
+            numbers = self._parse(name, found, missing)[positions]
         else:
-            numbers = self._parse(name, missing)
+            numbers = np.empty(len(column))
+            for start in track(range(0, len(column), _CHUNK), "Reading numbers"):
+                part = slice(start, start + _CHUNK)
+                numbers[part] = self._parse(name, column.iloc[part], missing)
         coded = [float(code) for code in missing if re.fullmatch(cells.NUMBER, code)]
         numbers[np.isin(numbers, np.array(coded, numbers.dtype))] = np.nan
         if np.isinf(numbers).any():
@@ -82,10 +122,12 @@ class Table:
             raise ValueError(f"{self.at(name, row)} is infinite; correct it or leave it empty")
         return numbers
 
-    def _parse(self, name: str, missing: frozenset[str]) -> np.ndarray:
-        positions, found = self.distinct(name)
-        texts = pc.utf8_trim_whitespace(pa.array(found.astype("string").fillna(""), pa.string()))
-        texts = pc.replace_substring(texts, "−", "-")
+    def _parse(self, name: str, found: pd.Index | pd.Series, missing: frozenset[str]) -> np.ndarray:
+        texts = pa.array(found.astype("string").fillna(""), pa.string())
+        if self.decimal != "comma":
+            with suppress(pa.ArrowInvalid):  # plain numbers need none of what follows
+                return np.asarray(texts.cast(pa.float64()))
+        texts = pc.replace_substring(pc.utf8_trim_whitespace(texts), "−", "-")
         mark, other = cells.MARKS[self.decimal or "point"]
         if self.decimal:
             grouped = rf"^[-+]?[1-9]\d?\d?([{other} \x{{a0}}\x{{202f}}]\d{{3}})+([{mark}]\d*)?$"
@@ -93,11 +135,13 @@ class Table:
             texts = pc.if_else(pc.match_substring_regex(texts, grouped), bare, texts)
         pattern = "^" + cells.NUMBER.replace(r"\.", f"[{mark}]") + "$"
         valid = pc.match_substring_regex(texts, pattern)
-        for i in np.flatnonzero(~np.asarray(valid)):
-            if cells.code(cell := texts[i].as_py()) not in missing:
-                raise ValueError(self._not_a_number(name, int(np.argmax(positions == i)), cell))
+        for cell in texts.filter(pc.invert(valid)).unique():
+            if cells.code(cell.as_py()) not in missing:
+                typed = found.array[pc.index(texts, cell).as_py()]
+                row = int(np.argmax((self.frame[name] == typed).to_numpy(bool, na_value=False)))
+                raise ValueError(self._not_a_number(name, row, cell.as_py()))
         texts = pc.if_else(valid, pc.replace_substring(texts, mark, "."), "nan")
-        return np.asarray(texts.cast(pa.float64()))[positions]
+        return np.asarray(texts.cast(pa.float64()))
 
     def _not_a_number(self, name: str, row: int, cell: str) -> str:
         if re.fullmatch(r"[-+]?\d+([.,\s]\d+)+", cell):
@@ -110,6 +154,8 @@ class Table:
 def label(cell: object) -> str:
     """A cell as a name, on one line; the number 3.0 is the name 3."""
     text = "" if pd.isna(cell) else " ".join(unicodedata.normalize("NFC", str(cell)).split())
+    if re.fullmatch(r"-?\d\.\d+e[-+]\d\d", text):  # as NumPy writes numbers
+        return cells.code(text)
     return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
 
 

@@ -44,9 +44,10 @@ def texts(value: object) -> tuple[str, ...]:
     return tuple(items) or ("",)
 
 
-def columns(*roles: str) -> Callable[[object], tuple[str, ...]]:
+def columns(*roles: str, optional: int = 0) -> Callable[[object], tuple[str, ...]]:
     def parse(value: object) -> tuple[str, ...]:
-        if len(set(names := texts(value))) != len(roles) or len(names) != len(roles):
+        names = texts(value)
+        if not len(roles) - optional <= len(set(names)) == len(names) <= len(roles):
             raise ValueError(f"{len(roles)} different columns: {', '.join(roles)}")
         return names
 

@@ -14,9 +14,10 @@ class Account:
     coded: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
     hints: list[str] = field(default_factory=list)
+    guesses: list[str] = field(default_factory=list)  # hints that are given only after an error
 
     def explain(self, error: object) -> str:
-        return "\n".join([str(error), *(f"Hint: {hint}." for hint in self.hints)])
+        return "\n".join([str(error), *(f"Hint: {hint}." for hint in self.hints + self.guesses)])
 
 
 def counted(number: int, noun: str) -> str:
