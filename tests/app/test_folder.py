@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from spinfer.app import folder, job, pictures
+from spinfer.app.analysis import Part
 from spinfer.app.options import Options
 
 PARAMETERS = pd.DataFrame(
@@ -17,7 +18,7 @@ def write(tmp_path, monkeypatch):
     options = Options.from_mapping({"model": "equilibrium", "file": tmp_path / "votes.csv"})
 
     def write(out, **tables):
-        folder.write(out, options, "summary", {"parameters": PARAMETERS, **tables})
+        folder.write(out, options, "summary", [Part("", "", {"parameters": PARAMETERS, **tables})])
 
     return write
 
@@ -65,7 +66,10 @@ def test_a_failure_leaves_things_as_they_were(write, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("model", "pictures"),
-    [("kinetic", {"couplings", "held_out"}), ("equilibrium", {"distribution", "joint"})],
+    [
+        ("kinetic", {"couplings", "network", "held_out", "checks"}),
+        ("equilibrium", {"distribution", "joint"}),
+    ],
 )
 def test_awkward_names_reach_the_pictures_and_settings_repeat_the_fit(tmp_path, model, pictures):
     names = [r"$\bad{$", "a$b", "神経", "<b>"]

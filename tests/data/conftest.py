@@ -1,4 +1,7 @@
+from dataclasses import replace
+
 import pytest
+from scipy import sparse
 
 from spinfer.app.options import Options
 from spinfer.data import dataset
@@ -18,8 +21,11 @@ def load(tmp_path, account):
         if isinstance(content, str):
             (tmp_path / "data.csv").write_bytes(content.encode())
             content = tmp_path / "data.csv"
-        return dataset.load(
+        data = dataset.load(
             Options.from_mapping({"model": model, "file": content, **options}), account
         )
+        if sparse.issparse(data.values):
+            return replace(data, values=2 * data.values.toarray() - 1)
+        return data
 
     return load

@@ -1,10 +1,12 @@
 """What each model's analysis hands back."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from spinfer.core.arrays import Array
 from spinfer.core.network import Network
 
 
@@ -17,3 +19,32 @@ class Analysis(NamedTuple):
     text: str
     tables: Callable[[], dict[str, pd.DataFrame]]
     network: Network | None = None
+
+
+class Part(NamedTuple):
+    """What is written of the fit to all the rows or, with `--by`, to those with one value."""
+
+    name: str
+    suffix: str  # of its pictures' files
+    tables: dict[str, pd.DataFrame]
+    network: Any = None
+    groups: list[str] | None = None
+
+    @property
+    def J(self) -> Array:
+        return np.asarray(self.network.J)
+
+    @property
+    def unit_names(self) -> Sequence[str]:
+        return list(self.network.names)
+
+    @property
+    def directed(self) -> bool:
+        return len(self.tables["links"]) == len(self.J) * (len(self.J) - 1)
+
+    def names(self) -> list[str]:
+        """All that a picture may show, first those of the parameters."""
+        names = [*self.tables["parameters"]["target"].dropna().unique(), *(self.groups or ())]
+        if "groups" in self.tables:
+            names += [*self.tables["groups"]["unit"], *self.tables["groups"]["group"]]
+        return list(map(str, names))

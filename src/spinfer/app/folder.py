@@ -8,10 +8,13 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
+from spinfer.app.analysis import Part
 from spinfer.app.options import Options
+from spinfer.progress import track
 
 SETTINGS = "settings.yaml"
 _LIBRARIES = ("spinfer", "numpy", "scipy", "numba", "pandas", "pyarrow", "matplotlib")
+_CHUNK = 100_000  # rows
 
 
 def check(out: Path, options: Options, names: tuple[str, ...] = ()) -> None:
@@ -27,13 +30,19 @@ def check(out: Path, options: Options, names: tuple[str, ...] = ()) -> None:
             raise ValueError(f"the fit would replace {path}; move it, or give --out another folder")
 
 
-def write(out: Path, options: Options, summary: str, tables: dict[str, pd.DataFrame]) -> None:
+def write(
+    out: Path,
+    options: Options,
+    summary: str,
+    parts: list[Part],
+    contrast: pd.DataFrame | None = None,
+) -> None:
     """Make every file aside, and only then move them all in."""
     nearest = next(path for path in (out, *out.parents) if path.exists())
     try:
         with tempfile.TemporaryDirectory(prefix=".spinfer-", dir=nearest) as temporary:
             draft = Path(temporary)
-            names = _fill(draft, options, summary, tables)
+            names = _fill(draft, options, summary, parts, contrast)
             check(out, options, names)
             out.mkdir(parents=True, exist_ok=True)
             for stale in _earlier_files(out) - set(names):
@@ -45,15 +54,17 @@ def write(out: Path, options: Options, summary: str, tables: dict[str, pd.DataFr
 
 
 def _fill(
-    draft: Path, options: Options, summary: str, tables: dict[str, pd.DataFrame]
+    draft: Path, options: Options, summary: str, parts: list[Part], contrast: pd.DataFrame | None
 ) -> tuple[str, ...]:
     from spinfer.app import pictures
 
+    tables = _stacked(parts) if options.by else dict(parts[0].tables)
+    if contrast is not None:
+        tables["contrast"] = contrast
     tables["parameters"].to_parquet(draft / "parameters.parquet", index=False)
-    for name, table in tables.items():
-        _as_text(table).to_csv(draft / f"{name}.csv", index=False)
+    _write_csv(tables, draft)
     (draft / "summary.txt").write_text(summary + "\n", encoding="utf-8")
-    pictures.save(options.model, tables, draft)
+    pictures.save(parts, contrast, draft)
     names = (SETTINGS, *sorted(path.name for path in draft.iterdir()))
     settings = {
         "options": options.to_mapping(),
@@ -63,6 +74,24 @@ def _fill(
     text = yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)
     (draft / SETTINGS).write_text(text, encoding="utf-8")
     return names
+
+
+def _stacked(parts: list[Part]) -> dict[str, pd.DataFrame]:
+    """The parts' tables of each name as one, with a first column `part`."""
+    stacked = {}
+    for name in dict.fromkeys(name for part in parts for name in part.tables):
+        pieces = {part.name: part.tables[name] for part in parts if name in part.tables}
+        stacked[name] = pd.concat(pieces, names=["part"]).reset_index(0).reset_index(drop=True)
+    return stacked
+
+
+def _write_csv(tables: dict[str, pd.DataFrame], folder: Path) -> None:
+    chunks = [
+        (name, i) for name, table in tables.items() for i in range(0, len(table) or 1, _CHUNK)
+    ]
+    for name, i in track(chunks, "Writing"):
+        rows = _as_text(tables[name].iloc[i : i + _CHUNK])
+        rows.to_csv(folder / f"{name}.csv", mode="a", header=i == 0, index=False)
 
 
 def _as_text(table: pd.DataFrame) -> pd.DataFrame:

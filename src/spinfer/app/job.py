@@ -4,10 +4,14 @@ import textwrap
 from importlib import import_module
 from pathlib import Path
 
-from spinfer.app import folder
+import pandas as pd
+
+from spinfer.app import folder, parts
+from spinfer.app.analysis import Analysis, Part
 from spinfer.app.options import Options
 from spinfer.data import dataset
-from spinfer.data.wording import Account
+from spinfer.data.dataset import Magnetizations, Spins
+from spinfer.data.wording import Account, flag
 
 _WIDTH = 100
 
@@ -19,14 +23,44 @@ def run(options: Options, out: Path | None = None) -> str:
     account = Account()
     try:
         data = dataset.load(options, account)
-        # By name, so that an edit to one model's code does not outdate the other's results.
-        analysis = import_module(f"spinfer.app.{options.model}").analyse(data, options)
+        analyses = _analyse(data, options)
     except ValueError as error:
         raise ValueError(account.explain(f"{options.file}: {error}")) from error
-    summary = f"{_describe(account, options)}\n\n{analysis.text}"
+    texts, contrast = [_describe(account, options)], None
+    for name, analysis in analyses.items():
+        texts.append(f"{options.by} = {name}\n{analysis.text}" if options.by else analysis.text)
+    if options.by:
+        text, contrast = parts.compare(analyses)
+        texts.append(text)
+    summary = "\n\n".join(texts)
     if out:
-        folder.write(out, options, summary, analysis.tables())
+        suffixes = parts.suffixes(list(analyses)) if options.by else [""]
+        written = [
+            Part(name, suffix, _tables(analysis), analysis.network, getattr(data, "groups", None))
+            for suffix, (name, analysis) in zip(suffixes, analyses.items(), strict=True)
+        ]
+        folder.write(out, options, summary, written, contrast)
     return summary
+
+
+def _analyse(data: Spins | Magnetizations, options: Options) -> dict[str, Analysis]:
+    # By name, so that an edit to one model's code does not outdate the others' results.
+    analyse = import_module(f"spinfer.app.{options.model}").analyse
+    if data.parts is None:
+        return {"": analyse(data, options)}
+    analyses = {}
+    for name, rows in parts.rows_of(data.parts, options.by or "").items():
+        try:
+            analyses[name] = analyse(data.take(rows), options)
+        except ValueError as error:
+            cure = flag("where", f"{options.by}!={name}")
+            raise ValueError(f"where {options.by} is {name}: {error}. {cure} skips it") from error
+    return analyses
+
+
+def _tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
+    links = {"links": analysis.network.links()} if analysis.network else {}
+    return analysis.tables() | links
 
 
 def _describe(account: Account, options: Options) -> str:

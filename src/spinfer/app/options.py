@@ -101,7 +101,7 @@ class Options(Reading):
         name = parsed.setdefault("method", methods.DEFAULT[model])
         method = methods.find(model, name, asked, absent=parsed.get("missing") == "absent")
         command = COMMANDS[model]
-        if command.keeps_incomplete_rows and method.allows_absent:
+        if (command.keeps_incomplete_rows or parsed.get("find_groups")) and method.allows_absent:
             parsed.setdefault("missing", "absent")
         options = cls(
             model=model,

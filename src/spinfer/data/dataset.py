@@ -14,8 +14,6 @@ from spinfer.data.options import Reading
 from spinfer.data.table import Table
 from spinfer.data.wording import Account, counted
 
-SPARSE = False
-
 
 @dataclass(frozen=True)
 class Spins:
@@ -167,7 +165,7 @@ def _from_spikes(options: Reading, account: Account) -> tuple[Any, list[str], Ar
             raise ValueError(f"input file {options.input_file}: {error}") from None
         columns = {("input", name): values for name, values in inputs.items()}
         described = pd.DataFrame(dict(described.items()) | columns)
-    if options.in_time and SPARSE:
+    if options.in_time:
         return binned.fired, found.chosen, stretches, described
     check_size(*binned.fired.shape, "widen --bin, or cut with --start and --stop")
     return 2 * binned.fired.toarray() - 1, found.chosen, stretches, described
