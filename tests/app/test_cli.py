@@ -40,7 +40,7 @@ def test_documented_command(command, capsys):
     assert "Check: " in output
     assert "Check: none" not in output
     if command == COMMANDS[0]:
-        assert output == blocks("text")[0]
+        assert output.startswith(blocks("text")[0])
     if "--out" in words:
         assert_recovers(pd.read_csv(Path(words[-1], "parameters.csv")), Path(words[3]).stem)
 

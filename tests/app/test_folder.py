@@ -18,7 +18,9 @@ def write(tmp_path, monkeypatch):
     options = Options.from_mapping({"model": "equilibrium", "file": tmp_path / "votes.csv"})
 
     def write(out, **tables):
-        folder.write(out, options, "summary", [Part("", "", {"parameters": PARAMETERS, **tables})])
+        folder.write(
+            out, options, "summary", [Part("", "", "", {"parameters": PARAMETERS, **tables})]
+        )
 
     return write
 
@@ -86,3 +88,13 @@ def test_awkward_names_reach_the_pictures_and_settings_repeat_the_fit(tmp_path, 
     settings = yaml.safe_load((out / "settings.yaml").read_bytes())
     assert Options.from_mapping(settings["options"]) == options
     assert settings["versions"]["numpy"] == np.__version__
+
+
+def test_a_folder_of_the_first_release_is_rewritten(write, tmp_path):
+    old = ["settings.yaml", "joint.csv", "joint.png", "parameters.csv", "summary.txt"]
+    for name in [*old, "notes.txt"]:
+        (tmp_path / name).write_text("old")
+    settings = {"options": {"model": "equilibrium"}, "versions": {"spinfer": "0.1.0"}}
+    (tmp_path / "settings.yaml").write_text(yaml.safe_dump(settings | {"written": old}))
+    write(tmp_path)
+    assert [name for name, text in contents(tmp_path).items() if text == b"old"] == ["notes.txt"]

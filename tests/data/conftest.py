@@ -1,3 +1,5 @@
+import re
+import shlex
 from dataclasses import replace
 
 import pytest
@@ -29,3 +31,21 @@ def load(tmp_path, account):
         return data
 
     return load
+
+
+@pytest.fixture
+def follow(load):
+    """Load what is refused, then again with each cure in the message, pasted as into a shell."""
+
+    def follow(content, model="kinetic", **options):
+        with pytest.raises(ValueError, match="--") as refusal:
+            load(content, model, **options)
+        cured = {}
+        for cure in re.findall(r"(?:--[-a-z]+ (?:'[^']*'|[^\s]*[^\s,.;]) ?)+", str(refusal.value)):
+            words = shlex.split(cure)
+            added = dict(zip((word[2:] for word in words[::2]), words[1::2], strict=True))
+            name, value = list(added.items())[-1]
+            cured[name] = cured[f"{name} {value}"] = load(content, model, **options | added)
+        return cured
+
+    return follow

@@ -167,3 +167,60 @@ def test_too_many_columns(load, tmp_path):
     np.save(path := tmp_path / "data.npy", np.ones((2, limits.MAX_UNITS + 1), bool))
     with pytest.raises(ValueError, match=r"limit of 20,000.*--transpose"):
         load(path)
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ('when,a,b,c\nDate,Like a?,Like b?,Like c?\n{x},"{""id"": 1}",{y},{z}\n', ["a", "b", "c"]),
+        ("Price,Up,Up,Down\nTicker,x,y,x\nDate,,,\n", ["Up x", "Up y", "Down x"]),
+        ("Price,a,b,c\nTicker,x,x,x\nDate,,,\n", ["a", "b", "c"]),
+    ],
+)
+def test_several_header_rows(load, header, names):
+    dated = FRAME.set_axis(pd.date_range("2020-01-01", periods=4)).to_csv(header=False)
+    data = load(header + dated)
+    assert (data.names, data.values.tolist()) == (names, SPINS)
+
+
+def test_a_mostly_blank_header(load):
+    text = "a,b,c,buys,,,,,\n" + BODY.replace("\n", ",Tea,Jam,Rice,Fish,Soup,Milk\n")
+    assert load(text, columns="a,b,c").values.tolist() == SPINS
+
+
+def test_a_skipped_title_is_mentioned_after_an_error(load, account):
+    with pytest.raises(ValueError, match="no column is named") as refusal:
+        load("Votes\n" + CLEAN, columns="Votes")
+    assert "--skip-rows 0" in account.explain(refusal.value)
+
+
+@pytest.mark.parametrize("odd", ["\n", "# note\n", '"two\nlines",1,0\n', 'x, "1",0\n', ""])
+def test_a_fault_far_down_has_its_line_whichever_parser_reads_it(load, monkeypatch, odd):
+    monkeypatch.setattr(text_files, "_BLOCK", 1)
+    text = "id,a,b\n" + "x,1,0\nx,0,1\n" * 1500 + odd + "x,1,1\n" * 1500
+    assert len(load(text, exclude="id").values) == 4500 + ("," in odd)
+    with pytest.raises(ValueError, match=f"'b' at line {text.count(chr(10)) + 1} is '7'"):
+        load(text + "x,1,7\n", exclude="id")
+
+
+def test_a_compressed_file_past_the_limit_is_refused_before_it_is_kept(load, tmp_path, monkeypatch):
+    for name in ("_BLOCK", "_UNCOUNTED"):
+        monkeypatch.setattr(text_files, name, 10_000)
+    monkeypatch.setattr(limits, "MAX_CELLS", 1_000_000)
+    (path := tmp_path / "data.csv.gz").write_bytes(gzip.compress((CLEAN + BODY * 10**5).encode()))
+    with pytest.raises(ValueError, match="the file holds more than the limit of 1,000,000 cells"):
+        load(path)
+
+
+def test_an_encrypted_zip(load, tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "data.zip", "w") as archive:
+        archive.writestr("data.csv", CLEAN)
+        archive.infolist()[0].flag_bits |= 1
+    with pytest.raises(ValueError, match=r"encrypted.*unpack"):
+        load(path)
+
+
+@pytest.mark.parametrize("name", ["data.tar.gz", "data.tgz", "data.tar"])
+def test_a_tar_archive(load, tmp_path, name):
+    with pytest.raises(ValueError, match="unpack"):
+        load(tmp_path / name)

@@ -144,3 +144,81 @@ def test_a_stock_named_like_a_clock_is_a_unit(load):
 def test_a_weekend_is_no_gap_in_a_spreadsheets_serial_dates(load):
     serial = (pd.bdate_range("2021-01-06", periods=6) - pd.Timestamp("1899-12-30")).days
     assert breaks(load(beside(date=serial))) == []
+
+
+def panel(subject, time="date"):
+    """Two subjects on the same days, day by day."""
+    days = pd.date_range("2021-01-01", periods=6).repeat(2)
+    return pd.DataFrame({time: days, subject: ["p", "q"] * 6}).join(
+        pd.concat([UNITS, UNITS[::-1].reset_index(drop=True)])
+        .sort_index(kind="stable")
+        .reset_index(drop=True)
+    )
+
+
+@pytest.mark.parametrize(("name", "options"), [("subject_id", {}), ("sex", {"by": "sex"})])
+def test_subjects_that_share_their_dates(load, name, options):
+    data = load(panel(name).to_csv(index=False), **options)
+    assert (data.values.tolist(), breaks(data)) == (SPINS + SPINS[::-1], [6])
+
+
+def test_other_rows_that_share_their_dates_are_asked_about(follow):
+    cures = follow(panel("mouse").to_csv(index=False), columns="a,b")
+    assert cures["trial mouse"].values.tolist() == SPINS + SPINS[::-1]
+    assert breaks(cures["trial date"]) == [2, 4, 6, 8, 10]
+    assert breaks(cures["exclude"]) == []
+
+
+def test_subjects_that_take_turns_without_dates(follow):
+    cures = follow(panel("mouse").drop(columns="date").to_csv(index=False), columns="a,b")
+    assert cures["trial"].values.tolist() == SPINS + SPINS[::-1]
+
+
+def test_days_inside_a_trial(load, follow):
+    diary = pd.concat([UNITS] * 4, ignore_index=True)
+    diary = diary.assign(person=diary.index // 12, dayno=diary.index // 3 % 4)
+    nights = list(range(3, 24, 3))
+    assert breaks(follow(diary.to_csv(index=False), trial="person")["trial"]) == nights
+    counted = diary.assign(beep=diary.index % 3 + 1).to_csv(index=False)
+    assert breaks(load(counted, trial="person")) == nights
+
+
+def test_parts_that_alternate_within_one_series(load):
+    data = load(beside(t=range(6), state=list("xyxyyx")), by="state")
+    assert (data.values.tolist(), breaks(data)) == (SPINS, [1, 2, 3, 5])
+
+
+def prices(dates):
+    walk = np.random.default_rng(0).normal(size=(len(dates), 2)).cumsum(axis=0).round(3)
+    return pd.DataFrame(walk, pd.Index(dates, name="Date"), ["x", "y"]).to_csv()
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        pd.bdate_range("2021-03-01", periods=40, tz="Europe/Berlin"),
+        pd.bdate_range("2021-03-01", periods=40, tz="Asia/Tokyo"),
+        pd.bdate_range("2021-03-01", periods=40, freq="C", weekmask="Sun Mon Tue Wed Thu"),
+        pd.date_range("2021-10-30", periods=40, freq="h", tz="Europe/Berlin"),
+        pd.date_range("2021-05-10", periods=40).strftime("%b %d, %Y"),
+        pd.date_range("2021-05-10", periods=40).strftime("%d %B %Y"),
+        pd.bdate_range("2021-03-01", periods=45).delete([7, 20, 21, 22, 23]),
+    ],
+    ids=range(7),
+)
+def test_time_zones_month_names_and_holidays_break_nothing(load, dates):
+    data = load(prices(dates), change=True)
+    assert (len(data.values), breaks(data)) == (39, [])
+
+
+@pytest.mark.parametrize(("model", "lost"), [("kinetic", "4 transitions"), ("pairwise", "2 rows")])
+def test_what_a_gap_costs_is_counted_truly(load, account, model, lost):
+    dates = pd.bdate_range("2021-03-01", periods=50).delete([*range(10, 15), *range(30, 35)])
+    data = load(prices(dates), model, change=True)
+    assert f"{lost} (at 2 breaks in Date)" in account.left_out
+    assert (len(data.values), (np.diff(data.stretches) == 0).sum()) == (39 - 2, 38 - 4)
+
+
+def test_a_day_left_out_by_where_is_no_holiday(load):
+    text = beside(date=pd.bdate_range("2021-03-01", periods=6), ok=[1, 1, 0, 1, 1, 1])
+    assert breaks(load(text, where="ok=1")) == [2]

@@ -25,6 +25,7 @@ class Part(NamedTuple):
     """What is written of the fit to all the rows or, with `--by`, to those with one value."""
 
     name: str
+    title: str
     suffix: str  # of its pictures' files
     tables: dict[str, pd.DataFrame]
     network: Any = None

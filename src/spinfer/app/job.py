@@ -36,7 +36,14 @@ def run(options: Options, out: Path | None = None) -> str:
     if out:
         suffixes = parts.suffixes(list(analyses)) if options.by else [""]
         written = [
-            Part(name, suffix, _tables(analysis), analysis.network, getattr(data, "groups", None))
+            Part(
+                name,
+                f"{options.by} {name}" if options.by else "",
+                suffix,
+                _tables(analysis),
+                analysis.network,
+                getattr(data, "groups", None),
+            )
             for suffix, (name, analysis) in zip(suffixes, analyses.items(), strict=True)
         ]
         folder.write(out, options, summary, written, contrast)

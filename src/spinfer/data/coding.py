@@ -52,12 +52,6 @@ def by_codes(table: Table, options: Reading, account: Account) -> Array:
         spins[i] = np.array([book.get(code, 0) for code in codes], np.int8)[positions]
 
     if unknown := [code for code in first_seen if code not in book]:
-        ticks = len(unknown) == 1 and first_seen.keys() <= {"", *unknown}
-        if ticks and "" in first_seen:
-            raise ValueError(
-                f"every cell is {unknown[0]!r} or empty; if these are ticks, add "
-                f"{flag('up', unknown[0])} --down ''"
-            )
         raise ValueError(_refusal(table, unknown, *first_seen[unknown[0]], options))
     if (
         not any(options.down or ())

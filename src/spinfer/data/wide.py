@@ -9,7 +9,7 @@ from spinfer.data import cells, clock, roles, rows, steps
 from spinfer.data.coding import MOST_CODES, Panel, codebook
 from spinfer.data.options import Reading
 from spinfer.data.table import Table, select
-from spinfer.data.wording import Account, counted
+from spinfer.data.wording import Account, counted, flag
 
 _LABEL_NAMES = {"index", "idx", "row", "name", "label", "sample", "unnamed 0", "level 0"}
 _COUNTER, _LABELS, _TIMES, _WORDS = "a counter", "row labels", "dates or times", "a few words"
@@ -159,6 +159,11 @@ def _hint_at_layout(
     if units and (options.columns or options.sizes):
         return
     other = "for one line a value add --long ROW,UNIT,VALUE, and for spike times --bin WIDTH"
+    found = [{cells.code(cell) for cell in table.distinct(name)[1][:3]} for name in others]
+    ticks = [codes - {""} for codes in found if len(codes) == 2 and "" in codes]
+    if not units and ticks:
+        cure = flag("up", *sorted(set().union(*ticks)))
+        raise ValueError(f"the columns hold one word or nothing; for ticks, add {cure} --down ''")
     repeating = [name for name in others if 1 < len(table.distinct(name)[1]) <= len(table) / 2]
     if not units or (len(units) == 1 and len(repeating) > 1):
         raise ValueError(

@@ -16,7 +16,7 @@ from spinfer.app.style import style
 def save(parts: Sequence[Part], contrast: pd.DataFrame | None, folder: Path) -> None:
     """Draw what the fit to each part allows, as PNG and PDF."""
     names = [name for part in parts for name in part.names()]
-    label = Lettering(names + [part.name for part in parts if part.name])
+    label = Lettering(names + [text for part in parts for text in (part.title, part.name) if text])
 
     def write(name: str, figure: Figure) -> None:
         label.explain(figure)
@@ -28,7 +28,7 @@ def save(parts: Sequence[Part], contrast: pd.DataFrame | None, folder: Path) -> 
             for name, figure in _figures(part, label):
                 if part.name:
                     title = figure.get_suptitle()
-                    figure.suptitle(f"{label(part.name)}: {title}" if title else label(part.name))
+                    figure.suptitle(f"{label(part.title)}: {title}" if title else label(part.title))
                 write(name + part.suffix, figure)
         if contrast is not None and parts[0].network:
             write("contrast", matrices.contrast(parts, contrast, label))

@@ -25,7 +25,7 @@ def couplings(part: Part, label: Lettering) -> Figure:
     figure, [[axes]] = panels(1, 1, 3.9)
     if len(J) > _FEW:
         figure.set_size_inches(PAGE, 6.4)
-    order = ordering(part, by_likeness=len(J) > _FEW and not part.directed)
+    order = ordering(part)
     limit = _limit([J])
     image = _draw(axes, J, limit, order, names, part.groups, label)
     notes = ["grey: no estimate"] if np.isnan(J).any() else []
@@ -46,16 +46,16 @@ def contrast(parts: Sequence[Part], changes: pd.DataFrame, label: Lettering) -> 
     """Each part's matrix on one scale, and their difference."""
     first, matrices = parts[0], [part.J for part in parts]
     if len(parts) == 2:
-        change, what = matrices[0] - matrices[1], f"{label(first.name)} − {label(parts[1].name)}"
+        change, what = matrices[0] - matrices[1], "First − second"
     else:
         change, what = np.ptp(matrices, axis=0), "Largest − smallest"
     np.fill_diagonal(change, 0)
     columns = 2 if len(parts) == 3 else 3 if len(parts) < 9 else 5
     rows = math.ceil((len(parts) + 1) / columns)
     figure, grid = panels(rows, columns, 0.9 + 6 / columns * rows)
-    order = ordering(first, by_likeness=len(change) > _FEW and not first.directed)
+    order = ordering(first)
     limit, tables = _limit(matrices), [*(part.tables["links"] for part in parts), changes]
-    titles = [*(label(part.name) for part in parts), what]
+    titles = [*(label(part.title) for part in parts), what]
     for i, (J, links, title) in enumerate(zip([*matrices, change], tables, titles, strict=True)):
         axes = grid.flat[i]
         image = _draw(axes, J, limit, order, first.unit_names, first.groups, label, columns)
@@ -91,11 +91,11 @@ def groups(tables: Mapping[str, pd.DataFrame], label: Lettering) -> Figure:
     return figure
 
 
-def ordering(part: Part, by_likeness: bool) -> Array:
-    """The units group by group or, without groups, each beside those that it is coupled to."""
+def ordering(part: Part) -> Array:
+    """The units by group. Many without groups go beside those that they are coupled to."""
     if part.groups:
         return np.argsort(pd.factorize(np.array(part.groups))[0], kind="stable")
-    if not by_likeness or len(part.J) < 3:
+    if len(part.J) <= _FEW:
         return np.arange(len(part.J))
     from scipy.cluster.hierarchy import leaves_list, linkage
 
@@ -155,8 +155,10 @@ def _mark(axes: Axes, links: pd.DataFrame, part: Part, order: Array, columns: in
     if not part.directed:
         x, y = np.r_[x, y], np.r_[y, x]
     width = min(130 / columns / len(order), 4)
-    edges = {"edgecolors": "white", "linewidths": width / 8}
-    axes.scatter(x, y, width**2, BLACK, rasterized=len(x) > 2000, **edges)  # type: ignore[arg-type]
+    image = axes.images[0]
+    dark = np.abs(np.asarray(image.get_array())[y, x]) > 0.6 * image.get_clim()[1]
+    colours = np.where(dark, "white", BLACK).tolist() or None
+    axes.scatter(x, y, width**2, colours, linewidths=0, rasterized=len(x) > 2000)
 
 
 def _colour_bar(

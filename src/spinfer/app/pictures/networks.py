@@ -53,7 +53,7 @@ def network(part: Part, label: Lettering) -> Figure:
     """The units on a circle, where no name hides another, with the links across it."""
     found, what = _found(part.tables["links"])
     links = found.head(_MOST_LINKS)
-    units = [part.unit_names[i] for i in ordering(part, by_likeness=True)]
+    units = [part.unit_names[i] for i in ordering(part)]
     if len(units) > _MOST_UNITS:
         linked = set(pd.unique(links[["target", "source"]].to_numpy().ravel())[:_MOST_UNITS])
         links = links[links["target"].isin(linked) & links["source"].isin(linked)]
