@@ -62,3 +62,8 @@ def test_two_units_and_few_rows_need_no_triplets(capsys):
     Path("tiny.csv").write_text("a,b\n1,0\n0,1\n1,1\n0,0\n")
     assert "Links: none of 1 pairs" in run("fit pairwise tiny.csv --out tiny", capsys)
     assert pd.read_csv("tiny/units_up.csv")["observed"].tolist() == [0.25, 0.5, 0.25]
+
+
+def test_the_clinics_differ_in_the_one_link_that_was_changed(capsys):
+    contrast = run(COMMANDS[2], capsys).split("\nContrast of ")[1]
+    assert re.findall(r"J\[(\w+)\W+(\w+)\]", contrast) == [("worry", "insomnia")]
