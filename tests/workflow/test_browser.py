@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -115,7 +116,11 @@ def test_a_long_table_tells_its_length_and_keeps_its_head(page):
 def test_on_a4_every_title_is_on_the_page_of_its_figure(page):
     from pypdf import PdfReader
 
+    page.emulate_media(media="print")
     titles = page.locator(".figure h3").all_inner_texts()
+    heading = page.locator(".figure h3").first.evaluate(
+        "e => parseFloat(getComputedStyle(e).fontSize)"
+    )
     sheets = PdfReader(io.BytesIO(page.pdf(prefer_css_page_size=True))).pages
     assert round(sheets[0].mediabox.width) == 595
     printed = []
@@ -123,8 +128,9 @@ def test_on_a4_every_title_is_on_the_page_of_its_figure(page):
         headings = []
 
         def note(text, ctm, matrix, font, size, headings=headings):
-            if size > 15 and text.strip() in titles:  # larger than the text that links to them
-                headings.append(text.strip())
+            text = normalize("NFKC", text.strip())  # which takes ligatures apart
+            if size > 0.95 * heading and text in titles:  # a link to a figure is smaller
+                headings.append(text)
 
         sheet.extract_text(visitor_text=note)
         assert len(headings) == len(sheet.images), headings
