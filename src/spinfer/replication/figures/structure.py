@@ -56,3 +56,4 @@ def _curves(axes: Axes, table: pd.DataFrame, values: pd.Series, label: str) -> N
         M = at.mean().index * 1.07 ** (order - (len(methods) - 1) / 2)
         axes.errorbar(M, at.mean(), at.sem(), color=colour, marker=marker, lw=0.9, label=name)
     axes.set(xscale="log", xlabel="samples $M$", ylabel=label)
+    axes.xaxis.set_minor_formatter(NullFormatter())
