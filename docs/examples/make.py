@@ -8,6 +8,7 @@ import pandas as pd
 
 from spinfer import equilibrium, kinetic, pairwise
 from spinfer.core.result import tabulate
+from spinfer.replication.scenarios import autoregression
 
 
 def truth(names: list[str], model: equilibrium.Model | kinetic.KIM) -> pd.DataFrame:
@@ -68,8 +69,28 @@ def symptoms(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
     return {"symptoms": pd.concat(tables).sample(frac=1, random_state=rng)}
 
 
+def recording(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
+    """Eight neurons for 100 s before a drug and 100 s after it, in steps of 10 ms.
+
+    All share a slow hidden drive and are refractory. Four pairs are linked, n5 to n6 with a delay
+    of two steps, and the drug removes the link from n1 to n2.
+    """
+    J, tables = np.zeros((2, 8, 8)), []
+    J[0] = -0.3 * np.eye(8)
+    J[0, 2, 1], J[0, 3, 1], J[1, 5, 4] = 0.3, -0.3, 0.3
+    for condition, link in (("before", 0.4), ("after", 0.0)):
+        J[0, 1, 0] = link
+        model = kinetic.KIM(J, J.sum(axis=(0, 2)) - 1.3, rng.uniform(0.3, 0.6, 8))
+        drive = autoregression(10_000, 1, 100, rng)
+        step, unit = np.nonzero(model.simulate(10_000, rng=rng, inputs=drive) > 0)
+        times = (10 * step + rng.integers(10, size=len(step))) / 1000
+        names = [f"n{i + 1}" for i in unit]
+        tables.append(pd.DataFrame({"condition": condition, "neuron": names, "time": times}))
+    return {"recording": pd.concat(tables)}
+
+
 if __name__ == "__main__":
     folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent
-    for seed, example in enumerate((votes, spikes, prices, symptoms)):
+    for seed, example in enumerate((votes, spikes, prices, symptoms, recording)):
         for name, frame in example(np.random.default_rng(seed)).items():
             frame.to_csv(folder / f"{name}.csv", index=False, lineterminator="\n")

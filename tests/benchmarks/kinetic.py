@@ -3,8 +3,10 @@
 from functools import partial
 
 import numpy as np
+from scipy.sparse import csc_array
 from sklearn.linear_model import LogisticRegression
 from statsmodels.tsa.api import VAR
+from threadpoolctl import threadpool_limits
 
 from spinfer.kinetic import KIM, VDAR, fit
 from spinfer.replication.networks import draw_couplings
@@ -80,22 +82,34 @@ def likelihood(kind, N, T, scale=1.0, h=0.0):
     }
 
 
-def lasso(N, T, penalties):
-    spins = history("sparse", N, T)
+def spikes(N, T):
+    """Independent neurons in steps of 5 ms, with log-normal rates of median 3 Hz and sigma 1."""
+    rng = np.random.default_rng(0)
+    rates = 3 * np.exp(rng.normal(size=N)) * 0.005
+    steps = [np.unique(rng.integers(T, size=rng.poisson(rate * T))) for rate in rates]
+    starts = np.cumsum([0, *map(len, steps)])
+    indices = (np.concatenate(steps).astype(np.int32), starts.astype(np.int32))
+    return csc_array((np.ones(starts[-1], np.int8), *indices), shape=(T, N))
 
-    def rival(**settings):
-        # Their coefficients are twice ours. liblinear also penalizes h, which scaling keeps
-        # to about 1e-5 of the answer.
-        parts = [
-            spin_by_spin(spins, 5, l1_ratio=1, C=2 / (p * (T - 1)), tol=1e-6, **settings)
-            for p in penalties
-        ]
-        return Part(lambda: np.hstack([part.call() for part in parts]), parts[0].share)
 
-    return lambda: np.hstack([fit(spins, "lasso", penalty=p).J for p in penalties]), {
-        "scikit-learn liblinear": rival(solver="liblinear", intercept_scaling=1e3, random_state=0),
-        "scikit-learn saga": rival(solver="saga", max_iter=1000, random_state=0),
-    }
+def on_spikes(method, N, T, count=3):
+    """One thread on each side. The default fit is another estimate, so it agrees only roughly."""
+    table = spikes(N, T)
+    past, outcomes = table[:-1].tocsr().astype(float), table[1:, :count].toarray().T
+
+    def by_scikit_learn(solver):
+        peer = LogisticRegression(C=np.inf, solver=solver, tol=1e-10, max_iter=1000)
+        return np.array([peer.fit(past, outcome).coef_[0] / 4 for outcome in outcomes])
+
+    def ours():
+        result = fit(table, method)
+        if method == "adjusted":
+            result.links()
+        return result.J
+
+    solvers = ("lbfgs", "newton-cholesky", "newton-cg")
+    rivals = {f"scikit-learn {s}": Part(partial(by_scikit_learn, s), count / N) for s in solvers}
+    return threadpool_limits.wrap(limits=1)(ours), rivals
 
 
 def races():
@@ -112,7 +126,9 @@ def races():
     yield Race(
         "likelihood, Gaussian, N=100, T=5000", 10, partial(likelihood, "gaussian", 100, 5000)
     )
-    yield Race("lasso, N=100, 3 penalties", 5, partial(lasso, 100, 5000, (0.1, 0.03, 0.01)), 1e-4)
+    for method, target, tolerance in (("likelihood", 5, 1e-5), ("adjusted", 1, 0.5)):
+        build = partial(on_spikes, method, 300, 720_000)
+        yield Race(f"{method}, 300 neurons for an hour", target, build, tolerance)
 
 
 def elsewhere():

@@ -24,7 +24,7 @@ from spinfer.logistic.regression import best_constant
 
 _LEAST_GAIN = 1.5  # over what chance gives, for a term that all the units get
 _OUTSTANDING = 4  # deviations, robustly estimated
-_RARE = 0.2  # of the steps
+_RARE = 0.25  # of the steps
 _LEVEL = 1e-4  # at which that gain must also be significant
 
 

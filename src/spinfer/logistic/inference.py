@@ -10,7 +10,7 @@ from spinfer.core.arrays import Array
 from spinfer.logistic.bias_reduction import Reduced
 from spinfer.logistic.regression import Regression
 
-_BOTH_RARE = 2.5  # a skewness, which tends to 4 as a spin and its source are ever more rarely up
+_BOTH_RARE = 2  # a skewness, which tends to 4 as a spin and its source are ever more rarely up
 _CLEAR = 3.3  # a normal score
 
 
@@ -25,6 +25,7 @@ def influences(
     """
     matrix = regression.matrix
     information = matrix.block_moments(_means(regression, fitted), fitted.curvature, 2, edges)
+    information[:, -1] = np.add.reduceat(fitted.curvature, edges[:-1])  # it cannot be centred
     share = information / np.maximum(information.sum(axis=0) + ridge, 1e-300)
     scores = matrix.block_products(fitted.score, edges)
     return np.asarray(scores @ fitted.inverse / np.maximum(1 - share, 0.01))
@@ -103,7 +104,8 @@ def without_empty_cell_bias(weights: Array, variance: Array, skew: Array) -> Arr
     drawn = (np.abs(skew) > _BOTH_RARE) & (np.abs(z_scores(weights, variance, skew)) < _CLEAR)
     weights = weights.copy()
     expected = np.exp(-skew[drawn] * weights[drawn]) / (skew[drawn] ** 2 * variance[drawn])
-    weights[drawn] -= np.log1p(0.5 / expected) / skew[drawn]
+    half = np.minimum(np.abs(skew[drawn]) - _BOTH_RARE, 1) / 2  # fades out for common spins
+    weights[drawn] -= np.log1p(half / expected) / skew[drawn]
     return weights
 
 
