@@ -44,6 +44,7 @@ class _Target(NamedTuple):
     sandwich: Array  # and by the blocks' scatter
     skew: Array
     controls: Array  # normal scores of the sources at a lag that the model leaves out
+    blocks: Array  # how many blocks, in effect, hold the information on each link
     input_errors: Array
     h_error: float
 
@@ -55,8 +56,10 @@ def _measure(
     influence, links = inference.influences(regression, fitted, edges), link_places(data)
     to_h = design.from_shared(target, field_contrast(data, design), regression.matrix.width)
     variances = np.maximum(fitted.inverse.diagonal(), (influence**2).sum(axis=0))
-    skew, controls = inference.skewness(regression, fitted), np.empty(0)
+    skew, controls, blocks = inference.skewness(regression, fitted), np.empty(0), np.empty(0)
     if design.own_columns is not None:
+        shares = inference.information_shares(regression, fitted, edges)[:, links].mean(axis=2)
+        blocks = 1 / np.maximum((shares**2).sum(axis=0), 1 / len(shares))
         others = np.delete(links[:, -1], target)
         controls = inference.next_row_scores(regression, fitted, np.diff(data.steps) == 1)[others]
     return _Target(
@@ -66,6 +69,7 @@ def _measure(
         inference.sandwich(influence, links),
         skew[links],
         controls,
+        blocks,
         np.sqrt(variances[design.links : design.matrix.width - 1]) / input_units(data),
         np.sqrt(max(to_h @ fitted.inverse @ to_h, ((influence @ to_h) ** 2).sum())),
     )
@@ -81,6 +85,7 @@ def _errors(data: Transitions, targets: list[_Target]) -> Errors:
 
     It does so at the first lag beyond the model's too, where the scores should have variance one.
     So the model's variances are multiplied by that of those scores, leaving out clear links.
+    And since the steps are then dependent, a link that rests on few blocks has a wider null.
     """
     controls = np.concatenate([target.controls for target in targets])
     controls = controls[np.abs(controls) < _CLEAR]
@@ -94,7 +99,9 @@ def _errors(data: Transitions, targets: list[_Target]) -> Errors:
     inputs, h = (
         np.array([getattr(t, name) for t in targets]) for name in ("input_errors", "h_error")
     )
-    return Errors(covariance, inference.p_values(z, covariance), inputs, h)
+    blocks = np.array([target.blocks for target in targets])
+    p = inference.p_values(z, covariance, blocks if blocks.size else None)
+    return Errors(covariance, p, inputs, h)
 
 
 def block_edges(data: Transitions) -> Array:

@@ -4,7 +4,7 @@ A link is a group of columns, one for each of L lags. `links` holds their places
 """
 
 import numpy as np
-from scipy.special import chdtrc, gammainc, gammaincc, ndtri
+from scipy.special import chdtrc, fdtrc, gammainc, gammaincc, ndtri
 
 from spinfer.core.arrays import Array
 from spinfer.logistic.bias_reduction import Reduced
@@ -23,22 +23,24 @@ def influences(
     information on a column has been fitted closely, so its influence is scaled up, as in the
     jackknife. Without that, one burst shared by chance would pass for a link.
     """
-    matrix = regression.matrix
-    information = matrix.block_moments(_means(regression, fitted), fitted.curvature, 2, edges)
-    information[:, -1] = np.add.reduceat(fitted.curvature, edges[:-1])  # it cannot be centred
-    share = information / np.maximum(information.sum(axis=0) + ridge, 1e-300)
-    scores = matrix.block_products(fitted.score, edges)
+    scores = regression.matrix.block_products(fitted.score, edges)
+    share = information_shares(regression, fitted, edges, ridge)
     return np.asarray(scores @ fitted.inverse / np.maximum(1 - share, 0.01))
+
+
+def information_shares(
+    regression: Regression, fitted: Reduced, edges: Array, ridge: Array | float = 0.0
+) -> Array:
+    """Each block's share of the information on each column, shape (blocks, columns)."""
+    means = _means(regression, fitted)
+    information = regression.matrix.block_moments(means, fitted.curvature, 2, edges)
+    information[:, -1] = np.add.reduceat(fitted.curvature, edges[:-1])  # it cannot be centred
+    return np.asarray(information / np.maximum(information.sum(axis=0) + ridge, 1e-300))
 
 
 def blocks_of(covariance: Array, links: Array) -> Array:
     """Each link's block of a covariance matrix, shape (links, L, L)."""
     return covariance[links[:, :, None], links[:, None, :]]
-
-
-def robust_covariance(inverse: Array, influence: Array, links: Array) -> Array:
-    """For each link, the larger of the model's covariance and the sandwich."""
-    return larger(blocks_of(inverse, links), sandwich(influence, links))
 
 
 def sandwich(influence: Array, links: Array) -> Array:
@@ -109,11 +111,16 @@ def without_empty_cell_bias(weights: Array, variance: Array, skew: Array) -> Arr
     return weights
 
 
-def p_values(z: Array, covariance: Array) -> Array:
-    """Of all of a link's weights being zero, from their normal scores and their covariance."""
+def p_values(z: Array, covariance: Array, freedom: Array | None = None) -> Array:
+    """Of all of a link's weights being zero, from their normal scores and their covariance.
+
+    Given the degrees of `freedom` behind each covariance, the test is Fisher's instead of χ².
+    """
     scaled = (z * np.sqrt(np.diagonal(covariance, axis1=-2, axis2=-1)))[..., None]
     statistic = (scaled.mT @ np.linalg.solve(covariance, scaled))[..., 0, 0]
-    return np.asarray(chdtrc(z.shape[-1], statistic))
+    if freedom is None:
+        return np.asarray(chdtrc(z.shape[-1], statistic))
+    return np.asarray(fdtrc(z.shape[-1], freedom, statistic / z.shape[-1]))
 
 
 def _means(regression: Regression, fitted: Reduced) -> Array:
