@@ -34,8 +34,8 @@ def test_links_lead_somewhere(page):
 def test_the_readmes_fits_run(monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
     commands = re.findall(r"^spinfer (fit .*)", (ROOT / "README.md").read_text(), re.MULTILINE)
-    assert [main(command.split()) for command in commands] == [0, 0]
-    assert "95% interval" in capsys.readouterr().out
+    assert [main(command.split()) for command in commands] == [0, 0, 0]
+    assert re.findall(r"Links: (\d+) of", capsys.readouterr().out)[:3] == ["4", "5", "4"]
 
 
 def test_every_method_is_in_the_manual():

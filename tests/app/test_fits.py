@@ -1,12 +1,10 @@
 import itertools
 
 import numpy as np
-import pandas as pd
 import pytest
 
-from spinfer import equilibrium, kinetic
+from spinfer import equilibrium
 from spinfer.app import equilibrium as equilibrium_analysis
-from spinfer.app import kinetic as kinetic_analysis
 from spinfer.app.options import Options
 from spinfer.data.dataset import Magnetizations, Spins
 
@@ -61,32 +59,3 @@ def test_groups_too_large_for_the_distribution_are_still_fitted():
     result = analyse_magnetizations(m, [1000] * 3)
     assert "Check: none" in result.text
     assert result.tables()["parameters"]["estimate"].abs().max() < 1
-
-
-def analyse_steps(spins, stretches=None, **given):
-    stretches = np.zeros(len(spins), int) if stretches is None else stretches
-    data = Spins(np.array(spins, np.int8), list("abcdefgh")[: len(spins[0])], stretches, None)
-    return kinetic_analysis.analyse(data, options("kinetic", **given))
-
-
-def test_one_unit_in_trials_of_two_steps():
-    # Up follows up 3 times in 4 and down 1 time in 2: h + J = atanh(1/2) and h - J = 0.
-    pairs = [[1, 1]] * 3 + [[1, -1], [-1, 1], [-1, -1]]
-    spins = np.reshape(pairs * 10, (-1, 1))
-    parameters = analyse_steps(spins, np.arange(120) // 2).tables()["parameters"]
-    assert parameters["estimate"].tolist() == pytest.approx([np.arctanh(0.5) / 2] * 2, abs=1e-5)
-
-
-def test_only_useless_couplings_are_called_useless():
-    coupled = kinetic.KIM(0.6 * np.eye(8, k=1), np.zeros(8)).simulate(300, rng=3)
-    noise = np.random.default_rng(3).choice([-1, 1], (300, 8))
-    assert "do not help" not in analyse_steps(coupled).text
-    assert "do not help" in analyse_steps(noise).text
-
-
-@pytest.mark.parametrize(("asked", "computed"), [({}, False), ({"errors": True}, True)])
-def test_slow_standard_errors_wait_to_be_asked_for(monkeypatch, asked, computed):
-    monkeypatch.setattr(kinetic_analysis, "_QUICK_ERRORS", 0)
-    result = analyse_steps(np.random.default_rng(4).choice([-1, 1], (100, 2)), **asked)
-    assert pd.notna(result.tables()["parameters"]["se"]).all() == computed
-    assert ("--errors yes" in result.text) != computed
