@@ -89,8 +89,15 @@ def recording(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
     return {"recording": pd.concat(tables)}
 
 
+def habits(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
+    """400 people and eight habits, from rare to common, that have nothing to do with each other."""
+    names = ["fasts", "smokes", "gardens", "runs", "cycles", "reads", "cooks", "drives"]
+    answers = rng.random((400, 8)) < np.linspace(0.1, 0.9, 8)
+    return {"habits": pd.DataFrame(answers.astype(int), columns=names)}
+
+
 if __name__ == "__main__":
     folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent
-    for seed, example in enumerate((votes, spikes, prices, symptoms, recording)):
+    for seed, example in enumerate((votes, spikes, prices, symptoms, recording, habits)):
         for name, frame in example(np.random.default_rng(seed)).items():
             frame.to_csv(folder / f"{name}.csv", index=False, lineterminator="\n")

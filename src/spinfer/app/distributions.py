@@ -33,7 +33,7 @@ def check(
     if isinstance(fit, equilibrium.UnitFit):
         law = partial(fit.model.distribution, missing=missing)
     tables = _tables(fit, sums, weights, mixture, law, states)
-    return _verdict(tables["distribution"], weights, len(states)), tables
+    return _verdict(tables["distribution"], fit.independent_rows, len(states)), tables
 
 
 def _tables(
@@ -117,7 +117,7 @@ def _patterns(present: Array, share: Array, sizes: Array) -> list[tuple[Array, f
     return list(zip(patterns, shares, strict=True))
 
 
-def _verdict(distribution: pd.DataFrame, weights: Array, states: int) -> str:
+def _verdict(distribution: pd.DataFrame, rows: float | None, states: int) -> str:
     """The total variation distance in the worst group, beside what chance alone would give."""
     if distribution["fitted"].isna().any():
         return "Check: none, as these groups are too many or too large for the exact distribution."
@@ -126,12 +126,12 @@ def _verdict(distribution: pd.DataFrame, weights: Array, states: int) -> str:
     group = misplaced.idxmax()
     whose = f" of group {group} (the worst)" if len(misplaced) > 1 else ""
     text = f"Check: the model misplaces {abs(misplaced[group]):.1%} of the distribution{whose}"
-    if (weights % 1).any():
+    if rows is None:
         return text + "."
     p = distribution.loc[distribution["group"] == group, "fitted"].clip(0, 1)
-    chance = np.minimum(np.sqrt(p * (1 - p) / (2 * np.pi * weights.sum())), p).sum()
+    chance = np.minimum(np.sqrt(p * (1 - p) / (2 * np.pi * rows)), p).sum()
     text += f"; chance alone gives about {chance:.1%}."
-    if misplaced[group] > chance + 1.5 / math.sqrt(weights.sum()):  # some three deviations more
+    if misplaced[group] > chance + 1.5 / math.sqrt(rows):  # some three deviations more
         text += "\nThe model does not reproduce the data, so read J and h with care."
         if states > 1:
             text += "\nIt may be only that the data do not visit its states in their due shares."

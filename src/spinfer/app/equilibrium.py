@@ -18,7 +18,7 @@ _UNIT_METHOD = "pseudo-likelihood"  # the one that can give each unit a field
 
 
 def analyse(data: Spins | Magnetizations, options: Options) -> Analysis:
-    if _asks_for_unit_fields(options):
+    if options.fields == "unit" or options.missing == "unknown":
         asked = "--fields unit" if options.fields == "unit" else "--missing unknown"
         if options.method != _UNIT_METHOD or options.fields == "group" or options.sizes:
             raise ValueError(
@@ -41,10 +41,6 @@ def analyse(data: Spins | Magnetizations, options: Options) -> Analysis:
         return {"parameters": fit.to_frame(), "groups": found.table} | checks | scores | couplings
 
     return Analysis("\n".join([*found.lines, *lines, comparison]), tables)
-
-
-def _asks_for_unit_fields(options: Options) -> bool:
-    return options.fields == "unit" or options.missing == "unknown"
 
 
 def _of_magnetizations(data: Magnetizations, options: Options) -> Analysis:
@@ -81,8 +77,9 @@ def _fit_units(
     difference = base_rates.difference(table.spins, table.labels, data.weights)
     by_default = difference and options.method == _UNIT_METHOD and not options.fields
     missing = "unknown" if options.missing == "unknown" else "absent"
+    has_unknown = missing == "unknown" and not table.spins.all()
     fit: equilibrium.Fit
-    if _asks_for_unit_fields(options) or by_default:
+    if options.fields == "unit" or by_default or has_unknown:
         fit = equilibrium.fit_units(
             data.values,
             data.groups,

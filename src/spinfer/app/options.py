@@ -99,10 +99,14 @@ class Options(Reading):
         asked = {key: given.pop(key) for key in methods.options_of(model) if key in given}
         parsed = {key.replace("-", "_"): _parse(model, key, value) for key, value in given.items()}
         name = parsed.setdefault("method", methods.DEFAULT[model])
-        method = methods.find(model, name, asked, absent=parsed.get("missing") == "absent")
+        keeps_rows = parsed.get("missing", "drop") != "drop"
+        method = methods.find(model, name, asked, absent=keeps_rows)
         command = COMMANDS[model]
-        if (command.keeps_incomplete_rows or parsed.get("find_groups")) and method.allows_absent:
+        if command.keeps_incomplete_rows and method.allows_absent:
             parsed.setdefault("missing", "absent")
+        by_default = name == methods.DEFAULT[model] and parsed.get("fields") != "group"
+        if parsed.get("find_groups") and by_default:
+            parsed.setdefault("missing", "unknown")
         options = cls(
             model=model,
             file=values.path(file),
@@ -131,6 +135,8 @@ class Options(Reading):
                 raise ValueError(f"--{name} needs --{needed}")
         if self.continuous and any(self.down or ()):
             raise ValueError("with a rule for measurements, --down takes only '', an empty cell")
+        if self.in_time and self.missing == "unknown":
+            raise ValueError("a series cannot take a value as unknown; use --missing absent")
         if self.bin and self.bin.measured_in("s") <= 0:
             raise ValueError(f"--bin takes a width above zero, not {self.bin}")
 

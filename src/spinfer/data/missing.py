@@ -91,4 +91,6 @@ def _advice(spins: Array, names: list[str], options: Reading) -> str:
     else:
         cures.append("--exclude or --max-missing leaves out sparse units")
     cures.append("--missing absent keeps every row, with the default method")
+    if not options.in_time:
+        cures.append("so does --missing unknown, for answers that were given but not seen")
     return f"Most often missing: {', '.join(worst)}. {'; '.join(cures)}"

@@ -70,8 +70,9 @@ class Reading:
 
     na: tuple[str, ...] | None = option(_MISSING, values.texts, "CODE,...",
         "the codes for a missing value, besides an empty cell, NA and NaN")
-    missing: str | None = option(_MISSING, values.choice("drop", "absent"), "drop|absent",
-        "drop incomplete rows, or keep them without their missing units")
+    missing: str | None = option(_MISSING, values.choice("drop", "absent", "unknown"),
+        "drop|absent|unknown", "drop incomplete rows; or keep them, with a missing unit as absent"
+        " or its answer as unknown")
     max_missing: float | None = option(_MISSING, values.share, "SHARE",
         "leave out the units that miss more than this share of the rows")
 
@@ -113,7 +114,8 @@ class Reading:
 
     @property
     def absent(self) -> bool:
-        return self.missing == "absent"
+        """Whether incomplete rows are kept."""
+        return self.missing in ("absent", "unknown")
 
     @property
     def continuous(self) -> bool:

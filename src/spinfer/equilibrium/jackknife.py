@@ -67,10 +67,11 @@ def _scatter(
         support += (scores != 0) @ repeats
         watched.append(runs.watched(shifts[:reported]))
     widening = runs.widening(second, fourth)
-    if regression.ridge:  # where the prior decides, so does its spread
-        shifts = _reported(regression, hessian.solve(np.eye(regression.size, free)))
-        covariance += regression.ridge * shifts[:reported] @ shifts[:reported].T
-        second += regression.ridge * (shifts**2).sum(axis=1)
+    if regression.precision is not None:  # where the prior decides, so does its spread
+        scores = np.eye(regression.size, free) * np.sqrt(regression.precision[:free])
+        shifts = _reported(regression, hessian.solve(scores))
+        covariance += shifts[:reported] @ shifts[:reported].T
+        second += (shifts**2).sum(axis=1)
     # A parameter that one cluster alone has any say in scatters less than it errs.
     best_known = np.maximum.reduceat(support, regression.bounds[:-1])
     widening[np.r_[support[:free], best_known, support[free:]] < 2] = np.nan

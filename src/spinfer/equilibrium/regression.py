@@ -20,6 +20,7 @@ from spinfer.equilibrium.histogram import Histogram
 from spinfer.logistic.likelihood import derivatives, log_probability
 
 _BLOCK = 1 << 16  # spins of one group at a time, which then stay in the cache
+_FIELD_SPREAD = 3.0  # of the prior, so that a unit may be up in one row of millions
 
 
 class Outcomes(NamedTuple):
@@ -45,7 +46,10 @@ class GroupTerms(NamedTuple):
     def field(self, vectors: Array) -> Array:
         """Each spin's field, given a column of parameters for all the rows, or one for each."""
         J = vectors[self.couplings]
-        pull, own = np.einsum("kt,kt->t", self.sums, J), np.einsum("kt,kt->t", self.own, J)
+        if J.shape[1] == 1:
+            pull, own = J.T @ self.sums, J.T @ self.own
+        else:
+            pull, own = np.einsum("kt,kt->t", self.sums, J), np.einsum("kt,kt->t", self.own, J)
         return np.asarray(vectors[self.fields] + pull - self.spins * own)
 
     def transposed(self, values: Array) -> tuple[Array, Array]:
@@ -94,32 +98,35 @@ class Hessian:
 
 
 class GroupRegression:
-    """`paired` marks the couplings to fit; the others are zero. With `prior`, each parameter over
-    N is standard normal, which keeps the maximum finite."""
+    """`paired` marks the couplings to fit; the others are zero. With `prior`, each J/N is
+    standard normal and each field a little broader, which keeps the maximum finite."""
 
     def __init__(
         self, data: Histogram, outcomes: list[Outcomes], paired: Array, prior: bool = False
     ) -> None:
         self.data, self.outcomes = data, outcomes
-        self.ridge = float(data.sizes.sum()) ** -2 if prior else 0.0
         self.sums = np.ascontiguousarray(data.sums.T / data.sizes.sum())
         self.own = np.eye(len(paired))[..., None] / data.sizes.sum()
         rows, columns = np.nonzero(np.triu(paired))
         self.couplings = len(rows)
         self.bounds = np.cumsum([len(rows)] + [each.counts.shape[1] for each in outcomes])
         self.size = int(self.bounds[-1])
+        spreads = np.repeat(
+            [float(data.sizes.sum()), _FIELD_SPREAD], [len(rows), self.size - len(rows)]
+        )
+        self.precision = spreads**-2 if prior else None
         # The couplings that are not fitted share a spare place, after the last parameter.
         self.places = np.full(paired.shape, -1)
         self.places[rows, columns] = self.places[columns, rows] = np.arange(len(rows))
 
-    def maximum(self, start: Array | None = None, **precision: Any) -> tuple[Array, Hessian, bool]:
+    def maximum(self, start: Array | None = None, **settings: Any) -> tuple[Array, Hessian, bool]:
         """The parameters, the Hessian there, and whether Newton's method converged."""
 
         def step(_: Array, point: Any) -> Array:
             return np.asarray(point.curvature.step(point.gradient))
 
         start = np.zeros(self.size) if start is None else start
-        vector, point, converged = maximize(self._evaluate, start, step, **precision)
+        vector, point, converged = maximize(self._evaluate, start, step, **settings)
         hessian: Any = point.curvature
         return vector, hessian, converged
 
@@ -149,7 +156,8 @@ class GroupRegression:
             yield GroupTerms(spins, counts, sums, own[group], self.places[group], fields)
 
     def blocks(self) -> Iterator[slice]:
-        size = max(_BLOCK // max(len(self.sums), 2, *np.diff(self.bounds)), 64)
+        widest = max(each.counts.shape[1] for each in self.outcomes)
+        size = max(_BLOCK // max(len(self.sums), 2, widest), 64)
         return (slice(start, start + size) for start in range(0, self.sums.shape[1], size))
 
     def _evaluate(self, vector: Array) -> Point:
@@ -171,10 +179,11 @@ class GroupRegression:
                     couplings[terms.couplings[:, None], terms.couplings] += square
                     mixed[terms.couplings, terms.fields] += inputs @ share.T
                     fields[terms.fields] += share.sum(axis=1)
-        value -= self.ridge * float(vector @ vector) / 2
-        gradient[:-1] -= self.ridge * vector
-        couplings[np.diag_indices(free)] += self.ridge
-        fields += self.ridge
+        if self.precision is not None:
+            value -= float(self.precision @ vector**2) / 2
+            gradient[:-1] -= self.precision * vector
+            couplings[np.diag_indices(free)] += self.precision[:free]
+            fields += self.precision
         hessian: Any = Hessian(couplings[:-1, :-1], mixed[:-1, free:], fields[free:])
         return Point(value, gradient[:-1], hessian)
 

@@ -9,6 +9,7 @@ import numpy as np
 from spinfer import methods
 from spinfer.core.arrays import Array
 from spinfer.core.result import Z95, NoEstimate, Result, describe, tabulate
+from spinfer.equilibrium import runs
 from spinfer.equilibrium.answers import UnitTable
 from spinfer.equilibrium.histogram import GroupEstimate, Histogram
 from spinfer.equilibrium.model import Model
@@ -95,6 +96,11 @@ class Fit(Result):
         offset = np.array([J[0, 0] - 1, h[0]])
         statistic = float(offset @ np.linalg.solve(covariance, offset))
         return Criticality(statistic, math.exp(-statistic / 2))
+
+    @cached_property
+    def independent_rows(self) -> float | None:
+        """How many independent rows the magnetizations are worth, if the weights count rows."""
+        return runs.independent_rows(self._data) if self._data.counted else None
 
     def parameters(self) -> dict[str, tuple[Array, Array | None]]:
         return {"J": (self.J, self.J_se), "h": (self.h, self.h_se)}

@@ -40,13 +40,29 @@ def found(data: Histogram, shifts: Array) -> Clusters | None:
     if data.rows is None or not np.isfinite(shifts).all():
         return None
     length = memory(shifts.take(data.rows.values, axis=1))
-    if length == 1:
+    if length == 1 or _has_sorted_rows(data):
         return None
+    rows = len(data.rows.values)
+    count = np.clip(rows // (_BLOCK_LENGTH * length), _FEWEST_BLOCKS, _MOST_BLOCKS)
+    return _clusters(data, blocks(rows, int(count)))
+
+
+def independent_rows(data: Histogram) -> float:
+    """How many independent rows would pin the mean magnetizations as well as these do."""
+    length = 1.0
+    if data.rows is not None:
+        series = data.m[data.rows.values].T
+        if data.rows.clusters is not None:
+            length = max(design_effect(series, data.rows.clusters), 1)
+        elif not _has_sorted_rows(data):
+            length = memory(watched(series))
+    return float(data.weights.sum() / length)
+
+
+def _has_sorted_rows(data: Histogram) -> bool:
+    assert data.rows is not None
     sums = data.sums[data.rows.values]
-    if any(is_sorted(column) for column in (*sums.T, sums.sum(axis=1))):
-        return None
-    count = np.clip(len(sums) // (_BLOCK_LENGTH * length), _FEWEST_BLOCKS, _MOST_BLOCKS)
-    return _clusters(data, blocks(len(sums), int(count)))
+    return any(is_sorted(column) for column in (*sums.T, sums.sum(axis=1)))
 
 
 def watched(shifts: Array) -> Array:
@@ -98,14 +114,17 @@ def _has_runs(series: Array) -> bool:
     series = np.arctan(series / np.abs(series).mean(axis=1, keepdims=True))  # tames long tails
     series -= series.mean(axis=1, keepdims=True)
     levels = int(math.log2(max(series.shape[1] / 10, 1)))
-    for _ in range(levels):
+    totals, squares = np.empty((2, levels, len(series) + 1))
+    for total, square in zip(totals, squares, strict=True):
         products = series[:, 1:] * series[:, :-1]
-        for tested in (products.sum(axis=0, keepdims=True), products):
-            limit = -NormalDist().inv_cdf(_LEVEL / (2 * levels * len(tested)))
-            if (tested.sum(axis=1) > limit * np.linalg.norm(tested, axis=1)).any():
-                return True
+        pooled = products.sum(axis=0)
+        total[1:], square[1:] = products.sum(axis=1), np.vecdot(products, products)
+        square[0] = pooled @ pooled
         series = series[:, :-1:2] + series[:, 1::2]
-    return False
+    totals[:, 0] = totals[:, 1:].sum(axis=1)
+    tests = 2 * max(levels, 1)
+    limits = [-NormalDist().inv_cdf(_LEVEL / (tests * count)) for count in (1, len(series))]
+    return bool((totals > np.repeat(limits, (1, len(series))) * np.sqrt(squares)).any())
 
 
 def _clusters(data: Histogram, labels: Array) -> Clusters:
