@@ -22,6 +22,9 @@ EXPERIMENTS = {
     "timed": KIM | {"N": [5000], "methods": MOMENTS, "timed": True},
     "steps": KIM | {"N": [100], "T": [500_000], "methods": ["mean-field", "likelihood"]},
     "gaussian": KIM | {"N": [2000], "couplings": "gaussian", "methods": ["debiased"]},
+    "pairs": {"model": "pairwise", "couplings": "sparse", "N": 200, "samples": 20_000, "repeats": 1}
+    | {"methods": ["pseudo-likelihood", "decimation"]},
+    "drive": {"model": "scenarios", "scenario": "slow-drive", "N": 50, "T": 100_000, "repeats": 1},
     "sparse": KIM
     | {"N": [100], "T": [10_000], "couplings": "sparse"}
     | {"methods": ["likelihood", "lasso", "decimation"]},
@@ -54,6 +57,6 @@ def test_jobs_stay_within_their_memory(tmp_path, name):
     for log, asked, minutes in requests:
         said = (tmp_path / log).read_text()
         megabytes = int(re.search(r"VmHWM:\s*(\d+)", said)[1]) / 1024
-        seconds = re.search(r"finished in (\S+) s", said)[1]
+        seconds = re.search(r"(\S+) s of CPU", said)[1]
         print(f"\n{log}: {megabytes:.0f} of {asked} MB, {seconds} s of {minutes} min", end="")
         assert megabytes + WRAPPER_MB <= int(asked)

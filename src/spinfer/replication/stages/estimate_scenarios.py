@@ -1,26 +1,22 @@
 """Look for links in each simulated series, and count the true and the false."""
 
-from collections.abc import Iterator
-
 import numpy as np
-import pyarrow as pa
 
+from spinfer.core.arrays import Array
 from spinfer.kinetic.fitting import fit
-from spinfer.replication.stages.support import fitters, histories, scores
+from spinfer.replication.stages.support import histories, scores
 from spinfer.replication.stages.support.task import Task, run
 
 
 def main(task: Task) -> None:
-    task.write(_rows(task))
+    task.write(
+        histories.row(known | scores.of_links(result, J, true, _pairs(len(J))), J=J, h=h)
+        for known, result, J, h, true in histories.fitted(task, fit)
+    )
 
 
-def _rows(task: Task) -> Iterator[pa.Table]:
-    estimator = fitters.fitter(fit, task.spec["method"], task.spec["options"], task.spec)
-    for known, spins, true in histories.read(task):
-        result = fitters.attempt(estimator, spins)
-        J, h = fitters.parameters(result, len(true))
-        pairs = np.nonzero(1 - np.eye(len(true)))
-        yield histories.row(known | scores.of_links(result, J, true, pairs), J=J, h=h)
+def _pairs(N: int) -> tuple[Array, ...]:
+    return np.nonzero(1 - np.eye(N))
 
 
 if __name__ == "__main__":

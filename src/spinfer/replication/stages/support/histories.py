@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from spinfer.core.arrays import Array
 from spinfer.progress import track
-from spinfer.replication.stages.support import seeds
+from spinfer.replication.stages.support import fitters, seeds
 from spinfer.replication.stages.support.task import Task
 
 ARRAYS = ("spins", "J", "h", "groups")  # the columns that do not go into a summary
@@ -57,6 +57,16 @@ def read(task: Task, truth: str = "J") -> Iterator[tuple[dict[str, Any], Array, 
         true = sample[truth][0].values.to_numpy()
         known = {"method": task.spec["method"]} | describe(point) | {"simulation": simulation}
         yield known, unpack(sample), true.reshape(point["N"], -1) if truth == "J" else true
+
+
+def fitted(
+    task: Task, fit: Callable[..., Any]
+) -> Iterator[tuple[dict[str, Any], Any, Array, Array, Array]]:
+    """Each simulation's labels, its fit by the job's method with the J and h, and the true J."""
+    estimator = fitters.fitter(fit, task.spec["method"], task.spec["options"], task.spec)
+    for known, spins, true in read(task):
+        result = fitters.attempt(estimator, spins)
+        yield known, result, *fitters.parameters(result, len(true)), true
 
 
 def describe(point: dict[str, Any], *also: str) -> dict[str, Any]:

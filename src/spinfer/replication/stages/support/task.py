@@ -138,7 +138,8 @@ def run(stage: Callable[[Task], None]) -> None:
             except OSError:  # a full disk must not hide the message
                 print(failure, file=terminal)
             sys.exit(1)
-    print(f"finished in {time.perf_counter() - task.started:.2f} s")
+    seconds = time.perf_counter() - task.started
+    print(f"finished in {seconds:.2f} s; with starting up, {time.process_time():.2f} s of CPU")
     gc.freeze()  # which spares the last collection, at exit
 
 
