@@ -51,9 +51,11 @@ def test_jobs_stay_within_their_memory(tmp_path, name):
     if "lattice" in name:
         targets.append(f"results/peaks/{name}.parquet")
     plan = checkout.run(*targets, "--dry-run").stdout
-    requests = re.findall(r"log: (\S+).*?mem_mb=(\d+).*?runtime=(\d+)", plan, re.S)
+    requests = re.findall(
+        r"log: (\S+).*?resources: (?=.*?mem_mb=(\d+)).*?runtime=(\d+)", plan, re.S
+    )
     checkout.run(*targets, "--cores", "1")
-    assert requests
+    assert len(requests) == len(list(checkout.results.rglob("*.log"))) > 0
     for log, asked, minutes in requests:
         said = (tmp_path / log).read_text()
         megabytes = int(re.search(r"VmHWM:\s*(\d+)", said)[1]) / 1024

@@ -13,12 +13,15 @@ def read(name: str) -> list[list[float]]:
     if not path.is_file():
         raise ValueError(f"there is no file {name}")
     rows = _saved_by_numpy(path) if path.suffix == ".npy" else _cells(path)
-    if rows and not _is_square(rows) and _are_labels(rows[0]):
-        rows = rows[1:]
-    if rows and not _is_square(rows) and _are_labels([row[0] for row in rows]):
-        rows = [row[1:] for row in rows]
-    if not rows or not _is_square(rows):
-        raise ValueError(f"{name} must hold a square matrix of finite numbers, a row to a line")
+    above, before = [], []
+    if rows and _fault(rows) and _are_labels(rows[0]):
+        above, *rows = rows
+    if rows and _fault(rows) and _are_labels([row[0] for row in rows]):
+        before, rows = [row[0] for row in rows], [row[1:] for row in rows]
+    if fault := _fault(rows):
+        raise ValueError(f"{name} must hold a square matrix of finite numbers, but {fault}")
+    if above[-len(rows) :] != before and sorted(above[-len(rows) :]) == sorted(before):
+        raise ValueError(f"{name} has its rows and columns in different orders; sort them alike")
     return [list(map(_number, row)) for row in rows]
 
 
@@ -27,7 +30,8 @@ def _cells(path: Path) -> list[list[str]]:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text; save it as CSV, or as .npy") from None
-    lines = [line for line in text.splitlines() if line.strip(" \t,;") and line[0] != "#"]
+    lines = [line.rstrip(" \t,;") for line in text.splitlines()]
+    lines = [line for line in lines if line and line[0] != "#"]
     for mark in "\t;,":
         if lines and mark in lines[-1]:
             return list(csv.reader(lines, delimiter=mark))
@@ -46,13 +50,19 @@ def _saved_by_numpy(path: Path) -> list[list[str]]:
 
 def _number(cell: str) -> float:
     try:
-        return float(cell.replace(",", "."))
+        return float(cell.replace(",", ".").replace("−", "-"))
     except ValueError:
         return math.nan
 
 
-def _is_square(rows: list[list[str]]) -> bool:
-    return all(len(row) == len(rows) and all(map(math.isfinite, map(_number, row))) for row in rows)
+def _fault(rows: list[list[str]]) -> str:
+    """What keeps these rows from being a square matrix, if anything."""
+    for place, row in enumerate(rows, 1):
+        if bad := [cell for cell in row if not math.isfinite(_number(cell))]:
+            return f"row {place} has {bad[0]!r}"
+        if len(row) != len(rows):
+            return f"row {place} of {len(rows)} has {len(row)} numbers"
+    return "" if rows else "it has none"
 
 
 def _are_labels(cells: list[str]) -> bool:
