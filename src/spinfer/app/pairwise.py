@@ -41,7 +41,7 @@ def analyse(data: Spins, options: Options) -> Analysis:
     return Analysis("\n".join(lines), tables, fit)
 
 
-def _verdict(held_out: pairwise.HeldOut) -> str:
+def _verdict(held_out: pairwise.HeldOutRows) -> str:
     with_links, without = -held_out.model / math.log(2), -held_out.independent / math.log(2)
     text = (
         f"Check: in {held_out.rows:,} held-out rows, the rest of its row leaves {with_links:.3f}"

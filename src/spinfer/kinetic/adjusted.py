@@ -10,7 +10,7 @@ from spinfer.core.threads import in_parallel
 from spinfer.kinetic import adjustment
 from spinfer.kinetic.adjustment import Adjustment
 from spinfer.kinetic.design import design_of, field_contrast, input_units, link_places
-from spinfer.kinetic.estimate import Errors, Estimate
+from spinfer.kinetic.estimate import Errors, KineticEstimate
 from spinfer.kinetic.transitions import Transitions
 from spinfer.logistic import bias_reduction, inference
 from spinfer.logistic.bias_reduction import Reduced
@@ -22,7 +22,7 @@ _BLOCKS = 50
 _RIDGE = 1.0  # on the standardized terms, some of which are nearly collinear
 
 
-def estimate(data: Transitions) -> Estimate:
+def estimate(data: Transitions) -> KineticEstimate:
     data.require_steps()
     plain = design_of(data, ordered=True)
     starts = bias_reduction.rough_fits(plain)
@@ -133,7 +133,7 @@ def _fit(
     return regression, fitted
 
 
-def _refit(chosen: Adjustment, starts: Array, data: Transitions) -> Estimate:
+def _refit(chosen: Adjustment, starts: Array, data: Transitions) -> KineticEstimate:
     """For prediction, which needs neither errors nor the last digits."""
     data.require_steps()
     chosen = chosen.on(data)

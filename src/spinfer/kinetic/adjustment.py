@@ -15,7 +15,7 @@ from scipy.special import chdtri
 from spinfer.core.arrays import Array, listed
 from spinfer.core.threads import in_parallel
 from spinfer.kinetic.design import design_of, estimate_from
-from spinfer.kinetic.estimate import Estimate
+from spinfer.kinetic.estimate import KineticEstimate
 from spinfer.kinetic.terms import DRIVES, Terms
 from spinfer.kinetic.transitions import Transitions
 from spinfer.logistic.design import Design, Redundant
@@ -69,7 +69,7 @@ class Adjustment:
             said.append(f"slow activity that {which} share")
         return tuple(said)
 
-    def estimate_from(self, design: Design, rows: list[Array]) -> Estimate:
+    def estimate_from(self, design: Design, rows: list[Array]) -> KineticEstimate:
         """The parameters, from the weights of each target's own regression.
 
         The terms are no part of a KIM, so h is the field that gives each unit its observed rate
@@ -142,7 +142,7 @@ def choose(data: Transitions, design: Design, weights: Array) -> Adjustment:
     return Adjustment(terms, needed[0], driven, _clear_links(design, weights, variance[:, 0, 0]))
 
 
-def select_links(data: Transitions, fit_all: Callable[[Design], list[Array]]) -> Estimate:
+def select_links(data: Transitions, fit_all: Callable[[Design], list[Array]]) -> KineticEstimate:
     """Let a sparse method choose the links, and choose again beside any terms that are needed."""
     plain, chosen = design_of(data, ordered=True), _unadjusted(data)
     weights = fit_all(plain)

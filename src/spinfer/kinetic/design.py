@@ -7,7 +7,7 @@ import numpy as np
 from spinfer.core import limits
 from spinfer.core.arrays import Array, listed
 from spinfer.core.result import NoEstimate
-from spinfer.kinetic.estimate import Estimate
+from spinfer.kinetic.estimate import KineticEstimate
 from spinfer.kinetic.transitions import Transitions
 from spinfer.logistic.design import Design, Label, Redundant
 from spinfer.logistic.matrix import Matrix
@@ -81,7 +81,7 @@ def input_units(data: Transitions) -> Array:
     return _input_scales(data)[1]
 
 
-def estimate_from(data: Transitions, design: Design, weights: Array) -> Estimate:
+def estimate_from(data: Transitions, design: Design, weights: Array) -> KineticEstimate:
     """The model's parameters, from one row of weights a target."""
     J = weights[:, : design.links].reshape(data.N, data.lags, data.N).transpose(1, 0, 2).copy()
     contrast = field_contrast(data, design)
@@ -93,7 +93,7 @@ def estimate_from(data: Transitions, design: Design, weights: Array) -> Estimate
         _PARTLY_SEPARATED: np.isnan(h) & ~wholly,
         _NEVER_TOGETHER: missing.any(axis=1) & ~np.isnan(h),
     }
-    return Estimate(J, h, failures, weights[:, design.links : -1] / input_units(data))
+    return KineticEstimate(J, h, failures, weights[:, design.links : -1] / input_units(data))
 
 
 def explain(redundant: Redundant, data: Transitions) -> NoEstimate:

@@ -19,7 +19,7 @@ class Errors(NamedTuple):
     h: Array  # (N,)
 
 
-class Estimate(NamedTuple):
+class KineticEstimate(NamedTuple):
     """J, of shape (N, N) or (L, N, N), and h. `failures` has the units of each reason for NaN."""
 
     J: Array
@@ -30,4 +30,6 @@ class Estimate(NamedTuple):
     slow_errors: bool = False  # whether computing them would take over a minute or so
     adjustment: "Adjustment | None" = None
     adjustment_weights: list[Array] | None = None  # of each target's terms, and then a constant
-    refit: Callable[[Transitions], "Estimate"] | None = None  # on fewer steps, starting from here
+    refit: Callable[[Transitions], "KineticEstimate"] | None = (
+        None  # on fewer steps, starting from here
+    )

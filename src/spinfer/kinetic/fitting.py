@@ -12,7 +12,7 @@ from spinfer.core.arrays import Array, listed
 from spinfer.core.network import Network, Pairs
 from spinfer.core.result import NoEstimate, describe
 from spinfer.kinetic.design import explain
-from spinfer.kinetic.estimate import Errors, Estimate
+from spinfer.kinetic.estimate import Errors, KineticEstimate
 from spinfer.kinetic.models import KIM
 from spinfer.kinetic.transitions import Transitions, transitions
 from spinfer.logistic.design import Redundant
@@ -36,7 +36,7 @@ class Fit(Network):
         self.data, self.method, self._options = data, method, entry.checked(options)
         self._solve(partial(entry.load(), **self._options))
 
-    def _solve(self, estimator: Callable[[Transitions], Estimate]) -> None:
+    def _solve(self, estimator: Callable[[Transitions], KineticEstimate]) -> None:
         data = self.data
         self.names, self.input_names, self.steps = data.names, data.input_names, len(data)
         self.varying, kept = without_constant(data)

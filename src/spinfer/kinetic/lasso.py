@@ -4,12 +4,12 @@ import numpy as np
 
 from spinfer.kinetic.adjustment import select_links
 from spinfer.kinetic.design import design_of, estimate_from
-from spinfer.kinetic.estimate import Estimate
+from spinfer.kinetic.estimate import KineticEstimate
 from spinfer.kinetic.transitions import Transitions
 from spinfer.logistic import lasso
 
 
-def estimate(data: Transitions, penalty: float | None = None) -> Estimate:
+def estimate(data: Transitions, penalty: float | None = None) -> KineticEstimate:
     """With a `penalty`, the penalized maximum of the plain model."""
     if penalty is None:
         return select_links(data, lasso.fit_all)

@@ -13,7 +13,7 @@ from spinfer.kinetic.design import (
     input_units,
     link_places,
 )
-from spinfer.kinetic.estimate import Errors, Estimate
+from spinfer.kinetic.estimate import Errors, KineticEstimate
 from spinfer.kinetic.transitions import Transitions
 from spinfer.logistic import maximum
 from spinfer.logistic.design import Design
@@ -21,7 +21,7 @@ from spinfer.logistic.design import Design
 _SLOW = 2e12  # multiplications for all the targets' curvatures: about a minute
 
 
-def estimate(data: Transitions) -> Estimate:
+def estimate(data: Transitions) -> KineticEstimate:
     data.require_steps()
     design = design_of(data)
     weights = maximum.fit_all(design)

@@ -10,7 +10,7 @@ from spinfer import methods
 from spinfer.core.arrays import Array
 from spinfer.core.result import Z95, NoEstimate
 from spinfer.core.threads import in_parallel
-from spinfer.kinetic.estimate import Estimate
+from spinfer.kinetic.estimate import KineticEstimate
 from spinfer.kinetic.fitting import Fit, without_constant
 from spinfer.kinetic.models import copying_probability
 from spinfer.kinetic.transitions import Transitions, transitions
@@ -167,7 +167,7 @@ def compare(
 class _Predictor:
     """A unit's fields at the late steps: by the model, without its links, and by its mean alone."""
 
-    def __init__(self, estimate: Estimate, early: Transitions, late: Transitions) -> None:
+    def __init__(self, estimate: KineticEstimate, early: Transitions, late: Transitions) -> None:
         from spinfer.kinetic.design import link_matrix
 
         self.estimate, self.early, self.late = estimate, early, late

@@ -7,7 +7,7 @@ from scipy.linalg import lapack
 
 from spinfer.core.arrays import Array
 from spinfer.core.threads import in_parallel, stop_if_interrupted
-from spinfer.logistic.conjugate_gradients import Solver
+from spinfer.logistic.conjugate_gradients import JointSolver
 from spinfer.logistic.design import Design
 from spinfer.logistic.leverage import from_shared
 from spinfer.logistic.regression import Regression
@@ -79,7 +79,7 @@ def rough_fits(design: Design) -> Array:
     """Finite weights on the shared columns, within about a standard error: a start for `fit`."""
     design.require_independent()
     if not design.matrix.sparse_width:
-        solver = Solver(design)
+        solver = JointSolver(design)
         return solver.over_blocks(solver.reduced)
 
     def by_newton(target: int) -> Array:

@@ -23,7 +23,7 @@ _LONGEST_ROUND = 40
 _SUSPECT = 7.0  # a field this large may be on its way to infinity
 
 
-class Solver:
+class JointSolver:
     """Each method takes a block of targets, and gives their weights on the shared columns."""
 
     def __init__(self, design: Design) -> None:

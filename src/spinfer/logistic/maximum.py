@@ -6,7 +6,7 @@ import numpy as np
 
 from spinfer.core.arrays import Array
 from spinfer.core.threads import in_parallel
-from spinfer.logistic.conjugate_gradients import Solver
+from spinfer.logistic.conjugate_gradients import JointSolver
 from spinfer.logistic.design import Design
 
 
@@ -22,7 +22,7 @@ def fit_all(design: Design) -> Array:
         np.zeros(design.targets, bool),
     )
     if not design.matrix.sparse_width:  # there, Newton's method is the faster
-        solver = Solver(design)
+        solver = JointSolver(design)
         weights = solver.over_blocks(partial(solver.maximum, decided=decided))
 
     def by_newton(target: int) -> None:

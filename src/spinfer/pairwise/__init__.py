@@ -1,7 +1,7 @@
 """The pairwise model: who is coupled to whom, in a table of votes, symptoms or species."""
 
-from spinfer.pairwise.checks import Check, HeldOut, check, hold_out
+from spinfer.pairwise.checks import Check, HeldOutRows, check, hold_out
 from spinfer.pairwise.fitting import Fit, fit
 from spinfer.pairwise.model import Model
 
-__all__ = ["Check", "Fit", "HeldOut", "Model", "check", "fit", "hold_out"]
+__all__ = ["Check", "Fit", "HeldOutRows", "Model", "check", "fit", "hold_out"]

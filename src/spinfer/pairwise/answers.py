@@ -15,7 +15,7 @@ _FEWEST_CLUSTERS = 5
 _ENDLESS = 1e12  # rows that a whole distribution stands for
 
 
-class Estimate(NamedTuple):
+class PairwiseEstimate(NamedTuple):
     """`errors` and `p` are laid out like J, with h's errors on the diagonal."""
 
     J: Array

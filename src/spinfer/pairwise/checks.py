@@ -65,7 +65,7 @@ class Check:
         return "\n".join(lines)
 
 
-class HeldOut(NamedTuple):
+class HeldOutRows(NamedTuple):
     """The mean log-probability of an answer, given the rest of its row, in `rows` unseen rows."""
 
     model: float
@@ -108,7 +108,7 @@ def hold_out(
     clusters: Any = None,
     names: Iterable[object] | None = None,
     **options: Any,
-) -> HeldOut:
+) -> HeldOutRows:
     """Fit without every fifth cluster, or run of rows, and score the answers left out."""
     data = checked(answers, weights, clusters, names)
     if data.clusters is None:
@@ -125,7 +125,7 @@ def hold_out(
         test.weights @ np.nansum(each.log_pseudo_likelihood(table), 1) / (test.weights @ answered)
         for each in (model, independent)
     )
-    return HeldOut(float(with_links), float(without), len(test.spins))
+    return HeldOutRows(float(with_links), float(without), len(test.spins))
 
 
 def _estimated(fit: Fit, data: Answers) -> tuple[Answers, Model]:

@@ -7,13 +7,13 @@ from spinfer.core.arrays import Array
 from spinfer.core.newton import Point, maximize
 from spinfer.core.result import NoEstimate
 from spinfer.pairwise import enumeration
-from spinfer.pairwise.answers import Answers, Estimate
+from spinfer.pairwise.answers import Answers, PairwiseEstimate
 
 _MOST_COMPLETIONS = 20_000_000
 _CURE = "use method pseudo-likelihood"
 
 
-def estimate(data: Answers) -> Estimate:
+def estimate(data: Answers) -> PairwiseEstimate:
     N = len(data.names)
     enumeration.require_few(N, _CURE)
     _require_every_cell(data)
@@ -32,7 +32,7 @@ def estimate(data: Answers) -> Estimate:
         count = len(influence)
         variance = np.maximum(variance, (influence**2).sum(axis=0) * count / (count - 1))
     errors, h_errors = enumeration.unpack(np.sqrt(variance), N)
-    return Estimate(*enumeration.unpack(found.x, N), errors + np.diag(h_errors))
+    return PairwiseEstimate(*enumeration.unpack(found.x, N), errors + np.diag(h_errors))
 
 
 def _require_every_cell(data: Answers) -> None:

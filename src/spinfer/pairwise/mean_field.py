@@ -3,10 +3,10 @@
 import numpy as np
 
 from spinfer.core.result import NoEstimate
-from spinfer.pairwise.answers import Answers, Estimate
+from spinfer.pairwise.answers import Answers, PairwiseEstimate
 
 
-def estimate(data: Answers) -> Estimate:
+def estimate(data: Answers) -> PairwiseEstimate:
     """J = -C⁻¹ off the diagonal, and h = atanh m - J m.
 
     Each covariance is taken over the rows that have both answers.
@@ -30,4 +30,4 @@ def estimate(data: Answers) -> Estimate:
     precision = np.linalg.inv(C)
     J = -(precision + precision.T) / 2
     np.fill_diagonal(J, 0)
-    return Estimate(J, np.arctanh(m) - J @ m)
+    return PairwiseEstimate(J, np.arctanh(m) - J @ m)

@@ -11,7 +11,7 @@ from spinfer.logistic import bias_reduction, inference
 from spinfer.logistic.bias_reduction import Reduced
 from spinfer.logistic.penalized import Solver
 from spinfer.logistic.regression import Regression, best_constant
-from spinfer.pairwise.answers import Answers, Estimate
+from spinfer.pairwise.answers import Answers, PairwiseEstimate
 from spinfer.pairwise.regressions import Regressions, filled, square
 
 _FIELD_SPREAD = 2.0  # that the prior allows the couplings of one unit, together
@@ -27,7 +27,7 @@ class _Unit(NamedTuple):
     scarce: bool
 
 
-def estimate(data: Answers) -> Estimate:
+def estimate(data: Answers) -> PairwiseEstimate:
     regressions = filled(data, _rough_model)
     units = regressions.each(partial(_fit_unit, regressions))
     found = regressions.averaged([unit.weights for unit in units])
@@ -35,7 +35,7 @@ def estimate(data: Answers) -> Estimate:
     z = (z * errors + (z * errors).T) / (errors + errors.T)
     p = 2 * ndtr(-np.abs(z))
     h = np.array(regressions.each(partial(_matching_field, found.J), "fitting fields"))
-    return Estimate(found.J, h, (errors + errors.T) / 2, p, _notes(data, units))
+    return PairwiseEstimate(found.J, h, (errors + errors.T) / 2, p, _notes(data, units))
 
 
 def _matching_field(J: Array, i: int, regression: Regression) -> float:
@@ -44,7 +44,7 @@ def _matching_field(J: Array, i: int, regression: Regression) -> float:
     return best_constant(field, regression.up, regression.down)
 
 
-def _rough_model(regressions: Regressions) -> Estimate:
+def _rough_model(regressions: Regressions) -> PairwiseEstimate:
     return regressions.averaged(regressions.each(partial(_with_prior, regressions)))
 
 

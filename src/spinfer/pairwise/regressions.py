@@ -9,7 +9,7 @@ from spinfer.core.arrays import Array
 from spinfer.core.threads import in_parallel
 from spinfer.logistic.matrix import Matrix
 from spinfer.logistic.regression import Regression
-from spinfer.pairwise.answers import Answers, Estimate
+from spinfer.pairwise.answers import Answers, PairwiseEstimate
 from spinfer.pairwise.gaps import Gaps
 from spinfer.progress import track
 
@@ -21,11 +21,11 @@ _ROUNDS = 2  # of fitting a model, and filling the gaps by it
 class Regressions:
     """Missing answers are filled by the model `guess`, or at first as if units were independent."""
 
-    def __init__(self, data: Answers, guess: Estimate | None = None) -> None:
+    def __init__(self, data: Answers, guess: PairwiseEstimate | None = None) -> None:
         self.data, self.N = data, len(data.names)
         self._columns, self._gaps = np.ascontiguousarray(data.spins.T), None
         self._means = data.means()
-        self.guess = guess or Estimate(np.zeros((self.N, self.N)), np.arctanh(self._means))
+        self.guess = guess or PairwiseEstimate(np.zeros((self.N, self.N)), np.arctanh(self._means))
         if not data.complete:
             self._gaps = Gaps(data.spins, self.guess.J, self.guess.h)
 
@@ -41,15 +41,15 @@ class Regressions:
 
         return in_parallel(of_unit, range(self.N), label, self._columns.size > 200_000)
 
-    def averaged(self, weights: list[Array], links: Array | bool = True) -> Estimate:
+    def averaged(self, weights: list[Array], links: Array | bool = True) -> PairwiseEstimate:
         """The mean of the two estimates of each link. Each h makes up for the mean change."""
         own = square(weights)
         J = (own + own.T) / 2 * links
         np.fill_diagonal(J, 0)
-        return Estimate(J, own.diagonal() * (1 - self._means) + (own - J) @ self._means)
+        return PairwiseEstimate(J, own.diagonal() * (1 - self._means) + (own - J) @ self._means)
 
 
-def filled(data: Answers, fit: Callable[[Regressions], Estimate]) -> Regressions:
+def filled(data: Answers, fit: Callable[[Regressions], PairwiseEstimate]) -> Regressions:
     """The regressions, with any gaps filled by a model that was itself fitted to them."""
     regressions = Regressions(data)
     for _ in track(range(0 if data.complete else _ROUNDS), "filling gaps"):

@@ -10,29 +10,29 @@ from spinfer.logistic import decimation, lasso
 from spinfer.logistic.penalized import Subfit
 from spinfer.logistic.regression import Regression
 from spinfer.logistic.selection import Selection
-from spinfer.pairwise.answers import Answers, Estimate
+from spinfer.pairwise.answers import Answers, PairwiseEstimate
 from spinfer.pairwise.regressions import Regressions, filled, square
 
 
-def by_lasso(data: Answers, penalty: float | None = None) -> Estimate:
+def by_lasso(data: Answers, penalty: float | None = None) -> PairwiseEstimate:
     fit = partial(_selected, choose=lasso.choose)
     if penalty is not None:
         fit = partial(_penalized, penalty=penalty)
     return fit(filled(data, fit))
 
 
-def by_decimation(data: Answers) -> Estimate:
+def by_decimation(data: Answers) -> PairwiseEstimate:
     fit = partial(_selected, choose=decimation.choose)
     return fit(filled(data, fit))
 
 
-def _penalized(regressions: Regressions, penalty: float) -> Estimate:
+def _penalized(regressions: Regressions, penalty: float) -> PairwiseEstimate:
     weights = regressions.each(lambda _, regression: lasso.penalized(regression, penalty))
     chosen = square(weights) != 0
     return regressions.averaged(weights, chosen & chosen.T)
 
 
-def _selected(regressions: Regressions, choose: Callable[[Selection], Subfit]) -> Estimate:
+def _selected(regressions: Regressions, choose: Callable[[Selection], Subfit]) -> PairwiseEstimate:
     """Keep a link if its evidence at the two ends, together, is worth the price at both.
 
     So one end alone must pay twice. That is for a unit among near twins, which any of them

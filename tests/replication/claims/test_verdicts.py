@@ -13,7 +13,7 @@ import pytest
 from spinfer import methods
 from spinfer.replication.claims import CLAIMS, judge
 from spinfer.replication.claims.bias import from_size
-from spinfer.replication.claims.claim import Finding, Part
+from spinfer.replication.claims.claim import Clause, Finding
 from spinfer.replication.claims.wording import number
 from spinfer.replication.pipeline import experiments, protocol
 
@@ -256,12 +256,12 @@ def test_no_verdict_moves_with_the_seed_or_the_timings(tables, verdicts, seed):
     ],
 )
 def test_how_parts_add_up(holds, assumed, verdict):
-    assert Finding("", [Part("", each) for each in holds], {}, assumed).verdict == verdict
+    assert Finding("", [Clause("", each) for each in holds], {}, assumed).verdict == verdict
 
 
 def test_a_part_that_tests_no_row_is_an_error():
     with pytest.raises(ValueError, match="no row"):
-        _ = Part("It holds.", []).outcome
+        _ = Clause("It holds.", []).outcome
 
 
 @pytest.mark.parametrize(

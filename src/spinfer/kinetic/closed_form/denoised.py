@@ -7,18 +7,18 @@ from spinfer.core.arrays import Array
 from spinfer.kinetic.closed_form.least_squares import LeastSquares, regress
 from spinfer.kinetic.closed_form.mean_field import NO_ROOT, solve
 from spinfer.kinetic.closed_form.separation import unless_separated
-from spinfer.kinetic.estimate import Estimate
+from spinfer.kinetic.estimate import KineticEstimate
 from spinfer.kinetic.transitions import Transitions
 
 
-def debiased(data: Transitions) -> Estimate:
+def debiased(data: Transitions) -> KineticEstimate:
     """Mean field, with the variance of each B_ij subtracted from its square in γ."""
     regression = regress(data)
     u, a, _, _ = _solve_without_noise(regression, data)
-    return Estimate(*regression.scaled(a, u), {NO_ROOT: np.isnan(a)})
+    return KineticEstimate(*regression.scaled(a, u), {NO_ROOT: np.isnan(a)})
 
 
-def shrinkage(data: Transitions) -> Estimate:
+def shrinkage(data: Transitions) -> KineticEstimate:
     """The debiased couplings, each drawn toward their mean by τ / (τ + v_ij).
 
     v_ij is a coupling's variance, and τ = max(var(J) - mean(v), 0) that of the true ones.
@@ -33,7 +33,7 @@ def shrinkage(data: Transitions) -> Estimate:
         tau = max(square - mean**2 - noise[solved].mean() * precision.mean(), 0)
         for i in solved[noise[solved] > 0]:
             J[i] = mean + (J[i] - mean) * tau / (tau + noise[i] * precision)
-    return Estimate(J, u - J @ regression.past, {NO_ROOT: np.isnan(a)})
+    return KineticEstimate(J, u - J @ regression.past, {NO_ROOT: np.isnan(a)})
 
 
 def _solve_without_noise(

@@ -8,19 +8,19 @@ from spinfer.core.arrays import Array
 from spinfer.core.kernels import kernel
 from spinfer.kinetic.closed_form.least_squares import regress
 from spinfer.kinetic.closed_form.separation import unless_separated
-from spinfer.kinetic.estimate import Estimate
+from spinfer.kinetic.estimate import KineticEstimate
 from spinfer.kinetic.transitions import Transitions
 
 NO_ROOT = "separated, or the mean-field equations have no root; use method adjusted"
 _WIDEST = 50.0  # a field with a larger spread is a sign function, with no estimate of its size
 
 
-def estimate(data: Transitions) -> Estimate:
+def estimate(data: Transitions) -> KineticEstimate:
     """J_ij = B_ij / a_i, where a_i comes from `solve`."""
     regression = regress(data)
     u, a = solve(regression.present, regression.gamma())
     a = unless_separated(a, regression.present, data)
-    return Estimate(*regression.scaled(a, u), {NO_ROOT: np.isnan(a)})
+    return KineticEstimate(*regression.scaled(a, u), {NO_ROOT: np.isnan(a)})
 
 
 @kernel(error_model="numpy")

@@ -4,7 +4,7 @@ import numpy as np
 
 from spinfer.core.arrays import Array
 from spinfer.kinetic.closed_form.least_squares import regress
-from spinfer.kinetic.estimate import Estimate
+from spinfer.kinetic.estimate import KineticEstimate
 from spinfer.kinetic.transitions import Transitions
 from spinfer.kinetic.vdar import mapping
 
@@ -20,9 +20,9 @@ def solve(data: Transitions) -> tuple[Array, Array]:
     return B, (1 + present - np.einsum("ij,j->i", B, 1 + past)) / 2
 
 
-def estimate(data: Transitions, clip: float | None = None) -> Estimate:
+def estimate(data: Transitions, clip: float | None = None) -> KineticEstimate:
     """`clip` holds Eq. 9's probabilities to [clip, 1 - clip]; True stands for 1 / 2T."""
     if isinstance(clip, bool):
         clip = 0.5 / (len(data) + 1) if clip else None
     J, h = mapping.to_kim(*solve(data), clip)
-    return Estimate(J, h, {_OUTSIDE: np.isnan(h)})
+    return KineticEstimate(J, h, {_OUTSIDE: np.isnan(h)})

@@ -2,7 +2,7 @@
 
 from pandas import DataFrame
 
-from spinfer.replication.claims.claim import Finding, Part, claim, select
+from spinfer.replication.claims.claim import Clause, Finding, claim, select
 from spinfer.replication.claims.timing import TIMES_CANNOT_JUDGE, time_ratios
 from spinfer.replication.claims.wording import number, percent, span, swept
 
@@ -44,10 +44,10 @@ def yule_walker(drawn: DataFrame, scores: DataFrame) -> Finding:
         own = _means(scores, method)
         ratio = own["rmse"] / rival["rmse"]
         text = f"{_NAMES[method]}: a bias from {span(own['bias'], 2)}, and {span(ratio, 2)} times"
-        parts.append(Part(f"{text} the RMSE of mean field.", (own["bias"] > 0) & (ratio > 1)))
+        parts.append(Clause(f"{text} the RMSE of mean field.", (own["bias"] > 0) & (ratio > 1)))
     psi, plain = (_means(drawn, method).iloc[0] for method in ("yule-walker-psi", "mean-field"))
     parts.append(
-        Part(
+        Clause(
             f"If Ψ itself were taken as J, Fig. 1 would show a bias of {number(psi['bias'], 2)} and"
             f" an RMSE of {number(psi['rmse'])}, against {number(plain['rmse'])} for mean field."
             " So it is Eq. 9, not the method of moments, that costs the accuracy."
@@ -93,16 +93,16 @@ def mean_field(drawn: DataFrame, scores: DataFrame) -> Finding:
         f" {percent(figure['bias'])} of the mean coupling. Maximum likelihood has as much at"
         " T = 10N, and at T = 100N it all but vanishes.",
         [
-            Part(
+            Clause(
                 f"Beside the couplings: {span(100 * own['bias'], 2)}% of their mean.",
                 own["bias"].abs() < 0.05,
             ),
-            Part(
+            Clause(
                 f"Beside the other errors: {span(100 * share, 1)}% of the RMSE.",
                 (share < 0.1) & (own["bias"].abs() < theirs["bias"].abs()),
             ),
-            Part(f"At T = 100N the bias is at most {longer} of the mean coupling."),
-            Part(
+            Clause(f"At T = 100N the bias is at most {longer} of the mean coupling."),
+            Clause(
                 f"At N = 100 and T = 10N, maximum likelihood has {percent(likelihood)}, and naive"
                 f" mean field {percent(naive, 1)}."
             ),
@@ -132,7 +132,7 @@ def time(times: DataFrame) -> Finding:
     return Finding(
         f"{text}. Our two methods share most of their work, the solve that the paper also names as"
         " the main cost, so their order is a matter of the program and the machine.",
-        [Part(f"{text}, on {times['hardware'].iloc[0]}.")],
+        [Clause(f"{text}, on {times['hardware'].iloc[0]}.")],
         {"The time of a fit": table},
     )
 

@@ -3,7 +3,7 @@
 import pandas as pd
 from pandas import DataFrame, Series
 
-from spinfer.replication.claims.claim import Part, select
+from spinfer.replication.claims.claim import Clause, select
 from spinfer.replication.claims.wording import number, percent, symbol
 
 REMEDIES = {"sign-flip": "Sign flip", "clustering": "Clustering"}
@@ -49,13 +49,13 @@ def worst_of_both(rows: DataFrame) -> str:
     return f"{worst(rows, 'J')} and {worst(rows, 'h')}"
 
 
-def recovery(label: str, rows: DataFrame) -> Part:
+def recovery(label: str, rows: DataFrame) -> Clause:
     holds = recovered(rows)
     text = f"{label}: within the tolerance {from_size(holds)}"
-    return Part(f"{text}. The bias is at most {worst_of_both(rows)}.", holds)
+    return Clause(f"{text}. The bias is at most {worst_of_both(rows)}.", holds)
 
 
-def both_remedies(rows: DataFrame) -> list[Part]:
+def both_remedies(rows: DataFrame) -> list[Clause]:
     return [recovery(label, select(rows, method=method)) for method, label in REMEDIES.items()]
 
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from pandas import DataFrame
 
 
-class Part(NamedTuple):
+class Clause(NamedTuple):
     """One test of a claim, or one reading of it: what was measured, and where the claim held.
 
     `holds` has a truth value for each point tried. None marks a remark, which has no vote.
@@ -32,7 +32,7 @@ class Finding(NamedTuple):
     """What a check found, in a sentence, in its parts, and in tables by their titles."""
 
     sentence: str
-    parts: Sequence[Part]
+    parts: Sequence[Clause]
     tables: dict[str, DataFrame]
     assumed: str = ""  # the values that the paper leaves open, and the range tried for them
 

@@ -4,7 +4,7 @@ import numpy as np
 from pandas import DataFrame
 
 from spinfer.replication.claims.bias import RECOVERS, bias, recovery, worst
-from spinfer.replication.claims.claim import Finding, Part, claim, select
+from spinfer.replication.claims.claim import Clause, Finding, claim, select
 from spinfer.replication.claims.wording import number, percent, renamed, span, wide
 
 _EQUATIONS = {"J": {"standard": "11", "critical": "17"}, "h": {"standard": "12", "critical": "19"}}
@@ -23,9 +23,9 @@ def _ends(rows: DataFrame) -> str:
     return " and ".join(f"{percent(error)} at N = {number(N)}" for N, error in errors.items())
 
 
-def _too_low(exact: DataFrame) -> Part:
+def _too_low(exact: DataFrame) -> Clause:
     rows = select(exact, method="standard", parameter="J")
-    return Part(f"Eq. 11 is too low at every N, by {_ends(rows)}.", bias(rows) < 0)
+    return Clause(f"Eq. 11 is too low at every N, by {_ends(rows)}.", bias(rows) < 0)
 
 
 @claim(
@@ -68,9 +68,9 @@ def near_critical(exact: DataFrame) -> Finding:
     return Finding(
         f"Eq. 17 is too high at every N, by {_ends(rows)}.",
         [
-            Part(f"The bias runs from {span(100 * errors, 2)}%.", errors > 0),
-            Part(f"It is {_ends(rows)}.", grows),
-            Part(f"Its least is {percent(errors.min())}, at N = {number(least)}."),
+            Clause(f"The bias runs from {span(100 * errors, 2)}%.", errors > 0),
+            Clause(f"It is {_ends(rows)}.", grows),
+            Clause(f"Its least is {percent(errors.min())}, at N = {number(least)}."),
         ],
         _estimates(exact, "J"),
     )
@@ -109,7 +109,7 @@ def near_critical_field(exact: DataFrame) -> Finding:
     closer = percent((bias(standard) / standard["true"]).abs().max())
     return Finding(
         f"{text}, whereas that of Eq. 12 is at most {closer} of h.",
-        [Part(f"{text}.", relative > 1)],
+        [Clause(f"{text}.", relative > 1)],
         _estimates(exact, "h"),
     )
 
@@ -135,8 +135,8 @@ def criticality_test(power: DataFrame) -> Finding:
         "Eq. 17 tells the paper's nearly critical point from the critical one only in large"
         f" systems. As a 5% test on one sample, its power is about {text}.",
         [
-            Part(f"The power is {text}.", share > 0.5),
-            Part("Each power comes from 1000 repeats, and is uncertain by up to 3 points."),
+            Clause(f"The power is {text}.", share > 0.5),
+            Clause("Each power comes from 1000 repeats, and is uncertain by up to 3 points."),
         ],
         {"The test": renamed(table, N="N", threshold="threshold of J", power="power (%)")},
     )
@@ -161,7 +161,7 @@ def limits(table: DataFrame) -> Finding:
         gaps = select(table, equation=equation).pivot(index=["J", "h"], columns="N", values="gap")
         shrinks, last = (gaps.diff(axis=1).iloc[:, 1:] < 0).all(axis=1), gaps.iloc[:, -1]
         text = f"Eq. {equation}: a gap of {percent(last.max())} at N = {number(gaps.columns[-1])}."
-        parts.append(Part(text, shrinks & (last < 0.01)))
+        parts.append(Clause(text, shrinks & (last < 0.01)))
     end = select(table, equation=34).iloc[-1]
     heads = {"equation": "Eq.", "J": "J", "h": "h", "N": "N", "value": "exact", "limit": "limit"}
     return Finding(

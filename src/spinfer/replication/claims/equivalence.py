@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from pandas import DataFrame
 
-from spinfer.replication.claims.claim import Finding, Part, claim, select
+from spinfer.replication.claims.claim import Clause, Finding, claim, select
 from spinfer.replication.claims.wording import number, renamed, wide
 
 _ROUNDING = 1e-9
@@ -12,14 +12,14 @@ _GREEK = {"nu": "ν", "chi": "χ"}
 _POINT = ["N", "nu", "chi"]
 
 
-def _vanishes(text: str, rows: DataFrame) -> Part:
+def _vanishes(text: str, rows: DataFrame) -> Clause:
     """That the value is zero in every row. The text has braces for the largest."""
     values = rows["value"].abs()
     largest = rows.loc[values.fillna(np.inf).idxmax()]
     if holds := (values < _ROUNDING).all():
-        return Part(text.format("under 1e-9"), holds)
+        return Clause(text.format("under 1e-9"), holds)
     place = [f"{_GREEK.get(key, key)} = {number(v)}" for key, v in largest[_POINT].dropna().items()]
-    return Part(text.format(f"{number(largest['value'], 2)}, at {', '.join(place)}"), holds)
+    return Clause(text.format(f"{number(largest['value'], 2)}, at {', '.join(place)}"), holds)
 
 
 def _largest(table: DataFrame, study: str, **values: object) -> str:
@@ -62,8 +62,8 @@ def theorem(table: DataFrame) -> Finding:
             _vanishes("By Eq. 9, the largest gap is {}.", select(table, study="gap")),
             _vanishes("On the benchmark it is {}.", select(table, study="benchmark gap")),
             _vanishes("To the nearest KIM it is {}.", select(table, study="nearest gap")),
-            Part(f"Where Eq. 9 is worst, its mean gap is {number(extreme['typical gap'], 2)}."),
-            Part(
+            Clause(f"Where Eq. 9 is worst, its mean gap is {number(extreme['typical gap'], 2)}."),
+            Clause(
                 "The map is exact for one spin, for two with χ = 1/2, and for a spin that copies"
                 " from one source. Propositions 1 and 2 hold; the proof leaves the other pasts out."
             ),
@@ -117,7 +117,7 @@ def determinant(table: DataFrame) -> Finding:
     text = f"The determinants are {', '.join(map(number, values[:6]))} and so on"
     return Finding(
         f"{text}, so Eq. 9 has one solution.",
-        [Part(f"{text}, up to n = {n[-1]}.", holds)],
+        [Clause(f"{text}, up to n = {n[-1]}.", holds)],
         {"The determinants": DataFrame({"n": n, "det Mₙ": values})},
     )
 
@@ -139,7 +139,9 @@ def invertible(table: DataFrame) -> Finding:
         f" to {number(trips['N'].max())} spins go there and back unchanged, always with J ≥ 0.",
         [
             _vanishes("The largest error of a round trip is {}.", trips),
-            Part(f"The least coupling is {number(least['value'].min(), 1)}.", least["value"] >= 0),
+            Clause(
+                f"The least coupling is {number(least['value'].min(), 1)}.", least["value"] >= 0
+            ),
         ],
         {
             "Twenty random models of each size": pd.merge(
@@ -149,7 +151,7 @@ def invertible(table: DataFrame) -> Finding:
     )
 
 
-def _shortfalls(table: DataFrame, model: str) -> tuple[list[Part], dict[str, DataFrame]]:
+def _shortfalls(table: DataFrame, model: str) -> tuple[list[Clause], dict[str, DataFrame]]:
     path, step = (select(table, study=f"{s} shortfall", model=model) for s in ("path", "step"))
     parts = [
         _vanishes("For the entropy of the path, the largest shortfall is {}.", path),

@@ -10,7 +10,7 @@ from spinfer.replication.claims.bias import (
     worst,
     worst_of_both,
 )
-from spinfer.replication.claims.claim import Finding, Part, claim, select
+from spinfer.replication.claims.claim import Clause, Finding, claim, select
 from spinfer.replication.claims.wording import number, renamed, span, swept, wide
 
 _LEAST_N = 200  # of the range that FV state for this case
@@ -38,8 +38,10 @@ def peak(peaks: DataFrame) -> Finding:
     return Finding(
         f"Eq. 4 gives m = {last['state1']:.4f}, and the one peak around it {narrowing}.",
         [
-            Part(f"The mode runs from {span(peaks['mode1'], 4)}.", centred & peaks["N"].is_unique),
-            Part(f"The peak {narrowing}.", peaks["width"].diff().iloc[1:] < 0),
+            Clause(
+                f"The mode runs from {span(peaks['mode1'], 4)}.", centred & peaks["N"].is_unique
+            ),
+            Clause(f"The peak {narrowing}.", peaks["width"].diff().iloc[1:] < 0),
         ],
         {"The peak": renamed(peaks, N="N", mode1="mode of m", width="standard deviation of m")},
     )
@@ -64,7 +66,7 @@ def unique(exact: DataFrame, sweeps: DataFrame) -> Finding:
     return Finding(
         f"With one state the standard formulas work: their bias is at most {worst_of_both(exact)},"
         f" and the error bar of J stays near {number(by_parameter.median()['J'], 2)} at every N.",
-        [recovery("Eqs. 11-12", exact), Part(text, ratio < 2)],
+        [recovery("Eqs. 11-12", exact), Clause(text, ratio < 2)],
         {"Bias and error bars": table},
     )
 
@@ -86,8 +88,10 @@ def strong_coupling(sweeps: DataFrame) -> Finding:
     return Finding(
         f"Up to J = {number(rows['J'].max())} the bias is at most {worst_of_both(rows)}.",
         [
-            Part(f"The bias is at most {worst_of_both(rows)}.", recovered(rows)),
-            Part(f"At {swept(smaller, 'N')}, below that range, it reaches {worst(smaller, 'h')}."),
+            Clause(f"The bias is at most {worst_of_both(rows)}.", recovered(rows)),
+            Clause(
+                f"At {swept(smaller, 'N')}, below that range, it reaches {worst(smaller, 'h')}."
+            ),
         ],
         {"Bias at the strongest coupling": bias_table(strong.query("J == J.max()"), "J", "h", "N")},
         f"Fig. 3 has h = 0.22 and N = 1000. We tried {swept(rows, 'h', 'N')}.",
@@ -112,7 +116,7 @@ def error_growth(sweeps: DataFrame) -> Finding:
         bars = own.pivot(index=["h", "N"], columns="J", values="std")
         factors[name] = span(bars.iloc[:, -1] / bars.iloc[:, 0], 1)
         text = f"The error bar of {name} grows {factors[name]} times."
-        parts.append(Part(text, (bars.diff(axis=1).iloc[:, 1:] > 0).all(axis=1)))
+        parts.append(Clause(text, (bars.diff(axis=1).iloc[:, 1:] > 0).all(axis=1)))
         tables[f"The error bar of {name}"] = wide(own, ["h", "N"], "J", "std", "J = {}")
     return Finding(
         f"From J = {span(rows['J'])}, the error bar of J grows {factors['J']} times, and that of h"

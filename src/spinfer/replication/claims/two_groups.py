@@ -15,7 +15,7 @@ from spinfer.replication.claims.bias import (
     worst,
     worst_of_both,
 )
-from spinfer.replication.claims.claim import Finding, Part, claim, select
+from spinfer.replication.claims.claim import Clause, Finding, claim, select
 from spinfer.replication.claims.wording import number, percent, renamed, swept
 
 _PRINTED_MAXIMA = np.array([[-0.6436, -0.6432], [0.6489, 0.6496]])
@@ -43,10 +43,10 @@ def two_maxima(peaks: DataFrame) -> Finding:
         f"Eq. 22 gives {places}. The printed values are within {percent(relative.max(), 1)} of"
         " these, so only their last digits are off, and nothing in the paper depends on them.",
         [
-            Part(
+            Clause(
                 f"As an optimizer's output: within {percent(relative.max(), 1)}.", relative < 1e-3
             ),
-            Part(f"To the last digit: up to {number(offsets.max(), 1)} away.", offsets <= 5e-5),
+            Clause(f"To the last digit: up to {number(offsets.max(), 1)} away.", offsets <= 5e-5),
         ],
         {"The maxima": DataFrame(np.hstack([_PRINTED_MAXIMA, found]), columns=heads)},
     )
@@ -93,8 +93,8 @@ def three_states(peaks: DataFrame, exact: DataFrame) -> Finding:
         "With three states sign flip fails, and clustering recovers every coupling and field"
         f" {from_size(recovered(clustered))}, which bears out the paper's threshold.",
         [
-            Part(least, counts == 3),
-            Part(f"Sign flip has a bias of up to {worst(flipped, 'J')}.", missed(flipped)),
+            Clause(least, counts == 3),
+            Clause(f"Sign flip has a bias of up to {worst(flipped, 'J')}.", missed(flipped)),
             recovery("Clustering above N = 400", clustered[clustered["N"] > 400]),
         ],
         {

@@ -16,7 +16,7 @@ from spinfer.replication.claims.bias import (
     worst,
     worst_of_both,
 )
-from spinfer.replication.claims.claim import Finding, Part, claim, select
+from spinfer.replication.claims.claim import Clause, Finding, claim, select
 from spinfer.replication.claims.timing import TIMES_CANNOT_JUDGE, time_ratios
 from spinfer.replication.claims.wording import number, percent, renamed, span, swept, wide
 
@@ -39,8 +39,8 @@ def symmetric_fails(sweeps: DataFrame) -> Finding:
     return Finding(
         f"The mean of m is zero, and {returns} whatever the true J.",
         [
-            Part("The mean of m is within 1e-9 of zero.", rows["m"].abs() < 1e-9),
-            Part(f"{returns}, for {swept(rows, 'J')}.", missed(rows)),
+            Clause("The mean of m is within 1e-9 of zero.", rows["m"].abs() < 1e-9),
+            Clause(f"{returns}, for {swept(rows, 'J')}.", missed(rows)),
         ],
         {"J by Eq. 11": wide(rows, ["J"], "N", "exact", "N = {}")},
         f"Fig. 4 has J = 1.5. We tried {swept(rows, 'J', 'N')}.",
@@ -83,7 +83,7 @@ def flip_cheaper(times: DataFrame) -> Finding:
     text = f"Here clustering takes {span(table['ratio'], 2)} times as long as sign flip"
     return Finding(
         f"{text}, but a time belongs to a program and a machine, so it cannot test the paper.",
-        [Part(f"{text}, on {times['hardware'].iloc[0]}.")],
+        [Clause(f"{text}, on {times['hardware'].iloc[0]}.")],
         {"The time of a fit": table},
     )
 
@@ -109,12 +109,14 @@ def metastable_peak(disjoint: DataFrame, overlap: DataFrame, sweeps: DataFrame) 
             f" {percent(weight.iloc[-1])} at N = {number(weight.index[-1])}"
         )
         text = f"At {swept(peaks, 'J', 'h')} its weight falls {falls[-1]}."
-        parts.append(Part(text, weight.diff().iloc[1:] < 0))
+        parts.append(Clause(text, weight.diff().iloc[1:] < 0))
         tables.append(renamed(minor, J="J", h="h", N="N", weight="weight"))
     rows = select(sweeps, sweep="metastable", parameter="J").query("J > 1")
     weights = rows.pivot(index=["J", "h"], columns="N", values="negative")
     falling = ((weights.diff(axis=1) < 0) | (weights == 0)).iloc[:, 1:].all(axis=1)
-    parts.append(Part(f"It falls for {falling.sum()} of {len(falling)} pairs of J and h.", falling))
+    parts.append(
+        Clause(f"It falls for {falling.sum()} of {len(falling)} pairs of J and h.", falling)
+    )
     return Finding(
         f"Its weight falls with N wherever we tried it: in Fig. 6, {falls[0]}.",
         parts,
@@ -155,8 +157,8 @@ def metastable_fails(sweeps: DataFrame) -> Finding:
         f" for only {count}, since the estimate can cross the truth and a large hN leaves"
         " one peak.",
         [
-            Part(f"Loosely: {returns}.", missed(two_peaks)),
-            Part(f"Strictly: both errors grow at every step for {count}.", steady),
+            Clause(f"Loosely: {returns}.", missed(two_peaks)),
+            Clause(f"Strictly: both errors grow at every step for {count}.", steady),
         ],
         {f"At {swept(end, 'J')}": table.rename(columns={"weight": "weight of the minor peak"})},
         f"Fig. 8 has h = 0.001 and N = 2000. We tried {swept(rows, 'h', 'N')}.",
@@ -183,7 +185,7 @@ def metastable_error_bars(sweeps: DataFrame) -> Finding:
     return Finding(
         f"They grow wherever hN is at least {onset}. Below that the two peaks almost balance, and"
         " an error bar can shrink.",
-        [Part(f"{grows.sum()} of {len(grows)} error bars grow.", grows)],
+        [Clause(f"{grows.sum()} of {len(grows)} error bars grow.", grows)],
         {
             f"The error bar of {name} at J = 1.5, over that at J = 1": wide(
                 select(growth, parameter=name), ["h"], "N", "growth", "N = {}"
@@ -247,10 +249,10 @@ def overlap_fails(exact: DataFrame, sweeps: DataFrame) -> Finding:
         f"The bias is plain to see, at up to {number(farthest.max(), 2)} error bars, and fades as"
         f" the peaks part. Yet in the case of Fig. 9 it is within our tolerance {onset}.",
         [
-            Part(
+            Clause(
                 f"By the eye: it is visible at {visible.sum()} of {len(visible)} points.", visible
             ),
-            Part(f"By our tolerance: both remedies are within it {onset}.", missed(exact)),
+            Clause(f"By our tolerance: both remedies are within it {onset}.", missed(exact)),
         ],
         {
             "Bias of sign flip, in error bars": wide(
@@ -285,8 +287,8 @@ def overlap(exact: DataFrame, sweeps: DataFrame) -> Finding:
         f" {number(rows['N'].min())}, {len(fitting)} of the {len(errors)} pairs that we tried give"
         f" both numbers ({fits}).",
         [
-            Part(f"With {swept(large, 'N')}, the bias in Fig. 9 is at most {worst(large, 'J')}."),
-            Part(f"At {swept(small, 'N')} it reaches {worst(small, 'J')}."),
+            Clause(f"With {swept(large, 'N')}, the bias in Fig. 9 is at most {worst(large, 'J')}."),
+            Clause(f"At {swept(small, 'N')} it reaches {worst(small, 'J')}."),
         ],
         {"Bias of J by sign flip (%)": wide(rows, ["h", "J"], "N", "bias", "N = {}")},
         f"Fig. 9 has {swept(exact, 'J', 'h')}. We tried {swept(rows, 'J', 'h')}.",
@@ -309,8 +311,8 @@ def field_sign(sweeps: DataFrame) -> Finding:
     return Finding(
         f"{text}: the sign of the true field.",
         [
-            Part(f"{text}.", rows["exact"] * rows["m"] < 0),
-            Part(f"Part of that is bias, of up to {worst(rows, 'h')}, which has the same sign."),
+            Clause(f"{text}.", rows["exact"] * rows["m"] < 0),
+            Clause(f"Part of that is bias, of up to {worst(rows, 'h')}, which has the same sign."),
         ],
         {"h by Eq. 12, from the minor peak": wide(rows, ["J", "h"], "N", "exact", "N = {}")},
         f"We tried {swept(rows, 'J', 'h', 'N')}.",

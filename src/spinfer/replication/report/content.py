@@ -13,7 +13,7 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from spinfer.replication.report.tables import Table, of_figure, settings_of
+from spinfer.replication.report.tables import ShownTable, of_figure, settings_of
 
 TEMPLATES = Path(__file__).parent / "templates"
 
@@ -47,7 +47,7 @@ def _claim(row: dict[str, Any], config: dict[str, Any]) -> dict[str, Any]:
         "evidence": [line.partition(": ")[::2] for line in row["evidence"].splitlines()],
         "figures": [name for name in row["figures"].split() if name in config["figures"]],
         "tables": [
-            Table(f"{row['id']}-{place}", title, table, table)
+            ShownTable(f"{row['id']}-{place}", title, table, table)
             for place, (title, table) in enumerate(tables.items(), 1)
         ],
     }

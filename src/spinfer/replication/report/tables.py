@@ -32,7 +32,7 @@ _SYMBOLS = {
 _NOT_SETTINGS = ("assumed", "model", "timed")
 
 
-class Table(NamedTuple):
+class ShownTable(NamedTuple):
     name: str
     title: str
     shown: pd.DataFrame
@@ -49,7 +49,7 @@ class Table(NamedTuple):
         return [[_cell(value) for value in row] for row in self.shown.itertuples(index=False)]
 
 
-def of_figure(path: Path) -> Table:
+def of_figure(path: Path) -> ShownTable:
     whole = pd.read_parquet(path)
     shown = _summed_up(whole).drop(columns=["experiment", "m_mean", "m_std"], errors="ignore")
     shown = shown.dropna(axis=1, how="all").head(_MOST_ROWS)
@@ -61,7 +61,7 @@ def of_figure(path: Path) -> Table:
         heads["exact"] = "every past tried"
     if "state1" in shown and "state2" not in shown:
         heads["state1"] = "m*"
-    return Table(path.stem, "The numbers drawn", shown.rename(columns=heads), whole)
+    return ShownTable(path.stem, "The numbers drawn", shown.rename(columns=heads), whole)
 
 
 def _summed_up(table: pd.DataFrame) -> pd.DataFrame:
