@@ -183,6 +183,11 @@ def test_several_header_rows(load, header, names):
     assert (data.names, data.values.tolist()) == (names, SPINS)
 
 
+def test_a_faulty_first_row_is_no_second_header(load):
+    with pytest.raises(ValueError, match="'time' at line 2"):
+        load("unit,time\na,about 0.1\nb,0.2\na,0.3\nb,0.4\n", bin=0.1)
+
+
 def test_a_mostly_blank_header(load):
     text = "a,b,c,buys,,,,,\n" + BODY.replace("\n", ",Tea,Jam,Rice,Fish,Soup,Milk\n")
     assert load(text, columns="a,b,c").values.tolist() == SPINS
@@ -204,8 +209,7 @@ def test_a_fault_far_down_has_its_line_whichever_parser_reads_it(load, monkeypat
 
 
 def test_a_compressed_file_past_the_limit_is_refused_before_it_is_kept(load, tmp_path, monkeypatch):
-    for name in ("_BLOCK", "_UNCOUNTED"):
-        monkeypatch.setattr(text_files, name, 10_000)
+    monkeypatch.setattr(text_files, "_BLOCK", 10_000)
     monkeypatch.setattr(limits, "MAX_CELLS", 1_000_000)
     (path := tmp_path / "data.csv.gz").write_bytes(gzip.compress((CLEAN + BODY * 10**5).encode()))
     with pytest.raises(ValueError, match="the file holds more than the limit of 1,000,000 cells"):

@@ -112,6 +112,7 @@ def test_conditions_are_parts(follow):
     [
         ("time,light\n0,0\n0.01,1\n0.025,3\n", [0, 1, 2, 3] * 2),
         ("time_ms;light\n25;3\n0;0\n10;1\n", [0, 1, 2, 3] * 2),
+        ("time,light,\n0,0,\n0.01,1,\n,,\n0.025,3,\n", [0, 1, 2, 3] * 2),
         ("time,light\n0.02,on\n0.03,off\n", [0, 1] * 2),
         ("onset\n0.011\n0.012\n0.03\n", [0, 2, 0, 1] * 2),
         ("Trial,time,light\nb,0,5\na,0,1\na,0.02,2\n", [1, 1, 2, 2, 5, 5, 5, 5]),

@@ -167,7 +167,7 @@ def _from_spikes(options: Reading, account: Account) -> tuple[Any, list[str], Ar
         described = pd.DataFrame(dict(described.items()) | columns)
     if options.in_time:
         return binned.fired, found.chosen, stretches, described
-    check_size(*binned.fired.shape, "widen --bin, or cut with --start and --stop")
+    check_size(len(stretches), len(found.chosen), "widen --bin, or cut with --start and --stop")
     return 2 * binned.fired.toarray() - 1, found.chosen, stretches, described
 
 

@@ -82,7 +82,8 @@ def header_rows(rows: Sequence[Row]) -> int:
         if not cells or not all(kind(c) == "text" and any(map(str.isalpha, c)) for c in cells):
             break
         height += 1
-    return height if height > 1 else int(_has_header(rows))
+    # Above a single column of values, a word may as well be a faulty cell.
+    return height if height > 1 and len(valued) > 1 else int(_has_header(rows))
 
 
 def joined(header: Sequence[Row]) -> tuple[list[str], int]:

@@ -23,7 +23,7 @@ def chosen(table: Table, options: Reading, account: Account) -> Array:
     keep = np.ones(len(table), bool) if blank_counts else ~_empty(table)
     if keep.any():
         last = len(keep) - 1 - int(keep[::-1].argmax())
-        if gaps := np.count_nonzero(~keep[keep.argmax() : last]):
+        if gaps := int((~keep[keep.argmax() : last]).sum()):
             account.left_out.append(counted(gaps, "empty row"))
         if cells.code(table.frame.iat[last, 0]).rstrip(":") in _TOTALS:
             keep[last] = False

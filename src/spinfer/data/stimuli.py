@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from spinfer.core.arrays import Array, listed
-from spinfer.data import files, roles, spikes
+from spinfer.data import files, roles, rows, spikes
 from spinfer.data.options import Reading
 from spinfer.data.raster import Bins, Raster
 from spinfer.data.table import Table
@@ -19,17 +19,22 @@ def read(
 ) -> dict[str, Array]:
     """Each input in each bin. Without columns of trials, the file holds for every trial."""
     assert options.input_file is not None
-    table = files.read(Reading(file=options.input_file, encoding=options.encoding))
+    reading = Reading(file=options.input_file, encoding=options.encoding, decimal=options.decimal)
+    table = files.read(reading)
+    table = table.take(rows.chosen(table, reading, Account()))
     named = {name.casefold() for name in table.names}
     shared = [name for name in trial_lines.names if name.casefold() in named]
     keys = [table.find(name) for name in shared]
-    others = [name for name in table.names if name not in keys]
+    others = [name for name in table.names if name not in keys and not table.blank(name).all()]
     if not others or (len(others) > 1 and not spikes.time_columns(others)):
         raise ValueError(f"name the column of times 'time' (there are {listed(table.names)})")
     time = min(spikes.time_columns(others) or others, key=len)
-    times = table.numbers(time).astype(float)
-    if np.isnan(times).any():
-        raise ValueError(f"{table.at(time, int(np.isnan(times).argmax()))} has no time; fill it in")
+    times = table.numbers(time, options.na or ()).astype(float)
+    if (untimed := np.isnan(times)).all():
+        raise ValueError(f"column {time!r} holds no times; fill it in")
+    if untimed.any():
+        account.left_out.append(f"{counted(untimed.sum(), 'line')} of the inputs (no time)")
+        table, times = table.take(~untimed), times[~untimed]
     unit = spikes.time_unit_of(time) or raster.bins.unit
     ratio = SECONDS[raster.bins.unit] / SECONDS[unit]
     bins = Bins(raster.bins.width * ratio, raster.bins.start * ratio, unit)

@@ -12,6 +12,7 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -21,7 +22,6 @@ from spinfer.data.table import Table
 from spinfer.progress import track
 
 _HEAD = _BLOCK = 2**23  # characters
-_UNCOUNTED = 200_000_000  # characters that are read before the whole file is sized up
 
 
 class Lines(NamedTuple):
@@ -85,12 +85,14 @@ def read(options: Reading) -> Table:
         width = max((len(row) for _, row in rows), default=1)
 
         def rest() -> Iterator[Lines]:
-            first, held = top.first + top.text.count("\n"), 0
+            first, sized_up = top.first + top.text.count("\n"), False
             for text in _blocks(file, raw, max(_BLOCK, 2048 * min(width, limits.MAX_UNITS))):
-                if held < _UNCOUNTED <= held + len(text):
-                    _check_length(options, width)
                 yield top._replace(first=first, text=text)
-                first, held = first + text.count("\n"), held + len(text)
+                first += text.count("\n")
+                share = raw.tell() / options.file.stat().st_size
+                if 2 * first * width > limits.MAX_CELLS * share and not sized_up:
+                    _check_length(options, width)
+                    sized_up = True
 
         return grid.tabulate(rows, rest(), options, "line")
 
@@ -126,14 +128,11 @@ def _with_quotes_closed(text: str, file: IO[str]) -> str:
 
 
 def _check_length(options: Reading, width: int) -> None:
-    """Count the lines of a large file, and keep none, so that one past the limit costs little."""
-    compressed = options.file.suffix.lower() in _OPENERS
-    if not compressed and options.file.stat().st_size <= limits.MAX_CELLS:
-        return
+    """Count the lines of a file that may be past the limit, and keep none of them."""
     lines = 0
-    with _opened(options) as (file, raw):
-        for text in _blocks(file, raw, _BLOCK):
-            lines += text.count("\n")
+    with _opened(options) as (file, _):
+        while data := file.buffer.read(2**20):
+            lines += int(np.count_nonzero(np.frombuffer(bytes(data), np.uint8) == ord("\n")))
             if lines * width > limits.MAX_CELLS:
                 raise ValueError(
                     f"the file holds more than the limit of {limits.MAX_CELLS:,} cells; fit a "
@@ -142,7 +141,7 @@ def _check_length(options: Reading, width: int) -> None:
 
 
 @contextmanager
-def _opened(options: Reading) -> Iterator[tuple[IO[str], IO[bytes]]]:
+def _opened(options: Reading) -> Iterator[tuple[io.TextIOWrapper, IO[bytes]]]:
     opener = _OPENERS.get(options.file.suffix.lower(), lambda raw: raw)
     encoding = options.encoding or "utf-8-sig"
     with options.file.open("rb") as raw, io.TextIOWrapper(opener(raw), encoding) as file:

@@ -13,9 +13,9 @@ from spinfer.app.pictures.lettering import Lettering
 from spinfer.app.style import BLUE, GREY, RED, SKY, panels
 
 _SCATTERS = {
-    "rates": "Share up, of each unit",
-    "correlations": "Correlation in one step, of each pair",
-    "triplets": "Correlation of each triplet",
+    "rates": "Rates of units",
+    "correlations": "Same-step correlations",
+    "triplets": "Correlations of triplets",
 }
 
 
@@ -38,7 +38,7 @@ def statistics(tables: Mapping[str, pd.DataFrame]) -> Figure:
         first.plot(shares["count"], shares["independent"], "--", color=GREY, label="independent")
     observed = shares["observed"][shares["observed"] > 0]
     if observed.max() > 30 * observed.median():  # as with spikes, where the tail matters
-        first.set_yscale("log", nonpositive="mask")
+        first.set_yscale("log")
         first.set_ylim(observed.min() / 3, 1)
     first.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     first.set(xlabel="Units up together", ylabel="Share of rows")
@@ -76,14 +76,12 @@ def held_out(scores: pd.DataFrame, calibration: pd.DataFrame, label: Lettering) 
     """Whether the predicted probabilities come true, and what the couplings gain for each unit."""
     figure, [[left, right]] = panels(1, 2, 3.2)
     figure.suptitle("Predictions for held-out steps")
+    calibration = calibration[(calibration["se"] < 0.1) | (calibration["se"].min() >= 0.1)]
     predicted, observed, error = (calibration[name] for name in ("predicted", "observed", "se"))
     bars = np.minimum(2 * error, observed), np.minimum(2 * error, 1 - observed)
     left.errorbar(predicted, observed, bars, fmt="o", label="model, ± 2 standard errors")
     ends = min(predicted.min(), observed.min()), max(predicted.max(), observed.max())
     left.plot(ends, ends, color=GREY, linewidth=0.7, label="perfect")
-    if predicted.median() < 0.05 and (observed > 0).any():  # as with spikes
-        least = observed[observed > 0].min() / 3
-        left.set(xscale="log", yscale="log", xlim=(least, None), ylim=(least, None))
     left.set(xlabel="Predicted probability of up", ylabel="Observed share up")
     left.legend(loc="upper left")
 
@@ -94,7 +92,8 @@ def held_out(scores: pd.DataFrame, calibration: pd.DataFrame, label: Lettering) 
     right.set(xlabel="Unit", ylabel="Gain over own past (bits a step)")
     if len(gain) <= 20:
         labels = [label(name) for name in scores["unit"]]
-        right.set_xticks(positions, labels, rotation=90 if max(map(len, labels)) > 2 else 0)
+        turn = 90 if max(map(len, labels)) * len(labels) > 24 else 0
+        right.set_xticks(positions, labels, rotation=turn, fontsize=8)
     else:
         right.set_xlabel("Unit, in the order of held_out.csv")
     return figure
@@ -111,7 +110,9 @@ def distribution(shares: pd.DataFrame, label: Lettering) -> Figure:
         axes.bar(part["m"], part["observed"], 0.9 * width, color=SKY, label="observed")
         if part["fitted"].notna().all():
             axes.plot(part["m"], part["fitted"], "o-", color=RED, markersize=3, label="fitted")
-        axes.set(xlabel="Magnetization $m$", title=label(str(name)) if len(groups) > 1 else "")
+        axes.set(
+            xlabel="Magnetization $m$", title=f"Group {label(str(name))}" if len(groups) > 1 else ""
+        )
     for axes in grid[:, 0]:
         axes.set_ylabel("Share of samples")
     for axes in grid.flat[len(groups) :]:
@@ -130,7 +131,9 @@ def joint(shares: pd.DataFrame, label: Lettering) -> Figure:
         mesh = axes.pcolormesh(grid.columns, grid.index, grid, norm=norm, cmap="Blues")
         mesh.set_rasterized(True)
         axes.set(xlim=np.clip(axes.get_xlim(), -1, 1), ylim=np.clip(axes.get_ylim(), -1, 1))
-        axes.set(title=kind.capitalize(), xlabel=f"$m$ of {label(str(shares['group_x'].iloc[0]))}")
-    row[0].set_ylabel(f"$m$ of {label(str(shares['group_y'].iloc[0]))}")
+        axes.set(
+            title=kind.capitalize(), xlabel=f"$m$ of group {label(str(shares['group_x'].iloc[0]))}"
+        )
+    row[0].set_ylabel(f"$m$ of group {label(str(shares['group_y'].iloc[0]))}")
     figure.colorbar(mesh, ax=row, label="Share of samples")
     return figure

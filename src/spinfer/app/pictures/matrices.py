@@ -81,7 +81,7 @@ def groups(tables: Mapping[str, pd.DataFrame], label: Lettering) -> Figure:
     scores = tables["scores"].set_index("model")["score"] if "scores" in tables else {}
     figure, [row] = panels(1, 2, 3.7)
     order = np.argsort(pd.factorize(np.array(labels))[0], kind="stable")
-    limit = _limit(list(matrices.values()))
+    limit = max(_limit([matrices["grouped"]]), _limit([matrices["pairwise"]]) / 3)
     for axes, (kind, J) in zip(row, matrices.items(), strict=True):
         image = _draw(axes, J, limit, order, names, labels, label, 2)
         title = "A coupling for each pair" if kind == "pairwise" else "One for each pair of groups"
@@ -95,7 +95,7 @@ def ordering(part: Part) -> Array:
     """The units by group. Many without groups go beside those that they are coupled to."""
     if part.groups:
         return np.argsort(pd.factorize(np.array(part.groups))[0], kind="stable")
-    if len(part.J) <= _FEW:
+    if len(part.J) <= _FEW or part.directed:
         return np.arange(len(part.J))
     from scipy.cluster.hierarchy import leaves_list, linkage
 
@@ -142,7 +142,8 @@ def _draw(
             side.set_ticks(middles, list(map(label, blocks)), fontsize=8)
             side.tick_params(length=0)
     texts = list(map(label, texts))
-    axes.set_xticks(ticks, texts, rotation=90 if max(map(len, texts)) > 2 else 0, fontsize=size)
+    crowded = max(map(len, texts)) * len(texts) * size * 0.6 > room
+    axes.set_xticks(ticks, texts, rotation=90 if crowded else 0, fontsize=size)
     axes.set_yticks(ticks, texts, fontsize=size)
     axes.tick_params(length=1.5, pad=1.5)
     return image

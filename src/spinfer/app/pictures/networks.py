@@ -28,7 +28,7 @@ from spinfer.app.style import (
 from spinfer.core.network import FALSE_DISCOVERY_RATE
 from spinfer.core.result import Z95
 
-_MOST_UNITS, _MOST_LINKS, _MOST_PROFILES = 110, 150, 12
+_FEW, _MOST_UNITS, _MOST_LINKS, _MOST_PROFILES = 24, 100, 150, 12
 _GROUP_COLOURS = (BLACK, GREEN, ORANGE, PURPLE, SKY, YELLOW, GREY)
 
 
@@ -54,14 +54,14 @@ def network(part: Part, label: Lettering) -> Figure:
     found, what = _found(part.tables["links"])
     links = found.head(_MOST_LINKS)
     units = [part.unit_names[i] for i in ordering(part)]
-    if len(units) > _MOST_UNITS:
+    if len(units) > _FEW:  # then only those with a link
         linked = set(pd.unique(links[["target", "source"]].to_numpy().ravel())[:_MOST_UNITS])
         links = links[links["target"].isin(linked) & links["source"].isin(linked)]
         linked = {*links["target"], *links["source"]}
         units = [unit for unit in units if unit in linked]
     angles = 90 - 360 * (np.arange(len(units)) + 0.5) / max(len(units), 1)
     points = np.c_[np.cos(np.radians(angles)), np.sin(np.radians(angles))]
-    place, few = dict(zip(units, points, strict=True)), len(units) <= 24
+    place, few = dict(zip(units, points, strict=True)), len(units) <= _FEW
 
     figure, [[axes]] = panels(1, 1, 4.5)
     if not few:
@@ -77,7 +77,7 @@ def network(part: Part, label: Lettering) -> Figure:
             end,
             arrowstyle="-|>" if part.directed else "-",
             connectionstyle=f"arc3,rad={bend}",
-            mutation_scale=8,
+            mutation_scale=8 + 6 * share,
             shrinkA=3,
             shrinkB=4,
             linewidth=0.4 + 2.2 * share,
@@ -90,25 +90,28 @@ def network(part: Part, label: Lettering) -> Figure:
     colours = dict(zip(dict.fromkeys(group_of.values()), _GROUP_COLOURS, strict=False))
     fills = [colours.get(group_of.get(unit, ""), GREY) for unit in units]
     axes.scatter(*points.T, 30 if few else 12, fills or None, zorder=3)
+    longest = max((len(label(unit)) for unit in units), default=0)
+    radial = len(units) > 12 and longest > 3
     for unit, point, angle in zip(units, points, angles, strict=True):
         right = point[0] >= 0
-        turn = (angle if right else angle + 180) if len(units) > 12 else 0
+        side = "center" if abs(point[0]) < 0.2 and not radial else "left" if right else "right"
+        turn = (angle if right else angle + 180) if radial else 0
         lettering = {"va": "center", "rotation_mode": "anchor", "fontsize": 9 if few else 6.5}
-        axes.text(
-            *1.07 * point, label(unit), ha="left" if right else "right", rotation=turn, **lettering
-        )
-    axes.set(xlim=(-1.15, 1.15), ylim=(-1.15, 1.15), aspect="equal")
+        axes.text(*1.09 * point, label(unit), ha=side, rotation=turn, **lettering)
+    axes.set_aspect("equal")
     axes.set_axis_off()
     keys = [Line2D([], [], color=RED, label="$J > 0$"), Line2D([], [], color=BLUE, label="$J < 0$")]
     keys += [Line2D([], [], marker="o", ls="", color=c, label=label(g)) for g, c in colours.items()]
     figure.legend(handles=keys, loc="outside lower center", ncols=min(len(keys), 4))
     widths = f"\nWidth: $|J|$, up to {strongest:.2g}" if len(links) else ""
+    if 0 < len(units) < len(part.unit_names):
+        widths += f". Not shown: {len(part.unit_names) - len(units)} other units"
     figure.suptitle(_title(len(links), len(found), what) + widths)
     # The layout measures the names before it shrinks the circle, so leave room for them.
-    reach = max((len(label(unit)) for unit in units), default=0) * (0.035 if few else 0.016)
+    reach = longest * (0.05 if few else 0.023)
     for text in axes.texts:
         text.set_in_layout(False)
-    tall = 1.15 + (reach if len(units) > 12 else 0)
+    tall = 1.15 + (reach if radial else 0)
     axes.set(xlim=(-1.15 - reach, 1.15 + reach), ylim=(-tall, tall))
     return figure
 
