@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from spinfer.app import folder, job, pictures
-from spinfer.app.analysis import Part
+from spinfer.app.analysis import FittedPart
 from spinfer.app.options import Options
 
 PARAMETERS = pd.DataFrame(
@@ -19,7 +19,7 @@ def write(tmp_path, monkeypatch):
 
     def write(out, **tables):
         folder.write(
-            out, options, "summary", [Part("", "", "", {"parameters": PARAMETERS, **tables})]
+            out, options, "summary", [FittedPart("", "", "", {"parameters": PARAMETERS, **tables})]
         )
 
     return write

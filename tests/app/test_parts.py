@@ -34,7 +34,7 @@ def test_only_the_link_that_changed_is_reported(run, tmp_path, others):
     [changed] = contrast[contrast["q"] < 0.05].to_dict("records")
     assert (changed["target"], changed["source"]) == ("u2", "u0")
     assert changed["estimate"] == pytest.approx(0.5, abs=0.1)
-    assert "J[u2 <- u0]" in summary.split("Contrast of")[1]
+    assert "J[u2 ← u0]" in summary.split("Contrast of")[1]
     alone = kinetic.fit(parts["b"]).links()["estimate"]
     np.testing.assert_allclose(links.query("part == 'b'")["estimate"], alone, atol=1e-6)
     np.testing.assert_allclose(contrast["estimate in b"], alone, atol=1e-6)

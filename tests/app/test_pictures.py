@@ -6,7 +6,7 @@ from matplotlib import font_manager
 
 from spinfer import kinetic
 from spinfer.app import job
-from spinfer.app.analysis import Part
+from spinfer.app.analysis import FittedPart
 from spinfer.app.options import Options
 from spinfer.app.pictures import checks, matrices, networks
 from spinfer.app.pictures.lettering import Lettering
@@ -16,7 +16,9 @@ def test_a_link_is_marked_drawn_and_profiled_where_it_is():
     J = np.zeros((2, 3, 3))
     J[1, 2, 0] = 0.6
     fit = kinetic.fit(kinetic.KIM(J, np.zeros(3)).simulate(3000, rng=0), lags=2, names="abc")
-    part = Part("", "", "", {"parameters": fit.to_frame(), "links": fit.links()}, fit, list("xyx"))
+    part = FittedPart(
+        "", "", "", {"parameters": fit.to_frame(), "links": fit.links()}, fit, list("xyx")
+    )
     label = Lettering(part.names())
 
     matrix = matrices.couplings(part, label).axes[0]

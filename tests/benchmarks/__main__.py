@@ -7,7 +7,7 @@ import pandas as pd
 from threadpoolctl import threadpool_info
 
 from spinfer.replication.stages.support.timing import hardware
-from tests.benchmarks import commands, equilibrium, growth, kinetic, pairwise, race, sparse
+from tests.benchmarks import commands, equilibrium, growth, kinetic, pairwise, race, reading, sparse
 
 OUTPUT = Path("results/benchmarks.md")
 
@@ -37,6 +37,7 @@ def main(words):
     if not words:
         sections["The kinetic figure"] = (measure() for measure in [commands.kinetic_figure])
         sections["At ten times the size"] = growth.measure()
+        sections["Reading large files"] = reading.measure()
         sections["What you wait for"] = commands.waits()
     tables = {title: pd.DataFrame(announced(rows)) for title, rows in sections.items()}
     if words:

@@ -16,7 +16,8 @@ from spinfer.app.options import Options
 from spinfer.data import dataset, wording
 start = time.perf_counter()
 dataset.load(Options.from_mapping(json.loads(sys.argv[1])), wording.Account())
-print(time.perf_counter() - start, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+peak = re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1]
+print(time.perf_counter() - start, peak)
 """
 
 

@@ -100,6 +100,21 @@ def test_units_numbered_as_numpy_saves_them(load, tmp_path):
     assert load(path, bin="10ms", exclude="1").names == ["0", "2"]
 
 
+def test_states_that_take_turns_on_one_clock_leave_no_silence(load):
+    up = UP.copy()
+    up[::20, 0] = up[19::20, 0] = True
+    lines = spikes_of(up)
+    text = lines.assign(state=np.where(lines["time"] // 0.2 % 2, "run", "rest")).to_csv(index=False)
+    running = up[np.arange(600) // 20 % 2 == 1].tolist()
+    both = load(text, bin="10ms", by="state")
+    for data in (
+        both.take(np.flatnonzero(both.parts == "run")),
+        load(text, bin="10ms", where="state=run"),
+    ):
+        assert (data.values > 0).tolist() == running
+        assert np.bincount(data.stretches).tolist() == [20] * 15
+
+
 def test_conditions_are_parts(follow):
     text = pd.concat(spikes_of(UP, drug=name) for name in ("no", "yes")).to_csv(index=False)
     cures = follow(text, bin="10ms")

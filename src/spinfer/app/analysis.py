@@ -21,7 +21,7 @@ class Analysis(NamedTuple):
     network: Network | None = None
 
 
-class Part(NamedTuple):
+class FittedPart(NamedTuple):
     """What is written of the fit to all the rows or, with `--by`, to those with one value."""
 
     name: str

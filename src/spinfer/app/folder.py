@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from spinfer.app.analysis import Part
+from spinfer.app.analysis import FittedPart
 from spinfer.app.options import Options
 from spinfer.progress import track
 
@@ -34,7 +34,7 @@ def write(
     out: Path,
     options: Options,
     summary: str,
-    parts: list[Part],
+    parts: list[FittedPart],
     contrast: pd.DataFrame | None = None,
 ) -> None:
     """Make every file aside, and only then move them all in."""
@@ -54,7 +54,11 @@ def write(
 
 
 def _fill(
-    draft: Path, options: Options, summary: str, parts: list[Part], contrast: pd.DataFrame | None
+    draft: Path,
+    options: Options,
+    summary: str,
+    parts: list[FittedPart],
+    contrast: pd.DataFrame | None,
 ) -> tuple[str, ...]:
     from spinfer.app import pictures
 
@@ -76,7 +80,7 @@ def _fill(
     return names
 
 
-def _stacked(parts: list[Part]) -> dict[str, pd.DataFrame]:
+def _stacked(parts: list[FittedPart]) -> dict[str, pd.DataFrame]:
     """The parts' tables of each name as one, with a first column `part`."""
     stacked = {}
     for name in dict.fromkeys(name for part in parts for name in part.tables):

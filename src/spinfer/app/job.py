@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from spinfer.app import folder, parts
-from spinfer.app.analysis import Analysis, Part
+from spinfer.app.analysis import Analysis, FittedPart
 from spinfer.app.options import Options
 from spinfer.data import dataset
 from spinfer.data.dataset import Magnetizations, Spins
@@ -36,7 +36,7 @@ def run(options: Options, out: Path | None = None) -> str:
     if out:
         suffixes = parts.suffixes(list(analyses)) if options.by else [""]
         written = [
-            Part(
+            FittedPart(
                 name,
                 f"{options.by} {name}" if options.by else "",
                 suffix,

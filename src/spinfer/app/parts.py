@@ -61,7 +61,7 @@ def compare(analyses: Mapping[str, Analysis]) -> tuple[str, pd.DataFrame | None]
     table = contrast.to_frame().assign(**own)
     changed = table[table["q"] < FALSE_DISCOVERY_RATE].sort_values("p")
     n = len(fits[0].names)
-    joint = " <- " if not isinstance(fits[0], _Groups) and len(table) == n * (n - 1) else ", "
+    joint = ", " if isinstance(fits[0], _Groups) else " ← " if len(table) == n * (n - 1) else " – "
     labels = [f"J[{target}{joint}{source}]" for target, source in changed.iloc[:_SHOWN, :2].values]
     lines = [title, textwrap.fill(str(contrast), 100)]
     for label, (_, link) in zip(labels, changed.iterrows(), strict=False):

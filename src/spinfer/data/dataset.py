@@ -117,8 +117,8 @@ def _described(described: pd.DataFrame, usable: Array, account: Account) -> Arra
     return np.asarray(~lost)
 
 
-def _table(options: Reading, account: Account) -> tuple[Table, Array]:
-    """The rows that count, and where they are among all that were read."""
+def _read(options: Reading, account: Account) -> tuple[Table, Array]:
+    """All the rows, and which of them count."""
     table = files.read(options)
     shape = f"{counted(len(table), 'row')} of {counted(len(table.names), 'column')}"
     account.read.append(f"{shape}, transposed" if options.transpose else shape)
@@ -129,7 +129,11 @@ def _table(options: Reading, account: Account) -> tuple[Table, Array]:
     account.left_out += table.notes
     if any("a title" in note for note in table.notes):
         account.guesses.append("the top was skipped as a title; --skip-rows 0 reads it")
-    kept = rows.chosen(table, options, account)
+    return table, rows.chosen(table, options, account)
+
+
+def _table(options: Reading, account: Account) -> tuple[Table, Array]:
+    table, kept = _read(options, account)
     return (table if kept.all() else table.take(kept)), kept
 
 
@@ -152,7 +156,7 @@ def _from_table(options: Reading, account: Account) -> tuple[Any, list[str], Arr
 def _from_spikes(options: Reading, account: Account) -> tuple[Any, list[str], Array, pd.DataFrame]:
     from spinfer.data import raster, stimuli  # only these need SciPy
 
-    found = spikes.read(_table(options, account)[0], options, account)
+    found = spikes.read(*_read(options, account), options, account)
     pa.default_memory_pool().release_unused()
     binned, lines = raster.binned(found, options, account), found.trial_lines
     stretches = binned.stretches

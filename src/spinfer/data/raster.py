@@ -152,8 +152,10 @@ def _windows(
 ) -> tuple[Array, Array, Array, Array]:
     """Each stretch's trial, first bin and last bin; and the stretch of each occupied bin."""
     same = np.diff(trials) == 0
-    gaps = np.diff(occupied) * same
-    pauses = _pauses(gaps, occupied, bins, options, account)
+    turns = _turns(trials, occupied, bins.of(spikes.filtered))
+    away = same & (np.diff(turns) != 0)
+    gaps = np.diff(occupied) * (same & ~away)
+    pauses = _pauses(gaps, occupied, bins, options, account) | away
     reach = 2 * max(gaps[~pauses].max(initial=0), 1)  # a longer silence at an end is not made up
     opens, closes = np.r_[True, ~same | pauses], np.r_[~same | pauses, True]
     owners, first, last = trials[opens], occupied[opens], occupied[closes]
@@ -163,8 +165,8 @@ def _windows(
     begin, end = first.min(), last.max() if options.stop is None else int(high) - 1
     if options.start or 0 < begin <= reach:
         begin = 0
-    same_start = bool(options.start or (first[starts] - begin <= reach).all())
-    same_end = bool(options.stop or (end - last[ends] <= reach).all())
+    same_start = not turns.any() and bool(options.start or (first[starts] - begin <= reach).all())
+    same_end = not turns.any() and bool(options.stop or (end - last[ends] <= reach).all())
     first[starts & (same_start | ((first > 0) & (first <= reach)))] = begin if same_start else 0
     last[ends & same_end] = end
     span = f"from {bins.edge(begin)} to {bins.edge(end + 1)}"
@@ -176,10 +178,12 @@ def _windows(
             raise ValueError(_too_many(bins))
         silent = np.setdiff1d(np.arange(total), owners)
     elif options.trials:
-        raise ValueError("the trials differ in length, so --trials needs --start and --stop")
+        raise ValueError("--trials needs times from each trial's start, with --start and --stop")
     if columns := spikes.trial_lines.names:
         found = f"{counted(starts.sum() + len(silent), 'trial')}, by {listed(columns)}"
         span = f"{found}, {span}" + (f", {len(silent):,} with no spike" if len(silent) else "")
+    if away.any():
+        span += f", in {counted(len(owners), 'block')}"
     account.read.append(span if same_end else f"{span}, each up to its last spike")
     if not same_end and len(owners) > 0.02 * len(occupied):
         account.hints.append(
@@ -188,6 +192,22 @@ def _windows(
         )
     first, last = np.r_[first, np.full_like(silent, begin)], np.r_[last, np.full_like(silent, end)]
     return np.r_[owners, silent], first, last, opens.cumsum() - 1
+
+
+def _turns(trials: Array, occupied: Array, filtered: Array) -> Array:
+    """Each bin's block, if the trials take turns on one running clock; otherwise zeros.
+
+    The time of another trial, or of spikes that were left out, is then no silence.
+    """
+    filtered = np.unique(filtered[np.isfinite(filtered)])
+    owners = np.r_[trials + 1, np.zeros(len(filtered), int)]
+    order = np.argsort(np.r_[occupied, filtered], kind="stable")
+    changes = np.diff(owners[order]) != 0
+    blocks = np.zeros(len(owners), np.int64)
+    # Trials that run side by side would change hands every few bins.
+    if 5 * changes.sum() < len(owners) - np.bincount(owners).max():
+        blocks[order[1:]] = changes.cumsum()
+    return blocks[: len(trials)]
 
 
 def _pauses(gaps: Array, occupied: Array, bins: Bins, options: Reading, account: Account) -> Array:

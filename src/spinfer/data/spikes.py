@@ -1,6 +1,7 @@
 """The spikes in a table: one line a spike, or one column of times a unit."""
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -29,9 +30,11 @@ class Spikes(NamedTuple):
     chosen: list[str]
     time_unit: str | None
     trial_lines: Table
+    filtered: Array  # the times of these units' spikes that --where left out
 
 
-def read(table: Table, options: Reading, account: Account) -> Spikes:
+def read(whole: Table, kept: Array, options: Reading, account: Account) -> Spikes:
+    table = whole if kept.all() else whole.take(kept)
     described = roles.named(table.names, options)
     separate = separating(table, options)
     if not (options.spikes or separate or described) and (names := _trains(table)):
@@ -57,7 +60,13 @@ def read(table: Table, options: Reading, account: Account) -> Spikes:
     for name in table.names:
         if name not in ignored:
             _refuse_mixed_recordings(table, name, units, trials, options)
-    return Spikes(times, units, trials, names, chosen, time_unit_of(time), lines)
+    filtered = np.empty(0)
+    if options.where:
+        rest = whole.only([unit, time]).take(~kept)
+        positions, labels = rest.labels(unit)
+        with suppress(ValueError):  # such lines need not be well formed
+            filtered = rest.take(np.isin(labels, names)[positions]).numbers(time)
+    return Spikes(times, units, trials, names, chosen, time_unit_of(time), lines, filtered)
 
 
 def separating(table: Table, options: Reading) -> list[str]:
@@ -100,7 +109,7 @@ def _from_trains(table: Table, names: list[str], options: Reading, account: Acco
     units = np.repeat(np.arange(len(names), dtype=np.int32), list(map(len, trains)))
     chosen, lines = long.choose(names, others, options, account), table.only([]).take(slice(1))
     trials = np.zeros(len(units), np.int32)
-    return Spikes(np.concatenate(trains), units, trials, names, chosen, None, lines)
+    return Spikes(np.concatenate(trains), units, trials, names, chosen, None, lines, np.empty(0))
 
 
 def _columns(table: Table, options: Reading, taken: list[str]) -> tuple[str, str]:

@@ -7,13 +7,13 @@ import matplotlib
 import pandas as pd
 from matplotlib.figure import Figure
 
-from spinfer.app.analysis import Part
+from spinfer.app.analysis import FittedPart
 from spinfer.app.pictures import checks, matrices, networks
 from spinfer.app.pictures.lettering import Lettering
 from spinfer.app.style import style
 
 
-def save(parts: Sequence[Part], contrast: pd.DataFrame | None, folder: Path) -> None:
+def save(parts: Sequence[FittedPart], contrast: pd.DataFrame | None, folder: Path) -> None:
     """Draw what the fit to each part allows, as PNG and PDF."""
     names = [name for part in parts for name in part.names()]
     label = Lettering(names + [text for part in parts for text in (part.title, part.name) if text])
@@ -34,7 +34,7 @@ def save(parts: Sequence[Part], contrast: pd.DataFrame | None, folder: Path) -> 
             write("contrast", matrices.contrast(parts, contrast, label))
 
 
-def _figures(part: Part, label: Lettering) -> Iterator[tuple[str, Figure]]:
+def _figures(part: FittedPart, label: Lettering) -> Iterator[tuple[str, Figure]]:
     tables: Mapping[str, pd.DataFrame] = part.tables
     if part.network:
         yield "couplings", matrices.couplings(part, label)

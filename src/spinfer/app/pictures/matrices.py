@@ -10,7 +10,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from spinfer.app.analysis import Part
+from spinfer.app.analysis import FittedPart
 from spinfer.app.pictures.lettering import Lettering
 from spinfer.app.style import BLACK, DIVERGING, GREY, PAGE, panels
 from spinfer.core.arrays import Array
@@ -20,7 +20,7 @@ RATE = f"$q$ < {FALSE_DISCOVERY_RATE:g}"
 _FEW = 20  # units, which stay in the order of the file
 
 
-def couplings(part: Part, label: Lettering) -> Figure:
+def couplings(part: FittedPart, label: Lettering) -> Figure:
     J, names = part.J, part.unit_names
     figure, [[axes]] = panels(1, 1, 3.9)
     if len(J) > _FEW:
@@ -42,7 +42,7 @@ def couplings(part: Part, label: Lettering) -> Figure:
     return figure
 
 
-def contrast(parts: Sequence[Part], changes: pd.DataFrame, label: Lettering) -> Figure:
+def contrast(parts: Sequence[FittedPart], changes: pd.DataFrame, label: Lettering) -> Figure:
     """Each part's matrix on one scale, and their difference."""
     first, matrices = parts[0], [part.J for part in parts]
     if len(parts) == 2:
@@ -52,7 +52,7 @@ def contrast(parts: Sequence[Part], changes: pd.DataFrame, label: Lettering) -> 
     np.fill_diagonal(change, 0)
     columns = 2 if len(parts) == 3 else 3 if len(parts) < 9 else 5
     rows = math.ceil((len(parts) + 1) / columns)
-    figure, grid = panels(rows, columns, 0.9 + 6 / columns * rows)
+    figure, grid = panels(rows, columns, 1.3 + 5.6 / columns * rows)
     order = ordering(first)
     limit, tables = _limit(matrices), [*(part.tables["links"] for part in parts), changes]
     titles = [*(label(part.title) for part in parts), what]
@@ -61,7 +61,7 @@ def contrast(parts: Sequence[Part], changes: pd.DataFrame, label: Lettering) -> 
         image = _draw(axes, J, limit, order, first.unit_names, first.groups, label, columns)
         _mark(axes, links, first, order, columns)
         axes.set_title(title)
-        axes.tick_params(labelleft=i % columns == 0)
+        axes.tick_params(labelleft=i % columns == 0, labelbottom=i + columns >= len(titles))
     for axes in grid.flat[len(titles) :]:
         axes.remove()
     layout = " Rows are targets." if first.directed else ""
@@ -91,7 +91,7 @@ def groups(tables: Mapping[str, pd.DataFrame], label: Lettering) -> Figure:
     return figure
 
 
-def ordering(part: Part) -> Array:
+def ordering(part: FittedPart) -> Array:
     """The units by group. Many without groups go beside those that they are coupled to."""
     if part.groups:
         return np.argsort(pd.factorize(np.array(part.groups))[0], kind="stable")
@@ -149,7 +149,9 @@ def _draw(
     return image
 
 
-def _mark(axes: Axes, links: pd.DataFrame, part: Part, order: Array, columns: int = 1) -> None:
+def _mark(
+    axes: Axes, links: pd.DataFrame, part: FittedPart, order: Array, columns: int = 1
+) -> None:
     found = links[links["q"] < FALSE_DISCOVERY_RATE]
     places = pd.Index(np.array(part.unit_names)[order])
     y, x = places.get_indexer(found["target"]), places.get_indexer(found["source"])

@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.ticker import MaxNLocator
 
-from spinfer.app.analysis import Part
+from spinfer.app.analysis import FittedPart
 from spinfer.app.pictures.lettering import Lettering
 from spinfer.app.pictures.matrices import RATE, ordering
 from spinfer.app.style import (
@@ -49,12 +49,12 @@ def _title(shown: int, total: int, what: str) -> str:
     )
 
 
-def network(part: Part, label: Lettering) -> Figure:
+def network(part: FittedPart, label: Lettering) -> Figure:
     """The units on a circle, where no name hides another, with the links across it."""
     found, what = _found(part.tables["links"])
     links = found.head(_MOST_LINKS)
     units = [part.unit_names[i] for i in ordering(part)]
-    if len(units) > _FEW:  # then only those with a link
+    if len(units) > (_FEW if len(links) else _MOST_UNITS):  # then only those with a link
         linked = set(pd.unique(links[["target", "source"]].to_numpy().ravel())[:_MOST_UNITS])
         links = links[links["target"].isin(linked) & links["source"].isin(linked)]
         linked = {*links["target"], *links["source"]}
@@ -64,7 +64,9 @@ def network(part: Part, label: Lettering) -> Figure:
     place, few = dict(zip(units, points, strict=True)), len(units) <= _FEW
 
     figure, [[axes]] = panels(1, 1, 4.5)
-    if not few:
+    longest = max((len(label(unit)) for unit in units), default=0)
+    radial = len(units) > 12 and longest > 3
+    if not few or (radial and longest > 10):
         figure.set_size_inches(PAGE, PAGE)
     strongest = links["estimate"].abs().max()
     for target, source, J in links[["target", "source", "estimate"]][::-1].to_numpy():
@@ -90,8 +92,6 @@ def network(part: Part, label: Lettering) -> Figure:
     colours = dict(zip(dict.fromkeys(group_of.values()), _GROUP_COLOURS, strict=False))
     fills = [colours.get(group_of.get(unit, ""), GREY) for unit in units]
     axes.scatter(*points.T, 30 if few else 12, fills or None, zorder=3)
-    longest = max((len(label(unit)) for unit in units), default=0)
-    radial = len(units) > 12 and longest > 3
     for unit, point, angle in zip(units, points, angles, strict=True):
         right = point[0] >= 0
         side = "center" if abs(point[0]) < 0.2 and not radial else "left" if right else "right"
@@ -107,8 +107,9 @@ def network(part: Part, label: Lettering) -> Figure:
     if 0 < len(units) < len(part.unit_names):
         widths += f". Not shown: {len(part.unit_names) - len(units)} other units"
     figure.suptitle(_title(len(links), len(found), what) + widths)
-    # The layout measures the names before it shrinks the circle, so leave room for them.
-    reach = longest * (0.05 if few else 0.023)
+    # The layout would measure the names before it shrinks the circle, so leave room for them here.
+    radius, name = (figure.get_figheight() - 1.2) / 2, longest * (9 if few else 6.5) * 0.62 / 72
+    reach = 1.15 * name / max(radius - name, radius / 3)
     for text in axes.texts:
         text.set_in_layout(False)
     tall = 1.15 + (reach if radial else 0)
@@ -116,7 +117,7 @@ def network(part: Part, label: Lettering) -> Figure:
     return figure
 
 
-def delays(part: Part, label: Lettering) -> Figure:
+def delays(part: FittedPart, label: Lettering) -> Figure:
     """The coupling at each lag, for the links that are surest or, without tests, strongest."""
     assert part.network
     links, pairs = part.tables["links"], part.network.pairs()
