@@ -19,6 +19,7 @@ from spinfer.logistic.regression import Regression
 
 _CLEAR = 4  # standard errors
 _BLOCKS = 50
+_LONG, _THINNING = 30_000, 11  # a prime, which no usual period of a stimulus divides
 _RIDGE = 1.0  # on the standardized terms, some of which are nearly collinear
 
 
@@ -123,6 +124,11 @@ def _fit(
     ridge[shared - 1 : -1] = _RIDGE
     ridge[~observed] = 1  # any would do, as they get NaN
     start = design.from_shared(target, start, width)
+    if width > shared and design.matrix.sparse_width and design.matrix.rows > _LONG:
+        # The terms start far from their weights, and the spikes hold most of the way there.
+        start = bias_reduction.fit(
+            regression.thinned(_THINNING), start, ridge=ridge, tolerance=1
+        ).weights
     leverages = design.leverages if design.wide else None
     fitted = bias_reduction.fit(
         regression, start, ridge=ridge, tolerance=tolerance, shared=leverages

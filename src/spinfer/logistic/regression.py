@@ -40,6 +40,14 @@ class Regression(NamedTuple):
         links = int(columns[: self.links].sum())
         return Regression(self.matrix.using(columns), self.up, self.down, links)
 
+    def thinned(self, every: int) -> "Regression":
+        """The rows with an up, and one in `every` of the others, weighted to stand for them all."""
+        rows = np.flatnonzero((self.up > 0) | (np.arange(len(self.up)) % every == 0))
+        up, down = self.up[rows], self.down[rows]
+        return Regression(
+            self.matrix.at(rows), up, np.where(up > 0, down, every * down), self.links
+        )
+
     def observed(self) -> Array:
         """Which columns are anything but zero in a row where the target has an outcome."""
         seen = self.up + self.down > 0
