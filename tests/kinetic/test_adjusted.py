@@ -164,6 +164,15 @@ def test_the_held_out_gain_is_that_of_the_links():
     assert hold_out(spins).gain == pytest.approx(found.gain, abs=2e-4)
 
 
+def test_links_between_rare_spikes_under_a_drive_help_to_predict():
+    rng, J = np.random.default_rng(0), 0.6 * np.roll(np.eye(10), 1, axis=1)
+    model = KIM(J, -2.5 + J.sum(axis=1), np.full(10, 0.4))
+    found = hold_out(fit(model.simulate(60_000, rng=rng, inputs=autoregression(60_000, 1, 5, rng))))
+    assert found.gain > 4 * found.gain_se
+    shares = found.calibration.iloc[0]
+    assert shares["predicted"] == pytest.approx(shares["observed"], rel=0.1)
+
+
 def test_simulation_shows_what_the_model_misses():
     rng = np.random.default_rng(0)
     exact = check_simulation(fit(KIM(np.full((8, 8), 0.08), -0.1).simulate(10_000, rng=rng)), rng=0)

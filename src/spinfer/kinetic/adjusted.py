@@ -65,7 +65,7 @@ def _measure(
         controls = inference.next_row_scores(regression, fitted, np.diff(data.steps) == 1)[others]
     return _Target(
         fitted.weights,
-        _reported(fitted, skew, design.links),
+        inference.without_empty_cell_bias(regression, fitted, skew),
         inference.blocks_of(fitted.inverse, links),
         inference.sandwich(influence, links),
         skew[links],
@@ -74,11 +74,6 @@ def _measure(
         np.sqrt(variances[design.links : design.matrix.width - 1]) / input_units(data),
         np.sqrt(max(to_h @ fitted.inverse @ to_h, ((influence @ to_h) ** 2).sum())),
     )
-
-
-def _reported(fitted: Reduced, skew: Array, links: int) -> Array:
-    couplings = (fitted.weights[:links], fitted.inverse.diagonal()[:links], skew[:links])
-    return np.r_[inference.without_empty_cell_bias(*couplings), fitted.weights[links:]]
 
 
 def _errors(data: Transitions, targets: list[_Target]) -> Errors:
@@ -147,7 +142,8 @@ def _refit(chosen: Adjustment, starts: Array, data: Transitions) -> KineticEstim
 
     def fit_target(target: int) -> Array:
         regression, fitted = _fit(design, target, starts[target], tolerance=1)
-        return _reported(fitted, inference.skewness(regression, fitted), design.links)
+        skew = inference.skewness(regression, fitted)
+        return inference.without_empty_cell_bias(regression, fitted, skew)
 
     return chosen.estimate_from(
         design, in_parallel(fit_target, range(data.N), "fitting again", design.large)

@@ -42,6 +42,14 @@ class Adjustment:
             self.terms.drive(int(k), unit, self.clear_links[:, :, unit].T)
             for k in np.flatnonzero(self.drives[unit])
         ]
+        return self._standardized(parts, steps)
+
+    def stand_ins(self, unit: int, steps: Array) -> Array:
+        """What a model without links needs besides, to see a unit's drives as well."""
+        drives = np.flatnonzero(self.drives[unit]).tolist()
+        return self._standardized([self.terms.recent_drive(k, unit) for k in drives], steps)
+
+    def _standardized(self, parts: list[Array], steps: Array) -> Array:
         columns = []
         for column in (column for part in parts for column in part):
             fitted = self.terms.data.at_steps(column)

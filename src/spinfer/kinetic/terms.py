@@ -55,7 +55,7 @@ class Terms:
         return self._past(self._others(LOCAL, unit)[0], self.data.lags, _DRIVE_WINDOWS)
 
     def drive(self, drive: int, unit: int, couplings: Array) -> Array:
-        """A drive as seen around each step or, for prediction, before it.
+        """A drive as seen around each step or, for prediction, before the model's lags.
 
         The unit's own effect on the others, by its `couplings` of shape (lags, N), is taken out. It
         would reveal the step that is to be explained, and so bias every link to the unit.
@@ -66,7 +66,7 @@ class Terms:
         for lag, effect in enumerate((up - down) @ loadings / 2, 1):
             others[lag:] -= np.float32(effect) * own[:-lag]
         if self.data.causal:
-            columns = self._past(others, 0, (1, *_DRIVE_WINDOWS))
+            columns = self._past(others, self.data.lags, _DRIVE_WINDOWS)
         else:
             times = np.array([time for time in _DRIVE_TIMES if time <= 4 * self._longest], float)
             columns = np.vstack([others, two_sided_means(others, self.data.edges, times)])
@@ -75,6 +75,10 @@ class Terms:
             relative = np.maximum(columns / np.float32(expected) + 1, 0)
             columns = np.vstack([columns, np.log(relative + np.float32(_FLOOR))])
         return np.asarray(columns)
+
+    def recent_drive(self, drive: int, unit: int) -> Array:
+        """A drive at each of the model's lags, where a model with links has it already."""
+        return self._past(self._others(drive, unit)[0], 0, tuple(range(1, self.data.lags + 1)))
 
     def _others(self, drive: int, unit: int) -> tuple[Array, Array]:
         """The weighted sum of the other units' centred spins, and their weights."""

@@ -180,11 +180,9 @@ class _Predictor:
 
         early, late, estimate = self.early, self.late, self.estimate
         steps, series = np.r_[early.steps, late.steps], early.series(unit)
-        terms = (
-            estimate.adjustment.columns(unit, steps)
-            if estimate.adjustment
-            else np.empty((0, len(steps)))
-        )
+        terms = stand_ins = np.empty((0, len(steps)))
+        if adjustment := estimate.adjustment:
+            terms, stand_ins = adjustment.columns(unit, steps), adjustment.stand_ins(unit, steps)
         # Where h is finite, a NaN in J is a source that is never present.
         J = np.nan_to_num(estimate.J.reshape(-1, late.N, late.N)[:, unit].ravel())
         h = estimate.h[unit] - J[: self.links.sparse_width].sum()
@@ -198,7 +196,9 @@ class _Predictor:
         fitted = early.inputs[early.steps]
         inputs = (early.inputs[steps] - fitted.mean(axis=0)) / fitted.std(axis=0)
         own = [series[steps - lag - 1] for lag in range(early.lags)]
-        columns = np.vstack([own, inputs.T, terms, np.ones(len(steps))], dtype=np.float32)
+        columns = np.vstack(
+            [own, inputs.T, terms, stand_ins, np.ones(len(steps))], dtype=np.float32
+        )
         before, after = (Matrix(part.copy()) for part in np.split(columns, [len(early)], axis=1))
         up, down = ((series[early.steps] == spin).astype(float) for spin in (1, -1))
         baseline = bias_reduction.fit(Regression(before, up, down, 0), ridge=1e-3).weights

@@ -32,8 +32,7 @@ def information_shares(
     regression: Regression, fitted: Reduced, edges: Array, ridge: Array | float = 0.0
 ) -> Array:
     """Each block's share of the information on each column, shape (blocks, columns)."""
-    means = _means(regression, fitted)
-    information = regression.matrix.block_moments(means, fitted.curvature, 2, edges)
+    information = _information(regression, fitted, edges)
     information[:, -1] = np.add.reduceat(fitted.curvature, edges[:-1])  # it cannot be centred
     return np.asarray(information / np.maximum(information.sum(axis=0) + ridge, 1e-300))
 
@@ -59,10 +58,9 @@ def larger(first: Array, second: Array) -> Array:
 def skewness(regression: Regression, fitted: Reduced) -> Array:
     """For each column, the rate at which the log of its curvature grows with its weight."""
     growth = -2 * np.tanh(fitted.field) * fitted.curvature
-    matrix, means = regression.matrix, _means(regression, fitted)
-    [second] = matrix.block_moments(means, fitted.curvature, 2, np.array([0, matrix.rows]))
-    [third] = matrix.block_moments(means, growth, 3, np.array([0, matrix.rows]))
-    return np.asarray(third / np.maximum(second, 1e-300))
+    means, edges = _means(regression, fitted), np.array([0, len(growth)])
+    [third] = regression.matrix.block_moments(means, growth, 3, edges)
+    return np.asarray(third / _information(regression, fitted, edges)[0].clip(1e-300))
 
 
 def next_row_scores(regression: Regression, fitted: Reduced, follows: Array) -> Array:
@@ -96,15 +94,17 @@ def z_scores(weights: Array, variance: Array, skew: Array) -> Array:
     return np.asarray(-np.sign(weights) * ndtri(tail.clip(1e-300, 0.5)))
 
 
-def without_empty_cell_bias(weights: Array, variance: Array, skew: Array) -> Array:
-    """Draw the weights between rare spins toward zero, unless they are clearly not zero.
+def without_empty_cell_bias(regression: Regression, fitted: Reduced, skew: Array) -> Array:
+    """The weights, with links between rare spins drawn toward zero unless they clearly are not.
 
     Where far less than one coincidence is expected, the half count of bias reduction makes even
     none look like a strong link, and together such weights make a simulation run away. Adding the
     half to the expectation too gives log((count + ½) / (expected + ½)), which is zero there.
     """
+    [information] = _information(regression, fitted, np.array([0, len(fitted.field)]))
+    weights, variance = fitted.weights.copy(), 1 / information.clip(1e-12)
     drawn = (np.abs(skew) > _BOTH_RARE) & (np.abs(z_scores(weights, variance, skew)) < _CLEAR)
-    weights = weights.copy()
+    drawn[regression.links :] = False
     expected = np.exp(-skew[drawn] * weights[drawn]) / (skew[drawn] ** 2 * variance[drawn])
     half = np.minimum(np.abs(skew[drawn]) - _BOTH_RARE, 1) / 2  # fades out for common spins
     weights[drawn] -= np.log1p(half / expected) / skew[drawn]
@@ -121,6 +121,11 @@ def p_values(z: Array, covariance: Array, freedom: Array | None = None) -> Array
     if freedom is None:
         return np.asarray(chdtrc(z.shape[-1], statistic))
     return np.asarray(fdtrc(z.shape[-1], freedom, statistic / z.shape[-1]))
+
+
+def _information(regression: Regression, fitted: Reduced, edges: Array) -> Array:
+    """Each weight's curvature in each block, when the constant alone moves with it."""
+    return regression.matrix.block_moments(_means(regression, fitted), fitted.curvature, 2, edges)
 
 
 def _means(regression: Regression, fitted: Reduced) -> Array:
