@@ -73,3 +73,17 @@ def test_the_worked_example_prints_what_the_page_shows(tmp_path, monkeypatch, ca
     assert main([*second, "--out", "both"]) == 0
     changed = pd.read_csv("both/contrast.csv").query("q < 0.05")
     assert changed[["target", "source"]].to_numpy().tolist() == [["n2", "n1"]]
+
+
+def test_an_input_that_adds_nothing_in_one_part_is_left_out_there(tmp_path, capsys):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(2, size=(600, 2)), columns=["a", "b"])
+    table["phase"] = np.repeat(["rest", "task"], 300)
+    table["light"] = rng.integers(2, size=600) * (table["phase"] == "task")
+    table["odour"] = np.r_[rng.choice(["A", "B"], 300), rng.choice(["B", "C"], 300)]
+    table.to_csv(tmp_path / "t.csv", index=False)
+    command = f"fit kinetic {tmp_path}/t.csv --by phase --inputs light,odour --out {tmp_path}/out"
+    assert main(command.split()) == 0
+    assert capsys.readouterr().out.count("adds nothing in this part") == 2
+    rows = pd.read_csv(tmp_path / "out/parameters.csv").query("parameter.str.startswith('input')")
+    assert rows.groupby("part")["estimate"].count().to_dict() == {"rest": 2, "task": 4}

@@ -67,3 +67,13 @@ def test_two_units_and_few_rows_need_no_triplets(capsys):
 def test_the_clinics_differ_in_the_one_link_that_was_changed(capsys):
     contrast = run(COMMANDS[2], capsys).split("\nContrast of ")[1]
     assert re.findall(r"J\[(\w+)\W+(\w+)\]", contrast) == [("worry", "insomnia")]
+
+
+def test_whole_weights_must_say_whether_they_count_rows(capsys):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(2, size=(400, 6)), columns=SYMPTOMS)
+    table.assign(w=rng.integers(500, 5000, 400)).to_csv("survey.csv", index=False)
+    assert main(["fit", "pairwise", "survey.csv", "--weights", "w"]) == 1
+    counts, sampling = re.findall(r"--weights-are \w+", capsys.readouterr().err)
+    assert "Links: none of 15" in run(f"fit pairwise survey.csv --weights w {sampling}", capsys)
+    assert re.search(r"Links: 1\d of", run(f"fit pairwise survey.csv --weights w {counts}", capsys))

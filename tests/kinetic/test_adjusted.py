@@ -103,8 +103,8 @@ def test_it_says_what_it_adjusted_for():
     rng = np.random.default_rng(0)
     [history] = fit(SCENARIOS["bursts"](8, 10_000, rng)[0]).adjustments
     assert history == "the history of each unit, over its last 256 steps"
-    text = str(fit(driven(8, 10_000, rng)[0]))
-    assert "slow activity that the units share.\nLinks: none of 56 pairs" in text
+    text = " ".join(str(fit(driven(8, 10_000, rng)[0])).split())
+    assert "slow activity that the units share. Links: none of 56 pairs" in text
 
 
 @pytest.mark.parametrize("method", ["lasso", "decimation"])

@@ -1,5 +1,7 @@
 """Several lags, inputs, and VDAR with negative copying."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -64,6 +66,7 @@ def test_a_pair_is_tested_over_all_its_lags_even_if_they_cancel(spins):
     result = fit(csr_array(spins > 0), lags=3, inputs=INPUTS)
     found = result.links().query("q < 0.01")
     assert (found["target"] + found["source"]).tolist() == ["10", "20", "32"]
+    assert re.search(r"J\[3 ← 2\].*\n +by lag: \+0.2. -0.2. ", str(result))
     gain = hold_out(result)
     assert gain.gain == pytest.approx((J**2).sum() / 4 / 2, rel=0.3)
 
@@ -84,6 +87,18 @@ def test_a_pair_is_tested_over_all_its_lags_even_if_they_cancel(spins):
 def test_bad_lags_and_inputs_are_named(spins, options, message):
     with pytest.raises(ValueError, match=message):
         fit(spins, **options)
+
+
+def test_late_responses_to_an_input_are_no_links():
+    rng = np.random.default_rng(0)
+    onsets = rng.random(30_000) < 0.01
+    field = np.column_stack([1.5 * np.roll(onsets, delay) - 2 for delay in range(5)])
+    up = rng.random(field.shape) < (1 + np.tanh(field)) / 2
+    assert (fit(up, "likelihood", lags=4, inputs=onsets).links()["q"] < 0.05).sum() >= 5
+    result = fit(up, lags=4, inputs=onsets)
+    assert result.adjustments == ("earlier values of the inputs",)
+    assert (result.links()["q"] > 0.05).sum() == 20
+    assert_allclose(result.input_weights[:, 0], [1.5, 0, 0, 0, 0], atol=0.4)
 
 
 def test_a_model_with_inputs_needs_them():

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
 
 from spinfer import pairwise
 from spinfer.methods import METHODS
@@ -214,3 +215,12 @@ def test_shuffled_symptoms_have_no_links():
     rng = np.random.default_rng(0)
     p = [pairwise.fit(rng.permuted(symptoms, axis=0)).links()["p"] for _ in range(10)]
     assert 0.93 < np.mean(np.array(p) > 0.05) < 0.98
+
+
+def test_sorted_rows_sparse_tables_and_twins():
+    answers = sparse_model(8, 6).sample(1000, rng=0) > 0
+    plain = pairwise.fit(answers)
+    for table in (answers[np.lexsort(answers.T)], csr_array(answers)):
+        assert np.abs(pairwise.fit(table).J_se - plain.J_se).max() < 0.2 * plain.J_se.max()
+    doubled = pairwise.fit(np.c_[answers, ~answers[:, 0]], names="abcdefghi")
+    assert doubled.notes[0].startswith("unit i duplicates (or mirrors) a")

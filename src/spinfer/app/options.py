@@ -27,13 +27,13 @@ COMMANDS = {
     "equilibrium": Command(
         "independent samples, such as votes or answers: couplings between groups of units",
         "votes.csv --groups parties.csv",
-        own=("weights", "cluster", "sizes", "find-groups", "fields"),
+        own=("weights", "weights-are", "cluster", "sizes", "find-groups", "fields"),
         rarest=2,  # a unit that hardly varies would still pull on its group's J and h
     ),
     "pairwise": Command(
         "independent samples, such as votes or answers: a coupling for each pair of units",
         "votes.csv",
-        own=("weights", "cluster"),
+        own=("weights", "weights-are", "cluster"),
         rarest=1,
         keeps_incomplete_rows=True,
     ),
@@ -57,7 +57,7 @@ _EXCLUSIVE = (
     ("weights", "bin"),
 )
 _FOR_SPIKES = ("spikes", "time-unit", "start", "stop", "trials", "silence", "input-file")
-_NEEDS = dict.fromkeys(_FOR_SPIKES, "bin") | {"group-column": "groups"}
+_NEEDS = dict.fromkeys(_FOR_SPIKES, "bin") | {"group-column": "groups", "weights-are": "weights"}
 
 
 def _number_of_groups(value: object) -> int | None:

@@ -74,6 +74,8 @@ def listed(names: Iterable[object], most: int = 8) -> str:
 
 def as_spins(table: Any, names: Iterable[object] | None = None) -> tuple[Array, tuple[str, ...]]:
     """Recode a table of 0/1 or -1/+1 as int8 spins, with 0 for NaN or a masked value."""
+    if hasattr(table, "toarray"):  # a SciPy sparse matrix
+        table = table.toarray()
     if hasattr(table, "to_frame") and hasattr(table, "dtype"):
         table = table.to_frame()
     if hasattr(table, "columns"):

@@ -109,6 +109,12 @@ class Network(Result):
                 f"{line}   q = {q[k]:.2g}" if q[k] > 1e-99 else f"{line}   q < 1e-99"
                 for line, k in zip(lines, shown, strict=True)
             ]
+        if pairs.couplings.shape[1] > 1 and lines:
+            title += ".\nJ is the sum over the lags, and a test is of all of them"
+            by_lag = [" ".join(f"{J:+.2f}" for J in pairs.couplings[k]) for k in shown]
+            lines = [
+                f"{line}\n      by lag: {each}" for line, each in zip(lines, by_lag, strict=True)
+            ]
         if len(found) > _SHOWN:
             lines.append(f"  and {len(found) - _SHOWN:,} more")
         return [title + (":" if lines else "."), *lines] if len(values) else []

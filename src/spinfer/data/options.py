@@ -58,6 +58,8 @@ class Reading:
     cluster: str | None = option(_ROLES, values.text, "COLUMN",
         "rows with the same value may depend on each other")
     weights: str | None = option(_ROLES, values.text, "COLUMN", "how much each row counts")
+    weights_are: str | None = option(_ROLES, values.choice("counts", "sampling"), "counts|sampling",
+        "whether whole weights count rows that were seen, or come from a survey's design")
 
     up: tuple[str, ...] | None = option(_CODES, values.texts, "CODE,...",
         "the codes for +1 (default: 1, true, yes, y)")

@@ -12,6 +12,7 @@ from spinfer.data.table import Table, find, select
 from spinfer.data.wording import Account
 
 _MOST_LEVELS = 31  # of an input of words, such as months or weekdays
+_COUNTS = {"count", "counts", "freq", "frequency", "n"}
 _SEASONS = {"month", "quarter", "season", "weekday"}  # whose numbers are mere names
 
 
@@ -37,11 +38,32 @@ def read(table: Table, stretches: Array, options: Reading, account: Account) -> 
         if (weights < 0).any():
             row = int(np.argmax(weights < 0))
             raise ValueError(f"{table.at(name, row)} is a negative weight; correct it")
-        found["weight", name] = weights.astype(float)
+        found["weight", name] = _as_meant(weights.astype(float), name, options)
     if options.inputs and not options.input_file:
         for name, column in inputs(table, stretches, options, account).items():
             found["input", name] = column
     return pd.DataFrame(found, index=pd.RangeIndex(len(table)))
+
+
+def _as_meant(weights: Array, name: str, options: Reading) -> Array:
+    """The fits take whole weights for counts, and others for sampling weights.
+
+    A survey's weights may be whole too. Taken for counts, they would make any noise significant.
+    """
+    known = weights[weights > 0]
+    whole = not (known % 1).any()
+    if options.weights_are == "counts" and not whole:
+        raise ValueError(f"column {name!r} holds fractions, so no counts; leave out --weights-are")
+    if not whole or (known == 1).all() or options.weights_are == "counts":
+        return weights
+    if options.weights_are == "sampling":
+        return weights / known.sum()
+    if options.sizes or _COUNTS & set(cells.words(name)):
+        return weights
+    raise ValueError(
+        f"the weights in {name!r} are whole numbers. Add --weights-are counts if a row was seen "
+        "that many times, or --weights-are sampling if they are a survey's weights"
+    )
 
 
 def inputs(table: Table, stretches: Array, options: Reading, account: Account) -> dict[str, Array]:

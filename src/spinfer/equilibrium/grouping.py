@@ -4,7 +4,7 @@ from typing import Any, Literal, overload
 
 import numpy as np
 
-from spinfer.core import limits
+from spinfer.core import limits, order
 from spinfer.core.arrays import Array, as_spins, whole
 from spinfer.core.result import NoEstimate
 from spinfer.equilibrium import runs
@@ -46,7 +46,7 @@ def find_groups(
     spins, clusters = spins[answered][:, varies], cluster_labels(clusters, answered)
     k = None if k is None else whole(k, "the number of groups")
     _check_size(len(spins), spins.shape[1], k)
-    if clusters is None and runs.is_sorted_table(spins):
+    if clusters is None and order.is_sorted_table(spins):
         spins = np.random.default_rng(0).permutation(spins)
 
     found = _best_number(spins, clusters) if k is None else Search(spins).best(k)

@@ -111,7 +111,9 @@ class Fit(Result):
         labels = ["J", "h"] if len(names) == 1 else labels + [f"h[{name}]" for name in names]
         values = join(self.J, self.h)
         errors = values * np.nan if self.covariance is None else self.covariance.diagonal() ** 0.5
-        samples = f"{self._data.weights.sum():,.0f} samples" if self._data.counted else "weights"
+        samples = "weighted samples"
+        if self._data.counted:
+            samples = f"{self._data.weights.sum():,.0f} samples"
         lines = [
             f"Equilibrium fit by {self.method}: {samples}, {self.sizes.sum():,} spins"
             f" in {len(names)} group(s)",

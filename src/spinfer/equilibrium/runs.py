@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spinfer.core.arrays import Array
+from spinfer.core.order import is_sorted
 from spinfer.equilibrium.histogram import Histogram, merge
 
 _LEVEL = 0.01  # of the test for runs
@@ -72,21 +73,6 @@ def watched(shifts: Array) -> Array:
 def blocks(rows: int, count: int) -> Array:
     """A label for each row, in `count` equal blocks."""
     return np.arange(rows) * count // rows
-
-
-def is_sorted(values: Array) -> bool:
-    """Whether the order was made by sorting these values, and so says nothing of runs."""
-    steps = np.diff(values)
-    if (steps > 0).any() and (steps < 0).any():
-        return False
-    return bool(len(values) >= 20 and values[4] != values[-5])  # not one rare value at an end
-
-
-def is_sorted_table(spins: Array) -> bool:
-    """Whether the rows were sorted by a unit's answer, or by the sum of all."""
-    changes = (spins[1:] * spins[:-1] < 0).sum(axis=0)
-    suspects = (unit[unit != 0] for unit in spins.T[changes <= 1])
-    return is_sorted(spins.sum(axis=1)) or any(map(is_sorted, suspects))
 
 
 def memory(series: Array) -> float:

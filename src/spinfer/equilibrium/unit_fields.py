@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from spinfer.core import order
 from spinfer.core.arrays import Array, listed
 from spinfer.core.result import NoEstimate
-from spinfer.equilibrium import pseudo_likelihood, runs, unknown
+from spinfer.equilibrium import pseudo_likelihood, unknown
 from spinfer.equilibrium.answers import UnitTable, table_of, varying
 from spinfer.equilibrium.histogram import Histogram, Rows, cluster_labels, row_weights
 from spinfer.equilibrium.model import group_sizes
@@ -46,7 +47,7 @@ def fit_units(
         table.spins[:, ~varies] = np.sign(table.spins[:, ~varies].sum(axis=0))
     rows = Rows(np.arange(kept.sum()), counts[kept], cluster_labels(clusters, kept))
     data = unmerged(table, rows.weights)
-    if clusters is not None or (weights is None and not runs.is_sorted_table(table.spins)):
+    if clusters is not None or (weights is None and not order.is_sorted_table(table.spins)):
         data = replace(data, rows=rows)
 
     has_unknown = missing == "unknown" and not table.spins[:, varies].all()

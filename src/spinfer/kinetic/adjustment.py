@@ -1,4 +1,4 @@
-"""Which units need terms for their own history, or for a shared drive.
+"""Which units need terms for their own history, for earlier inputs or for a shared drive.
 
 A drive and weak coupling between all the units look alike, so a term is added only if the data
 reject the model without it: if steps before the model's lags still help to predict. A KIM has no
@@ -32,12 +32,15 @@ _LEVEL = 1e-4  # at which that gain must also be significant
 class Adjustment:
     terms: Terms
     history: Array  # for each unit, whether it has that term
+    latency: Array  # the same for earlier inputs
     drives: Array  # the same for the common and the local drive, shape (units, drives)
     clear_links: Array  # the couplings that stand out in the plain fit, shape (N, lags, N)
 
     def columns(self, unit: int, steps: Array) -> Array:
         """A unit's terms at these steps, standardized over the steps being fitted."""
         parts = [self.terms.history(unit)] if self.history[unit] else []
+        if self.latency[unit]:
+            parts.append(self.terms.earlier_inputs)
         parts += [
             self.terms.drive(int(k), unit, self.clear_links[:, :, unit].T)
             for k in np.flatnonzero(self.drives[unit])
@@ -59,7 +62,7 @@ class Adjustment:
         return np.array(columns, np.float32).reshape(-1, len(steps))
 
     def added_to(self, design: Design) -> Design:
-        if not (self.history.any() or self.drives.any()):
+        if not (self.history.any() or self.latency.any() or self.drives.any()):
             return design
         return replace(design, own_columns=lambda unit: self.columns(unit, self.terms.data.steps))
 
@@ -72,6 +75,8 @@ class Adjustment:
         if self.history.any():
             whose = "each unit" if self.history.all() else f"unit {listed(names[self.history])}"
             said.append(f"the history of {whose}, over its last {self.terms.history_reach} steps")
+        if self.latency.any():
+            said.append("earlier values of the inputs")
         if (driven := self.drives.any(axis=1)).any():
             which = "the units" if driven.all() else f"unit {listed(names[driven])} and the others"
             said.append(f"slow activity that {which} share")
@@ -113,6 +118,7 @@ def choose(data: Transitions, design: Design, weights: Array) -> Adjustment:
     if len(data) < 2 * design.matrix.width + 50:  # too few steps to test anything
         return _unadjusted(data)
     terms = Terms(data)
+    latency = _unexplained(design, data.at_steps(terms.earlier_inputs).copy())
     common = _unexplained(design, data.at_steps(terms.old_common_drive()))
 
     def score_and_variance(unit: int) -> tuple[Array, Array, list[int]]:
@@ -122,7 +128,7 @@ def choose(data: Transitions, design: Design, weights: Array) -> Adjustment:
             data.at_steps(own, lag + 1) for lag in range(data.lags)
         ]
         local = _unexplained(design, data.at_steps(terms.old_local_drive(unit)))
-        parts = [np.array(known), data.at_steps(terms.history(unit)), common, local]
+        parts = [np.array(known), data.at_steps(terms.history(unit)), latency, common, local]
         matrix = Matrix(np.vstack(parts))
         # Half of the variance is the observed one, which keeps single rare spikes from deciding.
         variance = matrix.gram((curvature + score**2) / 2, np.float32)
@@ -146,8 +152,13 @@ def choose(data: Transitions, design: Design, weights: Array) -> Adjustment:
         needed.append(everywhere | (gain > len(columns) * np.log(len(data)) + 2 * np.log(data.N)))
         # A unit's own past is part of the common drive here, so the later tests allow for it.
         included[:, columns] = needed[-1][:, None] if place else True
-    driven = np.column_stack(needed[1:])
-    return Adjustment(terms, needed[0], driven, _clear_links(design, weights, variance[:, 0, 0]))
+    return Adjustment(
+        terms,
+        needed[0],
+        needed[1],
+        np.column_stack(needed[2:]),
+        _clear_links(design, weights, variance[:, 0, 0]),
+    )
 
 
 def select_links(data: Transitions, fit_all: Callable[[Design], list[Array]]) -> KineticEstimate:
@@ -163,9 +174,8 @@ def select_links(data: Transitions, fit_all: Callable[[Design], list[Array]]) ->
 
 
 def _unadjusted(data: Transitions) -> Adjustment:
-    return Adjustment(
-        Terms(data), np.zeros(data.N, bool), np.zeros((data.N, len(DRIVES)), bool), np.empty(0)
-    )
+    none = np.zeros((data.N, 2 + len(DRIVES)), bool)
+    return Adjustment(Terms(data), none[:, 0], none[:, 1], none[:, 2:], np.empty(0))
 
 
 def _clear_links(design: Design, weights: Array, curvature: Array) -> Array:

@@ -1,5 +1,6 @@
 """Fit the KIM to a history by any method."""
 
+import textwrap
 from collections.abc import Callable, Iterable
 from copy import copy
 from functools import cached_property, partial
@@ -116,7 +117,7 @@ class Fit(Network):
             size += f", {len(self.J_by_lag)} lags"
         lines = [f"Kinetic Ising fit by {self.method}: {size}"]
         if self.adjustments:
-            lines.append(f"Adjusted for {', and for '.join(self.adjustments)}.")
+            lines.append(textwrap.fill(f"Adjusted for {', and for '.join(self.adjustments)}.", 100))
         elif self.estimate.adjustment:
             lines.append("The data call for no adjustment for history or for shared activity.")
         fit = self.with_errors(None)

@@ -1,4 +1,4 @@
-"""Columns for what is no link: a unit's own history, and drives that it shares with others.
+"""Columns for what is no link: a unit's history, late responses to inputs, and shared drives.
 
 A drive is seen in a weighted sum of the other units. The common drive weighs them all alike. The
 local one weighs those whose slow activity is like the unit's own, which serves for several drives,
@@ -17,7 +17,9 @@ COMMON, LOCAL = DRIVES = range(2)
 
 _HISTORY = (2, 4, 8, 16, 32, 64, 128, 256)  # the last lag of each window
 _DRIVE_WINDOWS = (4, 16, 64)  # the same, for a drive seen from the past alone
-_DRIVE_TIMES = (2, 8, 32)  # time constants, for one seen from both sides
+_LATENCIES = (*range(1, 11), 12, 14, 16, 20, 24, 32, 64)  # and for an input
+_DRIVE_TIMES = (2, 8, 32)  # time constants, for a drive seen from both sides
+_MOST_LATENCIES = 100  # columns, over all the inputs
 _MOST_COMPONENTS = 30
 _BIN = 16  # steps, over which units are compared to find their loadings
 _RARE = 0.2  # of the spins up, below which a field follows the logarithm of the others' rate
@@ -44,6 +46,25 @@ class Terms:
     def history(self, unit: int) -> Array:
         """Its mean over windows of doubling length, from just before the model's lags."""
         return self._past(self.centred(unit), self.data.lags, _HISTORY)
+
+    @cached_property
+    def earlier_inputs(self) -> Array:
+        """The inputs' means over windows before each step, less what their present values predict.
+
+        Units that answer a stimulus at different delays would otherwise seem to drive each other.
+        """
+        data, T = self.data, len(self.data.inputs)
+        if not data.input_names:
+            return np.empty((0, T), np.float32)
+        fitted = data.inputs[data.steps]
+        inputs = ((data.inputs - fitted.mean(axis=0)) / fitted.std(axis=0)).T.astype(
+            np.float32, "C"
+        )
+        lasts = _LATENCIES[:: -(-len(inputs) * len(_LATENCIES) // _MOST_LATENCIES)]
+        columns = np.vstack([self._past(each, 0, lasts) for each in inputs])
+        present, earlier = data.at_steps(inputs), data.at_steps(columns)
+        slopes = np.linalg.lstsq(present @ present.T, present @ earlier.T)[0]
+        return np.asarray(columns - slopes.T @ inputs)
 
     def old_common_drive(self) -> Array:
         """The common drive in steps before the model's lags, which tell a KIM nothing."""

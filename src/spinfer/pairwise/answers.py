@@ -8,10 +8,12 @@ import numpy as np
 
 from spinfer.core import limits
 from spinfer.core.arrays import Array, as_spins, finite, labels_of, listed
+from spinfer.core.order import is_sorted_table
 
 MOST_UNITS = 5000
 BLOCKS = 50  # of consecutive rows, which stand for clusters when none are named
 _FEWEST_CLUSTERS = 5
+_FEWEST_FOR_TWINS = 20  # of the rarer answer
 _ENDLESS = 1e12  # rows that a whole distribution stands for
 
 
@@ -51,6 +53,17 @@ class Answers:
         answered = (self.spins != 0).astype(np.float32)
         return answered.T @ answered > 0
 
+    def twins(self) -> list[tuple[str, str]]:
+        """Each unit whose answers equal or mirror an earlier one's, beyond chance, and that one."""
+        first_with: dict[bytes, str] = {}
+        found = []
+        for name, answers in zip(self.names, self.spins.T, strict=True):
+            if min((answers > 0).sum(), (answers < 0).sum()) >= _FEWEST_FOR_TWINS:
+                twin = first_with.setdefault((answers * answers[answers != 0][0]).tobytes(), name)
+                if twin != name:
+                    found.append((name, twin))
+        return found
+
     def of_units(self, kept: Array) -> "Answers":
         names = tuple(name for name, keep in zip(self.names, kept, strict=True) if keep)
         return replace(self, spins=self.spins.compress(kept, axis=1), names=names)
@@ -84,8 +97,13 @@ def checked(
         raise ValueError("every answer is missing")
     if not kept.all():
         spins, worth = spins[kept], worth[kept]
-    if clusters is None:
-        numbers = None if counted else _numbered(np.arange(len(spins)) * BLOCKS // len(spins))
+    if clusters is None and counted:
+        numbers = None
+    elif clusters is None and is_sorted_table(spins):
+        numbers = None
+        notes += ("the rows are sorted by their answers, so they are taken as independent",)
+    elif clusters is None:
+        numbers = _numbered(np.arange(len(spins)) * BLOCKS // len(spins))
     else:
         numbers = _numbered(labels_of(clusters, M, "clusters")[kept])
         if numbers.max() + 1 < _FEWEST_CLUSTERS:

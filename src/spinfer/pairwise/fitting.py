@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from spinfer import methods
-from spinfer.core.arrays import Array
+from spinfer.core.arrays import Array, listed
 from spinfer.core.network import Network, Pairs
 from spinfer.core.result import NoEstimate
 from spinfer.pairwise.answers import Answers, checked
@@ -30,6 +30,9 @@ class Fit(Network):
                 raise NoEstimate(f"{constant}; at least two units must vary")
             self.notes += (constant,)
             data = data.of_units(varying)
+        if twins := data.twins():
+            pairs = listed(f"{name} duplicates (or mirrors) {twin}" for name, twin in twins)
+            self.notes += (f"unit {pairs}, which hides the links of both; drop one of them",)
         found = chosen.load()(data, **chosen.checked(options))
         self.notes += found.notes
         apart = ~data.together()
