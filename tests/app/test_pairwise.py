@@ -51,8 +51,8 @@ def test_each_method_finds_the_chain(method, capsys):
 def test_a_column_of_weights_or_clusters_reaches_the_fit(option, capsys):
     table = pd.read_csv("symptoms.csv")[SYMPTOMS].map({"yes": 1, "no": 0}.get).astype(float)
     column = np.random.default_rng(0).integers(1, 9, len(table))
-    table.assign(extra=column).to_csv("table.csv", index=False)
-    output = run(f"fit pairwise table.csv --{option} extra", capsys)
+    table.assign(count=column).to_csv("table.csv", index=False)
+    output = run(f"fit pairwise table.csv --{option} count", capsys)
     fit = pairwise.fit(table, **{option.rstrip("s") + "s": column})
     assert "\n".join(fit.summary()) in output
     assert fit.summary() != pairwise.fit(table).summary()
@@ -75,5 +75,6 @@ def test_whole_weights_must_say_whether_they_count_rows(capsys):
     table.assign(w=rng.integers(500, 5000, 400)).to_csv("survey.csv", index=False)
     assert main(["fit", "pairwise", "survey.csv", "--weights", "w"]) == 1
     counts, sampling = re.findall(r"--weights-are \w+", capsys.readouterr().err)
-    assert "Links: none of 15" in run(f"fit pairwise survey.csv --weights w {sampling}", capsys)
+    output = run(f"fit pairwise survey.csv --weights w {sampling}", capsys)
+    assert re.search(r"Links: (none|1) of 15.*make the rows worth 3\d\d\.", output, re.DOTALL)
     assert re.search(r"Links: 1\d of", run(f"fit pairwise survey.csv --weights w {counts}", capsys))

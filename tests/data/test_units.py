@@ -109,7 +109,7 @@ def test_descriptions_stay_with_their_rows(load, account):
     text = beside(
         w=weights, bill=np.arange(40) // 4, sex=["f", "m"] * 20, a=[1, None, *RANDOM.a[2:]]
     )
-    data = load(text, "equilibrium", weights="w", cluster="bill", by="sex")
+    data = load(text, "equilibrium", weights="w", weights_are="counts", cluster="bill", by="sex")
     assert data.values.tolist() == SPINS[2:].tolist()
     assert data.weights.tolist() == list(range(2, 40))
     assert data.clusters.tolist() == [row // 4 for row in range(2, 40)]
