@@ -63,7 +63,8 @@ def _curves(axes: Axes, table: pd.DataFrame, x: str, methods: dict[str, Any]) ->
         _, colour, marker = methods[method]
         at = rows.groupby(x)
         mean, whole = at["rmse"].mean(), at["estimated"].min() == 1
-        style = {"color": colour, "marker": marker, "ms": 5, "lw": 0.8, "mew": 0.7}
+        size = 11 if marker == "*" else 5  # lasso's star must show behind decimation
+        style = {"color": colour, "marker": marker, "ms": size, "lw": 0.8, "mew": 0.7}
         axes.errorbar(mean.index, mean, at["rmse"].sem(), mfc="white", **style)
         axes.plot(mean.index[whole], mean[whole], ls="", zorder=3, **style)
     found = table.groupby("method")["estimated"].max()
