@@ -2,9 +2,10 @@
 
 import shutil
 
+import pandas as pd
 import pytest
 
-from tests.workflow.checkout import TINY, Checkout, example
+from tests.workflow.checkout import TINY, Checkout, assert_same_tables, example
 
 KINETIC = ("kim_", "learning", "equivalence", "mf_vs_yw", "yw_readings", "map_gap")
 KINETIC += ("confounded", "links_by_scenario")
@@ -93,6 +94,16 @@ def test_results_put_back_from_another_run_are_remade(tiny, tmp_path):
     copy.run("results/samples/symmetric/0.parquet")
     shutil.copytree(tiny.results, copy.results, dirs_exist_ok=True)
     assert "samples/symmetric/0" in copy.planned("fig05")
+
+
+def test_results_of_the_first_release_which_hold_no_key_are_remade(tiny, tmp_path):
+    copy = tiny.copy(tmp_path)
+    (tmp_path / ".snakemake/spinfer.json").unlink()
+    for path in copy.results.rglob("*.parquet"):
+        pd.read_parquet(path).to_parquet(path)
+    copy.run("results/tables/fig05.parquet")
+    assert_same_tables(copy.results, tiny.results)
+    assert copy.planned("fig05") == {"figures/fig05"}
 
 
 def test_a_figure_is_built_alone(tmp_path):
