@@ -54,6 +54,7 @@ def _reporter(label: str) -> Iterator[Callable[[float], object]]:
 
     stream = _stream or sys.stderr
     terminal = stream.isatty()
+    layout = "{desc}: {percentage:3.0f}% |{bar:20}| {remaining} left"
     with tqdm(
         file=stream,
         total=1,
@@ -63,6 +64,6 @@ def _reporter(label: str) -> Iterator[Callable[[float], object]]:
         miniters=0,
         smoothing=0,
         leave=False,
-        bar_format="{desc}: {percentage:3.0f}% |{bar:20}| {remaining} left" + "\n" * (not terminal),
+        bar_format=layout if terminal else layout + "\n",
     ) as bar:
         yield lambda share: bar.update(max(min(share, 1) - bar.n, 0))

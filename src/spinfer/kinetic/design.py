@@ -35,12 +35,17 @@ def design_of(data: Transitions, ordered: bool = False) -> Design:
     merge = not ordered and not len(mean)
 
     spikes = None if merge and len(labels) <= _MOST_MERGED else _spikes(data)
+    curvatures = 100 * len(labels) ** 2  # bytes, with those of the errors
     if spikes is not None:
+        size = curvatures + 15 * spikes.nnz * data.lags + 600 * len(data)
+        limits.check_memory(size, "a regression on these spikes")
         return Design(
             Matrix(others, _pasts_of(spikes, data)), labels, spikes[data.steps].T.tocsr(), None
         )
 
-    limits.check_memory(20 * len(data) * (len(labels) + 1), "a regression on these steps")
+    limits.check_memory(
+        curvatures + 20 * len(data) * (len(labels) + 1), "a regression on these steps"
+    )
     past, present = data.pasts(), data.before(0)
     if merge:
         order, first = _group_equal_rows(past)

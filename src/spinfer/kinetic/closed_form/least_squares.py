@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import blas
 
+from spinfer.core import limits
 from spinfer.core.arrays import Array
 from spinfer.core.threads import one_thread
 from spinfer.kinetic._kernels.moments import moments
@@ -36,6 +37,7 @@ class LeastSquares(NamedTuple):
 def regress(data: Transitions) -> LeastSquares:
     """One Cholesky factorization and two triangular solves, all in place."""
     data.require_steps()
+    limits.check_memory(16 * data.N**2 + len(data) * data.N / 4, "a fit to this many units")
     past, present, C, D = moments(data.dense())
     with one_thread(20 < data.N < 1000):
         factor = factorize(C, C.diagonal().copy())

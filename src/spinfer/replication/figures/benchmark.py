@@ -47,7 +47,8 @@ def draw(times: pd.DataFrame, scores: pd.DataFrame, experiments: list[dict[str, 
     axes["bias"].set_title(size, loc="left")
     law = {"uniform": r"$J_{ij} \sim U(1/2N,\ 1/N)$"}.get(first["couplings"], first["couplings"])
     steps = experiments[0].get("steps_per_spin")
-    figure.suptitle(f"{law},  $h = {experiments[0]['h']:g}$" + f",  $T = {steps}N$" * bool(steps))
+    title = f"{law},  $h = {experiments[0]['h']:g}$"
+    figure.suptitle(f"{title},  $T = {steps}N$" if steps else title)
     return figure
 
 

@@ -31,7 +31,8 @@ def change(name: str, experiment: Settings | None) -> str:
         if key not in ("assumed", "repeats", "methods") and fixed.get(key) != experiment.get(key)
     ]
     changed += ["repeats"] * (experiment.get("repeats", 0) < fixed.get("repeats", 0))
-    changed += ["methods"] * bool({*fixed.get("methods", [])} - {*experiment.get("methods", [])})
+    if {*fixed.get("methods", [])} - {*experiment.get("methods", [])}:
+        changed.append("methods")
     return f"experiment {name} has other {', '.join(changed)}" if changed else ""
 
 
