@@ -7,6 +7,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yte
 
@@ -32,6 +33,13 @@ needs_slurm = pytest.mark.skipif(
 )
 IMPATIENT = ("--slurm-init-seconds-before-status-checks", "2")
 each_profile = pytest.mark.parametrize("profile", ["slurm", "generic"])
+ONE_JOB = "results/estimates/symmetric/sign-flip/0.parquet"  # queued with its samples
+
+
+def assert_same_estimates(ours, theirs):
+    found, expected = (pd.read_parquet(each.folder / ONE_JOB) for each in (ours, theirs))
+    assert found["estimate"].count() == 16
+    pd.testing.assert_frame_equal(found, expected)
 
 
 def queued(checkout):
@@ -67,9 +75,7 @@ def test_the_quick_run_gives_a_local_runs_tables(quick, tmp_path, profile):
 @each_profile
 def test_a_job_that_the_scheduler_ends_is_retried_with_more_memory(tiny, tmp_path, profile):
     checkout = Checkout.fresh(tmp_path, TINY)
-    run = checkout.start(
-        "results/tables/fig05.parquet", "--profile", f"profiles/{profile}", *IMPATIENT
-    )
+    run = checkout.start(ONE_JOB, "--profile", f"profiles/{profile}", *IMPATIENT)
     while run.poll() is None and not queued(checkout):
         time.sleep(0.1)
     shell(["scancel", queued(checkout)[0]["JobId"]], tmp_path)
@@ -77,7 +83,7 @@ def test_a_job_that_the_scheduler_ends_is_retried_with_more_memory(tiny, tmp_pat
     assert run.returncode == 0, said
     first, second = (int(job["MinMemoryNode"].rstrip("M")) for job in queued(checkout))
     assert second == 2 * first
-    assert_same_tables(checkout.results, tiny.results)
+    assert_same_estimates(checkout, tiny)
 
 
 @needs_slurm
@@ -87,16 +93,16 @@ def test_a_killed_runs_jobs_are_not_duplicated_also_in_another_directory(tiny, t
     checkout, study = Checkout.fresh(tmp_path / "clone", TINY), Checkout(tmp_path / "study", ())
     options = ("--profile", f"profiles/{profile}", "--directory", str(study.folder), *IMPATIENT)
     study.folder.mkdir()
-    first = checkout.start("results/tables/fig05.parquet", *options)
+    first = checkout.start(ONE_JOB, *options)
     while first.poll() is None and not queued(study):
         time.sleep(0.1)
     os.killpg(first.pid, signal.SIGKILL)
     first.communicate()
     shell(["scontrol", "requeuehold", queued(study)[0]["JobId"]], tmp_path, check=False)
     shell(["scontrol", "hold", queued(study)[0]["JobId"]], tmp_path)
-    checkout.run("results/tables/fig05.parquet", *options)
+    checkout.run(ONE_JOB, *options)
     assert [job["JobState"] for job in queued(study)] == ["CANCELLED", "COMPLETED"]
-    assert_same_tables(study.results, tiny.results)
+    assert_same_estimates(study, tiny)
     if profile == "generic":
         assert len(list(study.folder.glob(".snakemake/slurm_logs/*.done"))) == 1
 
