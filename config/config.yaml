@@ -311,7 +311,7 @@ figures:
     kind: learning
     experiment: learning
     caption: >-
-      The error of every kinetic method against the length of the history, for three kinds of
+      The error of nine kinetic methods against the length of the history, for three kinds of
       network. Shrinkage gains most on uniform couplings, which are nearly equal, and a little on
       the others when the history is short. Lasso and decimation, whose curves coincide, cut the
       likelihood's error by half or more on sparse couplings, and lose to it on Gaussian ones.
