@@ -12,7 +12,7 @@ from scipy.linalg import lapack
 
 from spinfer.core.arrays import Array
 from spinfer.core.kernels import kernel
-from spinfer.core.threads import in_parallel, one_thread, stop_if_interrupted
+from spinfer.core.threads import in_parallel, stop_if_interrupted
 from spinfer.logistic.design import Design
 from spinfer.logistic.leverage import from_shared
 
@@ -29,8 +29,7 @@ class JointSolver:
     def __init__(self, design: Design) -> None:
         assert design.down is not None
         self.design, self.up, self.down = design, design.up, design.down
-        with one_thread(design.matrix.width < 1000):
-            self.mean, precision = design.moments
+        self.mean, precision = design.moments
         self.total = design.row_weights.sum()
         self.inputs = design.matrix.dense.astype(float)
         self.inputs[:-1] -= self.mean[:, None]

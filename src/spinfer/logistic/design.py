@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spinfer.core.arrays import Array
+from spinfer.core.threads import one_thread
 from spinfer.logistic.matrix import Matrix
 from spinfer.logistic.regression import Regression
 
@@ -121,12 +122,11 @@ class Design:
         """
         from scipy.linalg import lapack
 
-        gram = self.matrix.gram(self.row_weights)
-        mean = gram[-1, :-1] / gram[-1, -1]
-        if not len(mean):
-            return mean, np.empty((0, 0))
-        factor = factorize(gram[:-1, :-1] - np.outer(mean, gram[-1, :-1]), gram.diagonal()[:-1])
-        upper = np.triu(lapack.dpotri(factor)[0])
+        with one_thread(self.matrix.width < 1000):
+            gram = self.matrix.gram(self.row_weights)
+            mean = gram[-1, :-1] / gram[-1, -1]
+            covariance = gram[:-1, :-1] - np.outer(mean, gram[-1, :-1])
+            upper = np.triu(lapack.dpotri(factorize(covariance, gram.diagonal()[:-1]))[0])
         return mean, upper + np.triu(upper, 1).T
 
     def require_independent(self) -> None:
