@@ -26,9 +26,9 @@ class Part(NamedTuple):
 
 
 def best_time(call, budget=0.6):
-    """The least time of a warm call, and its answer."""
+    """The least time of a call, and its answer. The first may spend seconds on compiling."""
     times, deadline = [], time.perf_counter() + budget
-    while time.perf_counter() < deadline or (len(times) < 3 and sum(times) < 6):
+    while time.perf_counter() < deadline or (len(times) < 3 and sum(times) < 15):
         start = time.perf_counter()
         answer = call()
         times.append(time.perf_counter() - start)

@@ -4,6 +4,7 @@ With each spin's history packed into 64-bit words, Σ_t a_t b_t = n - 2 popcount
 exact integers, from a 64th of the memory that floats would take.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,16 +29,17 @@ class Moments(NamedTuple):
 
 def moments(data: Transitions) -> Moments:
     n, N = len(data), data.N
-    (past, past_sum), (present, present_sum) = (
-        _pack(data.spins, data.steps - lag) for lag in (1, 0)
-    )
+    small = N * N * n < 1e9  # a few milliseconds, too short to share out
+    pack, rows = partial(_pack, data.spins), [data.steps - 1, data.steps]
+    packed = map(pack, rows) if small else in_parallel(pack, rows, "packing")
+    (past, past_sum), (present, present_sum) = packed
     C, D = np.zeros((N, N)), np.empty((N, N))
 
     def fill(panel: int) -> None:
         _covariances(past, past, past_sum, past_sum, n, panel, panel, C)
         _covariances(present, past, present_sum, past_sum, n, panel, 0, D)
 
-    if N * past.size < 2e7:  # a few milliseconds, too short to share out
+    if small:
         for panel in range(len(past)):
             fill(panel)
     else:
@@ -45,7 +47,7 @@ def moments(data: Transitions) -> Moments:
     return Moments(past_sum[:N] / n, present_sum[:N] / n, C, D)
 
 
-@kernel()
+@kernel(nogil=True)
 def _pack(spins: Array, rows: Array) -> tuple[Array, Array]:
     """Bits of shape (panels, words, 64 spins), and each spin's sum."""
     n, N = len(rows), spins.shape[1]
