@@ -55,7 +55,7 @@ def _measure(
 ) -> _Target:
     regression, fitted = _fit(design, target, starts[target])
     influence, links = inference.influences(regression, fitted, edges), link_places(data)
-    to_h = design.from_shared(target, field_contrast(data, design), regression.matrix.width)
+    to_h = design.with_own(field_contrast(data, design), regression.matrix.width)
     variances = np.maximum(fitted.inverse.diagonal(), (influence**2).sum(axis=0))
     skew, controls, blocks = inference.skewness(regression, fitted), np.empty(0), np.empty(0)
     if design.own_columns is not None:
@@ -118,7 +118,7 @@ def _fit(
     observed, ridge = regression.observed(), np.zeros(width)
     ridge[shared - 1 : -1] = _RIDGE
     ridge[~observed] = 1  # any would do, as they get NaN
-    start = design.from_shared(target, start, width)
+    start = design.with_own(start, width)
     if width > shared and design.matrix.sparse_width and design.matrix.rows > _LONG:
         # The terms start far from their weights, and the spikes hold most of the way there.
         start = bias_reduction.fit(

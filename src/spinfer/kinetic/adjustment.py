@@ -90,7 +90,7 @@ class Adjustment:
         """
 
         def split(unit: int) -> tuple[Array, Array]:
-            shared, (up, down) = design.to_shared(unit, rows[unit]), design.outcomes(unit)
+            shared, (up, down) = design.without_own(rows[unit]), design.outcomes(unit)
             own = np.append(np.nan_to_num(rows[unit][len(shared) - 1 : -1]), 0)
             rare = min(up.sum(), down.sum()) < _RARE * (up.sum() + down.sum())
             if np.isnan(shared[:-1]).all() or not (len(own) > 1 or rare):

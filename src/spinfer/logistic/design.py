@@ -38,8 +38,8 @@ class Design:
     each target's outcomes; where both are zero it has no term. For spikes, `up` may be a CSR array
     and `down` None: every other row is then down.
 
-    A target is never regressed on itself at lag 0. `own_columns(target)` gives further columns,
-    of shape (columns, rows), that belong to that target alone.
+    `own_columns(target)` gives further columns, of shape (columns, rows), that belong to that
+    target alone.
     """
 
     matrix: Matrix
@@ -55,15 +55,6 @@ class Design:
     @cached_property
     def links(self) -> int:
         return sum(label.source is not None for label in self.labels)
-
-    @cached_property
-    def itself(self) -> Array:
-        """For each target, the column that is its own outcome, or -1."""
-        columns = np.full(self.targets, -1)
-        for j, label in enumerate(self.labels):
-            if label.source is not None and label.lag == 0:
-                columns[label.source] = j
-        return columns
 
     @property
     def large(self) -> bool:
@@ -82,30 +73,19 @@ class Design:
         return self.up[target].astype(float), self.down[target].astype(float)
 
     def regression(self, target: int) -> Regression:
-        """Its columns are the shared ones (less itself), with its own before the constant."""
-        matrix, links = self.matrix, self.links
-        if self.itself[target] >= 0:
-            matrix, links = matrix.using(np.arange(matrix.width) != self.itself[target]), links - 1
+        """Its columns are the shared ones, with its own before the constant."""
+        matrix = self.matrix
         if self.own_columns is not None and len(own := self.own_columns(target)):
             matrix = matrix.extended(own)
-        return Regression(matrix, *self.outcomes(target), links)
+        return Regression(matrix, *self.outcomes(target), self.links)
 
-    def places(self, target: int, width: int) -> tuple[Array, Array]:
-        """Where the shared columns are in the matrix, and in a target's regression this wide."""
-        shared = np.flatnonzero(np.arange(self.matrix.width) != self.itself[target])
-        return shared, np.r_[np.arange(len(shared) - 1), width - 1]
+    def without_own(self, values: Array) -> Array:
+        """Of values for the columns of a target's regression, those of the shared ones."""
+        return np.append(values[: self.matrix.width - 1], values[-1])
 
-    def to_shared(self, target: int, values: Array) -> Array:
-        """A target's weights as a row over the shared columns, with 0 for itself."""
-        row, (shared, own) = np.zeros(self.matrix.width), self.places(target, len(values))
-        row[shared] = values[own]
-        return row
-
-    def from_shared(self, target: int, row: Array, width: int) -> Array:
-        """The reverse, with 0 for its own columns."""
-        values, (shared, own) = np.zeros(width), self.places(target, width)
-        values[own] = row[shared]
-        return values
+    def with_own(self, row: Array, width: int) -> Array:
+        """The reverse, for a regression this wide, with 0 for its own columns."""
+        return np.r_[row[:-1], np.zeros(width - self.matrix.width), row[-1]]
 
     @cached_property
     def row_weights(self) -> Array:

@@ -26,9 +26,7 @@ def fit_all(design: Design) -> Array:
         weights = solver.over_blocks(partial(solver.maximum, decided=decided))
 
     def by_newton(target: int) -> None:
-        regression = design.regression(target)
-        start = design.from_shared(target, weights[target], regression.matrix.width)
-        weights[target] = design.to_shared(target, regression.fit(start).weights)
+        weights[target] = design.regression(target).fit(weights[target]).weights
 
     in_parallel(by_newton, np.flatnonzero(~decided).tolist(), "fitting", design.large)
     return weights
