@@ -1,6 +1,8 @@
 """A fit leaves the caller's process as it found it, and stops when asked."""
 
 import signal
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -43,6 +45,19 @@ def test_an_interrupt_stops_the_workers(monkeypatch):
     signal.signal(signal.SIGINT, before)
     assert finished == []
     assert not [each for each in threading.enumerate() if each.name.startswith("spinfer")]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP])
+def test_a_fit_that_is_ended_as_it_writes_leaves_nothing(tmp_path, ending):
+    script = f"""
+import pathlib, signal
+from spinfer.app import folder
+signal.signal({ending}, signal.SIG_DFL)
+folder._fill = lambda *_: signal.raise_signal({ending})
+folder.write(pathlib.Path("fit"), None, "", [])
+"""
+    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 128 + ending
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_job_too_large_for_memory_is_refused():

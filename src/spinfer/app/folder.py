@@ -1,7 +1,12 @@
 """Write a fit's files into a folder that may hold the user's own, or those of an earlier fit."""
 
 import platform
+import signal
+import sys
 import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
@@ -40,8 +45,8 @@ def write(
     """Make every file aside, and only then move them all in."""
     nearest = next(path for path in (out, *out.parents) if path.exists())
     try:
-        with tempfile.TemporaryDirectory(prefix=".spinfer-", dir=nearest) as temporary:
-            draft = Path(temporary)
+        with _tidy_exit(), tempfile.TemporaryDirectory(prefix=".spinfer-", dir=nearest) as aside:
+            draft = Path(aside)
             names = _fill(draft, options, summary, parts, contrast)
             check(out, options, names)
             out.mkdir(parents=True, exist_ok=True)
@@ -51,6 +56,18 @@ def write(
                 (draft / name).replace(out / name)
     except OSError as error:
         raise OSError(f"cannot write to {out}: {error.strerror or error}") from error
+
+
+@contextmanager
+def _tidy_exit() -> Iterator[None]:
+    """Turn the signals that would end the process at once into an exit that cleans up."""
+    with ExitStack() as handlers:
+        if threading.current_thread() is threading.main_thread():
+            for each in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+                if signal.getsignal(each) == signal.SIG_DFL:
+                    signal.signal(each, lambda number, _: sys.exit(128 + number))
+                    handlers.callback(signal.signal, each, signal.SIG_DFL)
+        yield
 
 
 def _fill(
