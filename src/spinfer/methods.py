@@ -11,6 +11,8 @@ from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
+from spinfer.core import limits
+
 
 class Option(NamedTuple):
     """An option of a method: a number from `low` to `high`, or one of `choices`.
@@ -72,6 +74,7 @@ class Method(NamedTuple):
     options: tuple[Option, ...] = ()
     allows_absent: bool = False
     allows_lags: bool = False  # and inputs
+    most_units: float = math.inf
 
     def load(self) -> Callable[..., Any]:
         return getattr(import_module(self.module), self.function)
@@ -81,8 +84,21 @@ class Method(NamedTuple):
         given = [option for option in self.options if options.get(option.name) is not None]
         return {option.name: option.parse(options[option.name]) for option in given}
 
+    def check_size(self, name: str, units: int = 1, lags: int = 1) -> None:
+        """Refuse, before any data are drawn or read, a size that the method's fit would refuse."""
+        if units > self.most_units:
+            raise ValueError(
+                f"method {name} takes at most {self.most_units:,} units, not {units:,};"
+                " use fewer, or another method"
+            )
+        if lags > 1 and not self.allows_lags:
+            raise ValueError(f"method {name} takes no lags; leave them out, or use another method")
+        if lags > limits.LAGS:
+            raise ValueError(f"{lags:,} lags are past the limit of {limits.LAGS}; use fewer")
+
 
 _regression = partial(Method, allows_absent=True, allows_lags=True)
+_pairwise = partial(Method, allows_absent=True, most_units=5000)
 METHODS = {
     "equilibrium": {
         "pseudo-likelihood": Method("spinfer.equilibrium.pseudo_likelihood", allows_absent=True),
@@ -105,11 +121,11 @@ METHODS = {
         "decimation": _regression("spinfer.kinetic.decimation"),
     },
     "pairwise": {
-        "pseudo-likelihood": Method("spinfer.pairwise.pseudo_likelihood", allows_absent=True),
-        "lasso": Method("spinfer.pairwise.sparse", "by_lasso", (PENALTY,), allows_absent=True),
-        "decimation": Method("spinfer.pairwise.sparse", "by_decimation", allows_absent=True),
-        "likelihood": Method("spinfer.pairwise.likelihood", allows_absent=True),
-        "mean-field": Method("spinfer.pairwise.mean_field", allows_absent=True),
+        "pseudo-likelihood": _pairwise("spinfer.pairwise.pseudo_likelihood"),
+        "lasso": _pairwise("spinfer.pairwise.sparse", "by_lasso", (PENALTY,)),
+        "decimation": _pairwise("spinfer.pairwise.sparse", "by_decimation"),
+        "likelihood": _pairwise("spinfer.pairwise.likelihood", most_units=24),
+        "mean-field": _pairwise("spinfer.pairwise.mean_field"),
     },
 }
 DEFAULT = {

@@ -1,9 +1,12 @@
 import re
+from functools import partial
 
+import numpy as np
 import pytest
 import yaml
 
-from spinfer.replication.pipeline import protocol, settings
+from spinfer import equilibrium, pairwise
+from spinfer.replication.pipeline import estimators, protocol, settings
 from spinfer.replication.scenarios import SCENARIOS
 from tests.workflow.checkout import ROOT
 
@@ -48,6 +51,8 @@ FAULTS = [
     ("datasets: {a: {file: b.csv}}", "datasets.a: model must be"),
     ("datasets: {a: {model: kinetic, file: absent.csv}}", "no file absent.csv"),
     ("datasets: {a: {model: kinetic, file: b.csv, metod: tap}}", "metod"),
+    ("datasets: {a: {model: kinetic, file: b.csv, lags: 500}}", "past the limit of 100"),
+    ("datasets: {a: {model: kinetic, file: b.csv, lags: 2, method: tap}}", "tap takes no lags"),
 ]
 FAULTS_OF_EXPERIMENTS = [
     ("unique", "j: 1", "did you mean 'J'?"),
@@ -74,6 +79,9 @@ FAULTS_OF_EXPERIMENTS = [
     ("kim_accuracy", "strength: [0, 1]", "strength must not be 0"),
     ("sparse_pairs", "methods: tap", "unknown pairwise method 'tap'"),
     ("sparse_pairs", "N: 1", "N must be 2 or more"),
+    ("sparse_pairs", "N: [9, 30], methods: likelihood", "likelihood takes at most 24 units"),
+    ("sparse_pairs", "N: 5001", "at most 5,000 units"),
+    ("hidden_groups", "N: 5001", "at most 5,000 units"),
     ("confounded", "scenario: storm", "'storm' is not one of"),
     ("unique", "h: -1e9", "minimum"),
     ("unique", "N: 0", "N: 0"),
@@ -122,6 +130,18 @@ def test_a_fault_gets_one_line_that_names_it(overlay, words):
 @pytest.mark.parametrize(("name", "entry", "words"), FAULTS_OF_EXPERIMENTS)
 def test_a_fault_in_an_experiment_names_the_experiment(name, entry, words):
     assert refusal(f"experiments: {{{name}: {{{entry}}}}}", words).startswith(f"experiments.{name}")
+
+
+@pytest.mark.parametrize(
+    ("model", "method"),
+    [*(("pairwise", name) for name in estimators.TABLES["pairwise"]), ("groups", "find-groups")],
+)
+def test_the_table_of_methods_has_the_limits_of_the_fits(model, method):
+    most = estimators.TABLES[model][method].most_units
+    answers = np.random.default_rng(0).integers(2, size=(40, most + 1))
+    fit = partial(pairwise.fit, method=method) if model == "pairwise" else equilibrium.find_groups
+    with pytest.raises(ValueError, match=f" {most:,} "):
+        fit(answers)
 
 
 def test_numbers_that_arrive_as_text_are_read():

@@ -68,7 +68,7 @@ def _check_experiment(experiment: Settings, config: Settings) -> None:
     if experiment["repeats"] > _MOST_BATCHES * config["batch_size"]:
         raise ValueError(f"its repeats make over {_MOST_BATCHES:,} batches; raise batch_size")
     for method in experiment["methods"]:
-        estimators.find(model, method)
+        estimators.find(model, method).check_size(method, units=max(experiment["N"]))
     if "J" in experiment:
         _check_equilibrium(experiment)
     if model == "groups" and groups(experiment) == 1 and {"J", "h"} & set(swept(experiment)):
@@ -201,6 +201,8 @@ def _check_style(style: str | None) -> None:
 def _check_dataset(dataset: Settings, config: Settings) -> None:
     from spinfer.app.options import Options
 
-    for path in Options.from_mapping(dataset).files():
+    options = Options.from_mapping(dataset)
+    methods.find(options.model, options.method).check_size(options.method, lags=options.lags or 1)
+    for path in options.files():
         if not path.is_file():
             raise ValueError(f"there is no file {path}")

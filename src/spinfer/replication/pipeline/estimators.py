@@ -14,7 +14,11 @@ from spinfer.replication.pipeline import sources
 # The library's methods for each model of experiment, with the one used if none is named.
 TABLES = methods.METHODS | {
     "scenarios": methods.METHODS["kinetic"],
-    "groups": {"find-groups": methods.Method("spinfer.equilibrium.grouping", "find_groups")},
+    "groups": {
+        "find-groups": methods.Method(
+            "spinfer.equilibrium.grouping", "find_groups", most_units=5000
+        )
+    },
 }
 DEFAULT = methods.DEFAULT | {
     "kinetic": "likelihood",  # a simulated KIM has nothing to adjust for
