@@ -1,28 +1,39 @@
 """A fit leaves the caller's process as it found it, and stops when asked."""
 
+import os
 import signal
 import subprocess
 import sys
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pytest
-from threadpoolctl import threadpool_info, threadpool_limits
 
-from spinfer import kinetic
 from spinfer.core import limits, threads
 
 
-def test_fits_from_several_threads_give_blas_its_threads_back():
-    spins = np.random.default_rng(0).integers(2, size=(500, 30))
-    kinetic.fit(spins, "likelihood")
-    with threadpool_limits(2, "blas"):
-        with ThreadPoolExecutor(4) as pool:
-            list(pool.map(lambda _: kinetic.fit(spins, "likelihood"), range(16)))
-        counts = {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
-    assert counts == {2}
+def test_blas_gets_its_threads_back_when_the_first_to_enter_is_not_the_last_to_leave():
+    # A process of its own, since threadpoolctl obeys only the thread that first sets a limit.
+    script = """
+import threading, numpy
+from spinfer.core.threads import available_threads, one_thread
+
+def second():
+    with one_thread():
+        entered.set()
+        left.wait()
+
+entered, left, before = threading.Event(), threading.Event(), available_threads()
+with one_thread():
+    (thread := threading.Thread(target=second)).start()
+    entered.wait()
+    assert available_threads() == 1
+left.set()
+thread.join()
+assert available_threads() == before
+"""
+    two = os.environ | {"OMP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "2"}
+    subprocess.run([sys.executable, "-c", script], env=two, check=True)
 
 
 def test_an_interrupt_stops_the_workers(monkeypatch):

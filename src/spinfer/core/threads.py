@@ -4,7 +4,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -15,9 +15,9 @@ from spinfer.progress import track
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
-# BLAS's setting belongs to the whole process, so the first to enter limits it, and the last to
-# leave restores it.
-_lock, _limit, _holders = threading.Lock(), ExitStack(), 0
+# BLAS's setting belongs to the whole process, and threadpoolctl ignores a thread that would restore
+# what another has limited. So one thread at a time holds the limit, and the others leave it alone.
+_holder = threading.Lock()
 _worker = threading.local()
 
 
@@ -37,21 +37,14 @@ def available_threads() -> int:
 @contextmanager
 def one_thread(when: bool = True) -> Iterator[None]:
     """Keep BLAS to one thread. On small matrices its threads mostly wait for each other."""
-    global _holders
-    if not when:
+    if not (when and _holder.acquire(blocking=False)):
         yield
         return
-    with _lock:
-        if not _holders:
-            _limit.enter_context(_blas().limit(limits=1))
-        _holders += 1
     try:
-        yield
+        with _blas().limit(limits=1):
+            yield
     finally:
-        with _lock:
-            _holders -= 1
-            if not _holders:
-                _limit.close()
+        _holder.release()
 
 
 def in_parallel(
