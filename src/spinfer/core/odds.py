@@ -1,7 +1,4 @@
-"""An exponential that Numba can vectorize, as it cannot the C library's.
-
-Numba's cache does not follow imports: after editing this file, delete `__pycache__`.
-"""
+"""An exponential that Numba can vectorize, as it cannot the C library's."""
 
 import math
 
