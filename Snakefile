@@ -19,7 +19,6 @@ report: "workflow/report/workflow.rst"
 
 rule all:
     """The report, all that it shows, and the summaries of the papers' experiments and a user's."""
-    default_target: True
     input:
         rules.write_report.output,
         rules.write_report.input,
@@ -29,31 +28,15 @@ rule all:
 include: "workflow/rules/targets.smk"
 
 
-# Snakemake cannot see that a result is damaged, or stale if it has no record of it.
-results = freshness.Results(
-    rules.sample,
-    rules.estimate,
-    rules.time_methods,
-    rules.study_map,
-    rules.fit_dataset,
-    rules.summarize,
-    rules.aggregate,
-    rules.plot,
-    rules.estimate_exactly,
-    rules.find_peaks,
-    rules.study_equilibrium,
-    rules.study_scaling,
-    rules.check_claims,
-    rules.write_report,
-)
-results.check()
+provenance.track(workflow)
 
 
 onstart:
     environment.hold_folder()
-    orphans.cancel()
+    environment.link_package()
+    orphans.cancel(will_submit=not workflow.local_exec)
 
 
 onsuccess:
-    if results.is_current(rules.write_report.output.page):
+    if any(job.rule.name == "write_report" for job in workflow.dag.jobs):
         print(closing_words(rules.check_claims.output.claims, rules.write_report.output.page))

@@ -1,7 +1,6 @@
 import numpy as np
 
 from spinfer.replication.networks import couplings
-from spinfer.replication.stages.estimate_groups import placed
 from spinfer.replication.stages.support import scores
 
 
@@ -14,9 +13,9 @@ def test_links_are_counted_by_what_is_not_zero():
 
 def test_groups_are_compared_whatever_their_labels():
     true = np.array([0, 0, 1, 1, 2, 2])
-    assert placed(np.array([2, 2, 0, 0, 1, 1]), true) == 1
-    assert placed(np.zeros(6, int), true) == 2 / 6
-    assert placed(np.arange(6), true) == 3 / 6
+    assert scores.placed(np.array([2, 2, 0, 0, 1, 1]), true) == 1
+    assert scores.placed(np.zeros(6, int), true) == 2 / 6
+    assert scores.placed(np.arange(6), true) == 3 / 6
 
 
 def test_a_sparse_pairwise_network_is_as_defined():

@@ -5,12 +5,14 @@ import shutil
 import signal
 import time
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import yte
 
+from spinfer.replication.pipeline import orphans
 from tests.workflow.checkout import (
     ENVIRONMENT,
     ROOT,
@@ -92,6 +94,7 @@ def test_a_job_that_the_scheduler_ends_is_retried_with_more_memory(tiny, tmp_pat
 def test_a_killed_runs_jobs_are_not_duplicated_also_in_another_directory(tiny, tmp_path, profile):
     checkout, study = Checkout.fresh(tmp_path / "clone", TINY), Checkout(tmp_path / "study", ())
     options = ("--profile", f"profiles/{profile}", "--directory", str(study.folder), *IMPATIENT)
+    options += ("--slurm-logdir", str(tmp_path / "logs"))
     study.folder.mkdir()
     first = checkout.start(ONE_JOB, *options)
     while first.poll() is None and not queued(study):
@@ -113,6 +116,37 @@ def fake(folder, **commands):
         (folder / name).write_text(f"#!/bin/sh\n{line}\n")
         (folder / name).chmod(0o755)
     return {"PATH": f"{folder}:{ENVIRONMENT['PATH']}"}
+
+
+@pytest.fixture
+def left_queued(tmp_path, monkeypatch):
+    """Cancel an earlier run's jobs, with `squeue` as given. Returns what `scancel` was told."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(orphans.time, "sleep", lambda _: None)
+    (tmp_path / ".snakemake").mkdir()
+    orphans.cancel(will_submit=True)
+
+    def cancel(squeue):
+        monkeypatch.setenv("PATH", fake(tmp_path, squeue=squeue, scancel="echo $* >told")["PATH"])
+        orphans.cancel(will_submit=False)
+        return (tmp_path / "told").read_text().split()
+
+    return cancel
+
+
+def test_only_this_folders_jobs_are_cancelled_and_never_the_run_itself(left_queued, monkeypatch):
+    monkeypatch.setenv("SLURM_JOB_ID", "4")
+    jobs = '"1|spinfer_a|$PWD" "2|other|$PWD" "3|spinfer|/" "4|spinfer|$PWD"'
+    assert left_queued(f"[ -e told ] || printf '%s\\n' {jobs}") == ["--quiet", "1"]
+    left_queued(DOWN)  # the last run submitted nothing, so Slurm is not asked
+
+
+def test_a_job_that_never_ends_or_a_silent_slurm_stops_the_run(left_queued, monkeypatch):
+    with pytest.raises(SystemExit, match="Cannot ask Slurm"):
+        left_queued(DOWN)
+    monkeypatch.setattr(orphans.time, "monotonic", count(step=10).__next__)
+    with pytest.raises(SystemExit, match="Jobs 1 of an earlier run will not end"):
+        left_queued('echo "1|spinfer|$PWD"')
 
 
 def status_in(folder, **commands):

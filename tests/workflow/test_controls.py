@@ -1,6 +1,7 @@
 """Snakemake's own options work, and tell the truth."""
 
 import re
+import shutil
 
 import pytest
 
@@ -44,6 +45,14 @@ def test_the_jobs_are_drawn_and_the_folder_managed_without_cores(edited):
     assert not edited.made()
 
 
+def test_a_dry_run_changes_no_file(edited):
+    shutil.rmtree(edited.folder / ".snakemake")
+    before = edited.made()
+    edited.run("--dry-run", check=False)
+    assert edited.made() == before
+    assert not list(edited.folder.glob(".snakemake/spinfer*"))
+
+
 def test_results_go_to_the_directory_given(tiny, tmp_path):
     tiny.run("results/samples/symmetric/0.parquet", "--directory", str(tmp_path))
     assert (tmp_path / "results/samples/symmetric/0.parquet").stat().st_size
@@ -55,5 +64,5 @@ def test_the_manual_shows_the_graph_that_snakemake_draws(tmp_path):
         return {(names[a], names[b]) for a, b in re.findall(r"(id\d+) --> (id\d+)", graph)}
 
     drawn = edges(shell("snakemake --rulegraph mermaid-js", Checkout.fresh(tmp_path).folder).stdout)
-    assert {("sample", "estimate"), ("estimate", "aggregate"), ("aggregate", "plot")} <= drawn
+    assert {("sample", "estimate"), ("tabulate_estimates", "plot")} <= drawn
     assert edges(example("docs/architecture.md", "flowchart")) == drawn

@@ -1,7 +1,7 @@
 """A user's experiments, data sets and workflows."""
 
 import html
-import shutil
+import re
 
 import numpy as np
 import pandas as pd
@@ -34,7 +34,6 @@ def test_a_users_estimator_is_scored_and_rerun_when_edited(tmp_path):
     assert errors["mine:least_squares", 1.2] > errors["mean-field", 1.2]
     assert {path.suffix for path in checkout.results.glob("figures/*")} == {".png", ".svg", ".eps"}
     (tmp_path / "helper.py").write_text("EDITED = True")
-    shutil.rmtree(tmp_path / ".snakemake")
     expected = {"estimates/race/mine:least_squares/0", "tables/race", "figures/race"}
     assert checkout.planned("race") == expected
 
@@ -91,10 +90,12 @@ def test_a_data_set_is_a_job_like_any_other(tiny, tmp_path):
     assert copy.planned() == {"datasets/mine", "report/index"}
     spins.to_csv(tmp_path / "my spins.csv", index=False)
     (copy.results / "datasets/mine/summary.txt").unlink()
-    assert copy.planned() == {"datasets/mine", "report/index"}
+    said = copy.run("--forcerun", "write_report", check=False).stdout
+    assert "cannot read results/datasets/mine (" in said
 
 
-@pytest.mark.parametrize("prefix", [pytest.param("", marks=pytest.mark.slow), "replication"])
+@pytest.mark.slow
+@pytest.mark.parametrize("prefix", ["", "replication"])
 def test_another_workflow_imports_ours(tiny, tmp_path, prefix):
     ours = Checkout.fresh(tmp_path / "spinfer")
     snakefile = example("docs/installing.md", "module spinfer:")
@@ -108,14 +109,53 @@ def test_another_workflow_imports_ours(tiny, tmp_path, prefix):
     if prefix:
         assert (tmp_path / prefix / "results/report/index.html").exists()
         assert "Nothing to be done" in shell(theirs, tmp_path).stdout
-        table = tmp_path / prefix / "results/tables/fig05.parquet"
-        table.write_bytes(table.read_bytes()[:200])
-        shell(theirs, tmp_path)
-        assert_same_tables(tmp_path / prefix / "results", tiny.results)
         ours.edit("replication/figures/recovery.py")
-        said = shell("rm -r .snakemake; snakemake --dry-run", tmp_path).stdout
+        said = shell("snakemake --dry-run", tmp_path).stdout
         assert "rule spinfer_plot:" in said
         assert "rule spinfer_sample:" not in said
+        said = shell("rm -r .snakemake; snakemake --dry-run", tmp_path, check=False).stdout
+        assert "replication/results/figures/fig05.png is damaged, or was made" in said
+
+
+HOST = """
+configfile: "config.yaml"
+before = repr(config)
+
+rule all:
+    input: "mine.txt"
+
+module spinfer:
+    snakefile: "spinfer/Snakefile"
+    config: config["spinfer"]
+    prefix: "replication"
+
+use rule sample from spinfer as spinfer_sample
+use rule * from spinfer exclude sample as spinfer_*
+use rule estimate from spinfer as spinfer_estimate with:
+    threads: 2
+
+assert repr(config) == before
+
+rule mine:
+    input: "replication/results/tables/fig05.parquet"
+    output: "mine.txt"
+    shell: "python > {output}"
+"""
+
+
+def test_a_host_keeps_its_default_target_and_its_python(tiny, tmp_path):
+    Checkout.fresh(tmp_path / "spinfer")
+    (tmp_path / "Snakefile").write_text(HOST)
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump({"spinfer": TINY}))
+    (tmp_path / "python").write_text("#!/bin/sh\necho the host")
+    (tmp_path / "python").chmod(0o755)
+    theirs = f'PATH="{tmp_path}:$PATH" snakemake --cores 2'
+    said = shell(theirs, tmp_path).stdout
+    assert (tmp_path / "mine.txt").read_text() == "the host\n"
+    assert re.search(r"rule spinfer_estimate:\n(    .*\n)*    threads: 2", said)
+    assert not (tmp_path / "replication/results/figures").exists()
+    assert_same_tables(tmp_path / "replication/results", tiny.results)
+    assert "Nothing to be done" in shell(theirs, tmp_path).stdout
 
 
 @pytest.mark.slow

@@ -12,6 +12,7 @@ import pytest
 
 from tests.workflow.checkout import TINY, Checkout, assert_same_tables, only
 
+ESTIMATES = "estimates/symmetric/sign-flip/0.parquet"
 TABLE = "results/tables/fig05.parquet"
 
 
@@ -69,14 +70,13 @@ def test_ctrl_c_gives_no_traceback_and_blames_nothing(tmp_path, after):
     assert not re.search("Traceback|memory|Error", said), said
 
 
-def test_an_estimator_that_failed_and_was_mended_leaves_nothing_stale(tiny, tmp_path):
+def test_a_job_that_failed_for_a_passing_reason_leaves_nothing_stale(tiny, tmp_path):
     copy = tiny.copy(tmp_path)
-    source = tmp_path / "src/spinfer/equilibrium/sign_flip.py"
-    text = source.read_text()
-    source.write_text(text + "\nimport warnings\nwarnings.warn('on my way')\n1 / 0\n")
-    assert "ZeroDivisionError" in copy.run(TABLE, check=False).stdout
+    with (tmp_path / "src/spinfer/equilibrium/sign_flip.py").open("a") as source:
+        source.write("\nimport os, warnings\nwarnings.warn('on my way')\nos.environ['MENDED']\n")
+    assert "KeyError" in copy.run(f"results/{ESTIMATES}", check=False).stdout
     assert "on my way" in (copy.results / "logs/estimate/symmetric/sign-flip/0.log").read_text()
-    source.write_text(text + "\nMENDED = True\n")
+    shutil.rmtree(copy.results / "exact")  # or it alone would outdate the table
     assert copy.planned(TABLE) >= {"estimates/symmetric/sign-flip/0", "tables/fig05"}
 
 
@@ -96,34 +96,27 @@ def test_a_full_disk_is_named_and_leaves_no_half_file(tiny, tmp_path):
     assert copy.planned() == {"figures/fig05", "report/index"}
 
 
-def test_truncated_and_deleted_files_are_remade(tiny, tmp_path):
+@pytest.mark.parametrize(
+    ("damaged", "target"),
+    [
+        (ESTIMATES, "tables/fig05.parquet"),
+        ("figures/fig05.png", "report/index.html"),
+        pytest.param("tables/fig05.parquet", "report/index.html", marks=pytest.mark.slow),
+        pytest.param("samples/symmetric/0.parquet", ESTIMATES, marks=pytest.mark.slow),
+    ],
+)
+@pytest.mark.parametrize("damage", ["inside", pytest.param("cut", marks=pytest.mark.slow)])
+def test_a_damaged_input_stops_its_reader_with_the_cure(tiny, tmp_path, damaged, target, damage):
     copy = tiny.copy(tmp_path)
-    sample = copy.results / "samples/symmetric/0.parquet"
-    written = sample.stat()
-    os.truncate(sample, written.st_size // 2)
-    os.utime(sample, ns=(written.st_atime_ns, written.st_mtime_ns))
-    (copy.results / "estimates/symmetric/sign-flip/0.parquet").unlink()
-    copy.run(TABLE)
-    assert sample.read_bytes().endswith(b"PAR1")
-    assert_same_tables(copy.results, tiny.results)
-
-
-def test_every_rules_results_are_checked_for_damage(quick, tmp_path):
-    copy = quick.copy(tmp_path)
-    for name in copy.made():
-        os.truncate(copy.results / name, 100)
-    said = copy.run("--dry-run").stdout
-    assert f"{len(copy.made())} results count as missing" in said
-
-
-def test_a_file_damaged_inside_is_refused_with_the_cure(tiny, tmp_path):
-    copy = tiny.copy(tmp_path)
-    with (copy.results / "estimates/symmetric/sign-flip/0.parquet").open("r+b") as file:
-        file.seek(30)
-        file.write(b"??")
-    said = copy.run(TABLE, check=False).stdout
-    assert "cannot read results/estimates/symmetric/sign-flip/0.parquet" in said
-    assert "delete it and run again" in said
+    path = copy.results / damaged
+    content, written = path.read_bytes(), path.stat()
+    path.write_bytes(content[:30] + (b"??" + content[32:] if damage == "inside" else b""))
+    os.utime(path, ns=(written.st_atime_ns, written.st_mtime_ns))
+    (copy.results / target).unlink()
+    said = copy.run(f"results/{target}", check=False).stdout
+    assert re.search(f"cannot read results/{damaged} .*; delete it and run again", said)
+    path.unlink()
+    assert {damaged.split(".")[0], target.split(".")[0]} <= copy.planned(f"results/{target}")
 
 
 def test_a_stages_error_is_one_line(tmp_path):

@@ -1,14 +1,16 @@
 """Results are never stale, and never needlessly remade."""
 
+import json
 import shutil
 
 import pandas as pd
 import pytest
 
-from tests.workflow.checkout import TINY, Checkout, assert_same_tables, example
+from tests.workflow.checkout import TINY, Checkout, example
 
 KINETIC = ("kim_", "learning", "equivalence", "mf_vs_yw", "yw_readings", "map_gap")
 KINETIC += ("confounded", "links_by_scenario")
+SAMPLE = "samples/symmetric/0.parquet"
 REPORT = {"report/claims", "report/index"}
 
 
@@ -67,21 +69,13 @@ def test_edits_to_one_papers_code_leave_the_others_results_alone(copy, paper):
     assert {is_kinetic(output) for output in planned} == {paper == "kinetic"}
 
 
-def test_without_snakemakes_records_only_stale_results_are_remade(tiny, tmp_path):
-    copy = tiny.copy(tmp_path)
-    shutil.rmtree(tmp_path / ".snakemake")
-    assert not copy.planned()
-    copy.edit("equilibrium/sign_flip.py")
-    before = copy.made()
-    assert "tables/fig05" in copy.planned()
-    assert copy.made() == before
-    copy.run("results/tables/fig05.parquet")
-    assert {name for name, time in copy.made().items() if time != before[name]} == {
-        "estimates/symmetric/sign-flip/0.parquet",
-        "exact/symmetric.parquet",
-        "tables/fig05.parquet",
-    }
-    assert copy.planned() == {"figures/fig05", "report/index"}
+def assert_refused(checkout, name, *arguments):
+    before = checkout.made()
+    stopped = checkout.run(*arguments, check=False)
+    assert stopped.returncode
+    assert stopped.stdout.splitlines()[-1].startswith(f"results/{name} is damaged, or was made")
+    assert "--forceall" in stopped.stdout
+    assert checkout.made() == before
 
 
 def test_copied_results_of_every_rule_are_known_to_be_current(copy):
@@ -89,21 +83,37 @@ def test_copied_results_of_every_rule_are_known_to_be_current(copy):
     assert not copy.planned()
 
 
-def test_results_put_back_from_another_run_are_remade(tiny, tmp_path):
-    copy = tiny.copy(tmp_path).configure(TINY | {"seed": 1})
-    copy.run("results/samples/symmetric/0.parquet")
-    shutil.copytree(tiny.results, copy.results, dirs_exist_ok=True)
-    assert "samples/symmetric/0" in copy.planned("fig05")
-
-
-def test_results_of_the_first_release_which_hold_no_key_are_remade(tiny, tmp_path):
+def test_stale_results_with_no_record_stop_the_run_unless_it_is_overruled(tiny, tmp_path):
     copy = tiny.copy(tmp_path)
-    (tmp_path / ".snakemake/spinfer.json").unlink()
+    shutil.rmtree(tmp_path / ".snakemake")
+    copy.edit("equilibrium/sign_flip.py")
+    assert_refused(copy, "estimates/symmetric/sign-flip/0.parquet", "fig05")
+    assert not copy.planned("--rerun-trigger", "mtime")
+    assert "samples/symmetric/0" in copy.planned("--forceall")
+    copy.run("-Ft")
+    assert not copy.planned()
+    assert "Nothing to be done" in copy.run().stdout
+
+
+def test_a_copied_figure_is_not_taken_for_another_seeds(tiny, tmp_path):
+    checkout = Checkout.fresh(tmp_path, TINY | {"seed": 1})
+    shutil.copytree(tiny.results / "figures", checkout.results / "figures")
+    assert_refused(checkout, "figures/fig05.png", "fig05")
+
+
+def test_results_that_are_not_those_on_record_are_refused(tiny, tmp_path):
+    copy = tiny.copy(tmp_path)
+    copy.run(f"results/{SAMPLE}", "--drop-metadata", "--config", "seed=1")
+    assert_refused(copy, SAMPLE, f"results/{SAMPLE}")
+
+
+def test_results_of_an_earlier_release_are_remade(tiny, tmp_path):
+    copy = tiny.copy(tmp_path)
     for path in copy.results.rglob("*.parquet"):
         pd.read_parquet(path).to_parquet(path)
-    copy.run("results/tables/fig05.parquet")
-    assert_same_tables(copy.results, tiny.results)
-    assert copy.planned("fig05") == {"figures/fig05"}
+    for path in tmp_path.glob(".snakemake/metadata/*"):
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"params": ["{'seed': 2017}"]}))
+    assert {"samples/symmetric/0", "figures/fig05"} <= copy.planned("fig05")
 
 
 def test_a_figure_is_built_alone(tmp_path):

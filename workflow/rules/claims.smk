@@ -11,7 +11,7 @@ rule estimate_exactly:
     conda:
         ENVIRONMENT
     resources:
-        **needs(exact_cost),
+        **needs(),
     params:
         settings=exact_settings,
         code=code_of("estimate_exactly", exact_estimators),
@@ -28,8 +28,6 @@ rule find_peaks:
     localrule: True
     conda:
         ENVIRONMENT
-    resources:
-        **needs(lambda wildcards: costs.of_lattices(models_of(wildcards.name))),
     params:
         settings=lambda wildcards: {"points": models_of(wildcards.name)},
         code=code_of("find_peaks"),
@@ -47,7 +45,7 @@ rule study_equilibrium:
     conda:
         ENVIRONMENT
     resources:
-        **needs(Cost(megabytes=150, seconds=5)),
+        **needs(),
     params:
         settings=lambda wildcards: {"seed": CONFIG["seed"], "experiment": wildcards.name},
         code=code_of("study_equilibrium", PAPERS_ESTIMATORS),
@@ -65,7 +63,7 @@ rule study_scaling:
     conda:
         ENVIRONMENT
     resources:
-        **needs(lambda wildcards: Cost(200, 2 + EXPERIMENTS[wildcards.name]["repeats"] / 100)),
+        **needs(lambda wildcards: Cost(seconds=EXPERIMENTS[wildcards.name]["repeats"] / 100)),
     params:
         settings=scaling_settings,
         code=code_of("study_scaling", BENCHMARK_ESTIMATORS),
@@ -90,8 +88,6 @@ rule check_claims:
     localrule: True
     conda:
         ENVIRONMENT
-    resources:
-        **needs(Cost(megabytes=50, seconds=1)),
     params:
         settings={"changes": CHANGES},
         code=code_of("check_claims"),

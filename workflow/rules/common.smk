@@ -5,25 +5,27 @@ import math
 import os
 import sys
 from functools import cache
+from importlib import metadata
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
+from snakemake.settings.types import DeploymentMethod
 
 ROOT = Path(str(workflow.current_basedir)).resolve().parents[1]
 if (ROOT / "src" / "spinfer").is_dir():  # a checkout runs its own code, whatever is installed
     sys.path.insert(0, str(ROOT / "src"))
 
 from spinfer import methods
+from spinfer.core import sources
 from spinfer.replication.pipeline import (
     costs,
     environment,
     estimators,
     experiments,
-    freshness,
     orphans,
     protocol,
+    provenance,
     settings,
-    sources,
 )
 from spinfer.replication.pipeline.closing import closing_words
 from spinfer.replication.pipeline.costs import Cost
@@ -33,7 +35,9 @@ try:
     CONFIG = settings.load(ROOT, config)
 except ValueError as error:
     sys.exit(f"Invalid configuration: {error}")
-environment.share_interpreter()
+environment.name_interpreter(
+    in_conda=DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+)
 
 EXPERIMENTS, FIGURES, DATASETS = CONFIG["experiments"], CONFIG["figures"], CONFIG["datasets"]
 # Each table's figure, and the experiments that it is made from.
@@ -48,10 +52,10 @@ PLOTS = CONFIG["plots"]
 OTHER_FORMATS = [each for each in PLOTS.get("formats", ["pdf"]) if each != "png"]
 STYLE_FILES = [local(PLOTS["style"])] if Path(PLOTS.get("style", "")).is_file() else []
 OVERLAY = json.loads(json.dumps(config, default=str))  # the user's own settings
-config["figures"] = (config.get("figures") or {}) | FIGURES  # for the captions of --report
 
 ENVIRONMENT = str(ROOT / "envs" / "conda.yaml")
 HAS_SHARED_CACHE = "SNAKEMAKE_OUTPUT_CACHE" in os.environ
+version = cache(metadata.version)
 
 
 wildcard_constraints:
@@ -69,8 +73,9 @@ def stage(name, inputs="{input:q}", outputs="{output:q}"):
     """
     return (
         'PYTHONPATH="$SPINFER_PATH${{PYTHONPATH:+:$PYTHONPATH}}"'
-        f" python -P -u -m spinfer.replication.stages.{name} --input {inputs} --output {outputs}"
-        " --code {params.code:q} --terminal 3 <<< {params.settings:q} 3>&2 > {log:q} 2>&1"
+        f' "$SPINFER_PYTHON" -P -u -m spinfer.replication.stages {name}'
+        f" --input {inputs} --output {outputs} --code {{params.code:q}} --key {{params.key}}"
+        " --terminal 3 <<< {params.settings:q} 3>&2 > {log:q} 2>&1"
     )
 
 
@@ -82,17 +87,16 @@ def code_of(name, *loaded, libraries=("numpy", "scipy", "numba")):
 
     def code(wildcards):
         modules = flatten([evaluated(each, wildcards) for each in loaded])
-        own = f"spinfer.replication.stages.{evaluated(name, wildcards)}"
         return {
-            "code": sources.digest(own, *modules),
-            "libraries": {library: sources.version(library) for library in libraries},
+            "code": sources.digest(f"spinfer.replication.stages.{name}", *modules),
+            "libraries": {library: version(library) for library in libraries},
         }
 
     return code
 
 
-def needs(cost):
-    """Memory and time from a Cost, twice as much at each new attempt."""
+def needs(cost=Cost()):
+    """Memory and time for a queued job, twice as much at each new attempt."""
     return {
         "mem_mb": lambda wildcards, attempt: evaluated(cost, wildcards).mem_mb(attempt),
         "runtime": lambda wildcards, attempt: evaluated(cost, wildcards).minutes(attempt),
@@ -112,10 +116,3 @@ def all_cores(wildcards):
         return workflow.cores
     except WorkflowError:  # --dag, --summary and their like run without --cores
         return 1
-
-
-def is_rule(name):
-    try:
-        return bool(getattr(rules, name))
-    except WorkflowError:
-        return False

@@ -64,11 +64,6 @@ def exact_estimators(wildcards):
     return modules_of("equilibrium", *exact_methods(wildcards.name))
 
 
-def exact_cost(wildcards):
-    lattices = costs.of_lattices(models_of(wildcards.name))
-    return Cost(5 * lattices.megabytes, 50 * lattices.seconds)
-
-
 def exact_curves(wildcards):
     """What a recovery figure draws behind its points."""
     figure, [name, *_] = TABLES[wildcards.name]
@@ -87,7 +82,7 @@ def report_settings(wildcards):
         "config": {key: value for key, value in CONFIG.items() if key != "batch_size"},
         "overlay": {key: value for key, value in OVERLAY.items() if key != "batch_size"},
         "tables": {name: tables_of(name, figure) for name, figure in FIGURES.items()},
-        "text": [sources.file_digest(path) for path in sorted(TEMPLATES.iterdir())],
+        "text": [provenance.file_digest(path) for path in sorted(TEMPLATES.iterdir())],
         "protocol": protocol.load(),
-        "version": sources.version("spinfer"),
+        "version": version("spinfer"),
     }

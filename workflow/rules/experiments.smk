@@ -16,13 +16,12 @@ rule sample:
     conda:
         ENVIRONMENT
     resources:
-        **needs(lambda wildcards: costs.of_sampling(*size_of(wildcards))),
+        **needs(batch_cost),
     params:
-        stage=for_model("sample"),
         settings=sample_settings,
-        code=code_of(for_model("sample")),
+        code=code_of("sample", sampler_module),
     shell:
-        stage("{params.stage}", inputs="")  # its settings name the files
+        stage("sample", inputs="")  # its settings name the files
 
 
 rule estimate:
@@ -39,13 +38,12 @@ rule estimate:
     conda:
         ENVIRONMENT
     resources:
-        **needs(lambda wildcards: costs.of_estimating(*size_of(wildcards), wildcards.method)),
+        **needs(batch_cost),
     params:
-        stage=estimate_stage,
-        settings=estimate_settings,
-        code=code_of(estimate_stage, method_modules),
+        settings=fit_settings,
+        code=code_of("estimate", method_modules),
     shell:
-        stage("{params.stage}")
+        stage("estimate")
 
 
 rule summarize:
@@ -59,14 +57,11 @@ rule summarize:
     localrule: True
     conda:
         ENVIRONMENT
-    resources:
-        **needs(lambda wildcards: costs.of_tables([EXPERIMENTS[wildcards.name]])),
     params:
-        stage=lambda wildcards: summary_stage(wildcards.name),
         settings={},
-        code=code_of(lambda wildcards: summary_stage(wildcards.name)),
+        code=code_of("summarize"),
     shell:
-        stage("{params.stage}")
+        stage("summarize")
 
 
 rule time_methods:
@@ -81,13 +76,12 @@ rule time_methods:
         ENVIRONMENT
     threads: all_cores
     resources:
-        **needs(lambda wildcards: costs.of_timing(*size_of(wildcards))),
+        **needs(batch_cost),
     params:
-        stage=for_model("time"),
-        settings=timing_settings,
-        code=code_of(for_model("time"), method_modules),
+        settings=fit_settings,
+        code=code_of("time_methods", method_modules),
     shell:
-        stage("{params.stage}")
+        stage("time_methods")
 
 
 rule study_map:
@@ -100,7 +94,7 @@ rule study_map:
     conda:
         ENVIRONMENT
     resources:
-        **needs(lambda wildcards: costs.of_map(EXPERIMENTS[wildcards.name])),
+        **needs(lambda wildcards: Cost(megabytes=EXPERIMENTS[wildcards.name]["T"] * 3e-5)),
     params:
         settings=map_settings,
         code=code_of("study_map"),
@@ -120,9 +114,9 @@ rule fit_dataset:
     conda:
         ENVIRONMENT
     resources:
-        **needs(lambda wildcards: costs.of_file(dataset_options(wildcards.name).file)),
+        **needs(dataset_cost),
     params:
-        settings=dataset_settings,
+        settings=lambda wildcards: {"options": dataset_options(wildcards.name).to_mapping()},
         code=code_of("fit_dataset", dataset_modules),
     shell:
         stage("fit_dataset", inputs="")  # its settings name the files

@@ -6,7 +6,7 @@ rule write_report:
     input:
         claims=rules.check_claims.output.claims,
         figures=expand(rules.plot.output, name=FIGURES),
-        tables=expand(rules.aggregate.output.table, name=TABLES),
+        tables=expand(TABLE, name=TABLES),
         datasets=expand(rules.fit_dataset.output, name=DATASETS),
     output:
         page=report("results/report/index.html", caption="../report/page.rst", category="Verdicts"),
@@ -15,8 +15,6 @@ rule write_report:
     localrule: True
     conda:
         ENVIRONMENT
-    resources:
-        **needs(Cost(megabytes=300, seconds=5)),
     params:
         settings=report_settings,
         code=code_of("write_report", libraries=REPORTED),
@@ -33,8 +31,6 @@ rule docs:
     localrule: True
     conda:
         ENVIRONMENT
-    resources:
-        **needs(Cost(megabytes=300, seconds=5)),
     params:
         settings=report_settings,
         code=code_of("write_docs", libraries=REPORTED),

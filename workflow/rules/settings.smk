@@ -32,16 +32,6 @@ def result_of(name):
     return expand(rules.summarize.output.summary, name=name)
 
 
-def for_model(step):
-    """The stage that takes this step for an experiment's model."""
-    return lambda wildcards: f"{step}_{EXPERIMENTS[wildcards.name]['model']}"
-
-
-def summary_stage(name):
-    is_equilibrium = EXPERIMENTS[name]["model"] == "equilibrium"
-    return "aggregate_equilibrium" if is_equilibrium else "gather_scores"
-
-
 def options_of(name, method):
     return estimators.find(EXPERIMENTS[name]["model"], method).checked(EXPERIMENTS[name])
 
@@ -56,10 +46,6 @@ def batch_of(wildcards):
     return batches_of(wildcards.name)[int(getattr(wildcards, "batch", 0))]
 
 
-def size_of(wildcards):
-    return EXPERIMENTS[wildcards.name], points_of(wildcards.name), len(batch_of(wildcards))
-
-
 def sample_settings(wildcards):
     repeats = batch_of(wildcards)
     return {
@@ -67,38 +53,37 @@ def sample_settings(wildcards):
         "experiment": wildcards.name,
         "points": points_of(wildcards.name),
         "repeats": [repeats.start, repeats.stop],
-        "files": [sources.file_digest(Path(name)) for name in matrix_files(wildcards)],
-    } | chosen(EXPERIMENTS[wildcards.name], "peak", "timed")
+    } | chosen(EXPERIMENTS[wildcards.name], "model", "peak", "timed")
 
 
-def estimate_settings(wildcards):
-    return sample_settings(wildcards) | {
-        "method": wildcards.method,
-        "options": options_of(wildcards.name, wildcards.method),
-        "users_code": estimators.users_code([wildcards.method]),
+def sampler_module(wildcards):
+    return f"spinfer.replication.stages.samplers.{EXPERIMENTS[wildcards.name]['model']}"
+
+
+def methods_of(wildcards):
+    """A job's method or, if it has none, all of the experiment's."""
+    if hasattr(wildcards, "method"):
+        return [wildcards.method]
+    return EXPERIMENTS[wildcards.name]["methods"]
+
+
+def fit_settings(wildcards):
+    names = methods_of(wildcards)
+    own = {
+        "options": {name: options_of(wildcards.name, name) for name in names},
+        "folders": {name: estimators.folder_of(name) for name in names if ":" in name},
     }
-
-
-def estimate_stage(wildcards):
-    own = for_model("estimate")(wildcards)
-    clipped = options_of(wildcards.name, wildcards.method).get("clip")
-    return "estimate_readings" if clipped and own == "estimate_kinetic" else own
+    return sample_settings(wildcards) | chosen(dict(wildcards.items()), "method") | own
 
 
 def method_modules(wildcards):
-    """Those of a job's method or, for a timing, of all the experiment's."""
-    experiment = EXPERIMENTS[wildcards.name]
-    names = [wildcards.method] if hasattr(wildcards, "method") else experiment["methods"]
-    return [estimators.modules(experiment["model"], name) for name in names]
+    model = EXPERIMENTS[wildcards.name]["model"]
+    return [estimators.modules(model, name) for name in methods_of(wildcards)]
 
 
-def timing_settings(wildcards):
-    name = wildcards.name
-    options = {method: options_of(name, method) for method in EXPERIMENTS[name]["methods"]}
-    return sample_settings(wildcards) | {
-        "methods": options,
-        "users_code": estimators.users_code(options),
-    }
+def batch_cost(wildcards):
+    name, repeats = wildcards.name, len(batch_of(wildcards))
+    return costs.of_batch(EXPERIMENTS[name], points_of(name), repeats, methods_of(wildcards))
 
 
 def map_settings(wildcards):
@@ -120,10 +105,10 @@ def dataset_files(wildcards):
     return [local(str(path)) for path in dataset_options(wildcards.name).files()]
 
 
-def dataset_settings(wildcards):
-    options = dataset_options(wildcards.name)
-    digests = [sources.file_digest(path) for path in options.files()]
-    return {"options": options.to_mapping(), "files": digests}
+def dataset_cost(wildcards):
+    """A guess: how far a file expands, as spike times do into bins, shows only on reading."""
+    size = dataset_options(wildcards.name).file.stat().st_size
+    return Cost(megabytes=size * 1e-5, seconds=size * 1e-5)
 
 
 def dataset_modules(wildcards):
@@ -134,42 +119,35 @@ def dataset_modules(wildcards):
 # Tables and figures
 
 
-def table_stage(wildcards):
-    figure, [name, *_] = TABLES[wildcards.name]
+def source_of(table):
+    figure, [name, *_] = TABLES[table]
     if figure["kind"] == "distribution":
-        return "tabulate_distribution"
-    if figure["kind"] in ("gap", "scaling") or EXPERIMENTS[name].get("timed"):
-        return "copy_table"
-    return summary_stage(name)
+        return "model"
+    is_measured = figure["kind"] in ("gap", "scaling") or EXPERIMENTS[name].get("timed")
+    return "measurements" if is_measured else "estimates"
+
+
+def tables_from(source):
+    """A pattern for the names of the tables with this source, which matches nothing if none has."""
+    return "|".join(table for table in TABLES if source_of(table) == source) or "(?!)"
 
 
 def table_estimates(wildcards):
     figure, names = TABLES[wildcards.name]
-    if table_stage(wildcards) in ("tabulate_distribution", "copy_table"):
-        return []
     among = None if names == [figure.get("groups")] else figure.get("methods")
     return [file for name in names for file in estimates_of(name, among)]
 
 
 def table_measurements(wildcards):
-    figure, [name, *_] = TABLES[wildcards.name]
+    figure, [name] = TABLES[wildcards.name]
     if figure["kind"] == "scaling":
         return expand(rules.study_scaling.output.scores, name=name)
-    return result_of(name) if table_stage(wildcards) == "copy_table" else []
+    return result_of(name)
 
 
-def table_settings(wildcards):
-    figure, [name, *_] = TABLES[wildcards.name]
-    if figure["kind"] == "distribution":
-        return {"points": experiments.models(EXPERIMENTS[name] | chosen(figure, "N"))}
-    return chosen(figure, "methods", "show")
-
-
-def table_cost(wildcards):
-    figure, names = TABLES[wildcards.name]
-    if figure["kind"] == "distribution":
-        return costs.of_lattices(table_settings(wildcards)["points"])
-    return costs.of_tables([EXPERIMENTS[name] for name in names])
+def distribution_settings(wildcards):
+    figure, [name] = TABLES[wildcards.name]
+    return {"points": experiments.models(EXPERIMENTS[name] | chosen(figure, "N"))}
 
 
 def figure_module(wildcards):
@@ -189,5 +167,4 @@ def figure_settings(wildcards):
         "kind": figure["kind"],
         "experiments": shown,
         "reduced": reduced,
-        "files": [sources.file_digest(Path(name)) for name in STYLE_FILES],
     }

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from spinfer.replication.pipeline.sources import PACKAGE
+from spinfer.core.sources import PACKAGE
 
 
 def run(arguments: list[str]) -> NoReturn:

@@ -1,5 +1,6 @@
-"""Cancel the Slurm jobs that a killed run left behind, before their like are queued again."""
+"""Cancel the Slurm jobs that a killed run left, which could overwrite this run's results."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -8,30 +9,30 @@ from pathlib import Path
 
 from spinfer.replication.pipeline.environment import STATE
 
+_MARK = STATE / "spinfer.queued"  # the last run in this folder submitted jobs
+_PATIENCE = 120  # seconds
 
-def cancel() -> None:
+
+def cancel(will_submit: bool) -> None:
     """The caller holds the folder, so no live run has jobs in it."""
-    if not ((STATE / "slurm_logs").is_dir() and shutil.which("squeue")):
-        return
-    if jobs := _queued():
-        print(f"Cancelling {len(jobs)} jobs that an earlier run left queued.", file=sys.stderr)
-    while jobs:  # one that is still ending could remove what its successor writes
-        subprocess.run(["scancel", "--quiet", *jobs], check=False)
-        time.sleep(2)
-        jobs = _queued()
+    if _MARK.exists() and shutil.which("squeue"):
+        deadline = time.monotonic() + _PATIENCE
+        while jobs := _queued():  # one that is still ending could remove what its successor writes
+            if time.monotonic() > deadline:
+                sys.exit(f"Jobs {' '.join(jobs)} of an earlier run will not end; run again later.")
+            subprocess.run(["scancel", "--quiet", *jobs], check=False, timeout=_PATIENCE)
+            time.sleep(2)
+    _MARK.unlink(missing_ok=True)
+    if will_submit:
+        _MARK.touch()
 
 
 def _queued() -> list[str]:
     command = ["squeue", "--me", "--noheader", "--format", "%i|%j|%Z"]
-    for _ in range(3):
-        listing = subprocess.run(command, capture_output=True, text=True, check=False)
-        if not listing.returncode:
-            jobs = (
-                line.split("|", 2) for line in listing.stdout.splitlines() if "|spinfer" in line
-            )
-            return [job for job, _, folder in jobs if Path(folder).resolve() == Path.cwd()]
-        time.sleep(1)
-    sys.exit(
-        f"Cannot ask Slurm whether an earlier run left jobs queued: {listing.stderr.strip()}\n"
-        f"Run again later or, if there are none, delete {STATE / 'slurm_logs'}."
-    )
+    try:
+        listing = subprocess.check_output(command, text=True, timeout=_PATIENCE)
+    except subprocess.SubprocessError:
+        sys.exit(f"Cannot ask Slurm for an earlier run's jobs. If there are none, delete {_MARK}.")
+    jobs = [line.split("|", 2) for line in listing.splitlines() if "|spinfer" in line]
+    here = [job for job, _, folder in jobs if Path(folder).resolve() == Path.cwd()]
+    return [job for job in here if job != os.environ.get("SLURM_JOB_ID")]  # this run may be one

@@ -2,9 +2,9 @@
 
 from functools import cache
 
+from spinfer.core.sources import PACKAGE
 from spinfer.replication.pipeline.experiments import Settings, points
 from spinfer.replication.pipeline.settings import complete, read_yaml
-from spinfer.replication.pipeline.sources import PACKAGE
 
 _SCALE = {"samples": 1000, "repeats": 20}
 

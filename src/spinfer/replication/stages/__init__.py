@@ -1,6 +1,1 @@
-"""The scripts that the rules call. Each reads Parquet, calls the library and writes."""
-
-import gc
-
-# Most jobs are short, and would spend a fifth of their time collecting garbage as they import.
-gc.set_threshold(200_000)
+"""What the rules run. Each stage has a `main` that reads Parquet, calls the library and writes."""

@@ -1,11 +1,7 @@
 """Publish, as a figure's table, a result that needs no aggregating."""
 
-from spinfer.replication.stages.support.task import Task, run
+from spinfer.replication.stages.support.task import Task
 
 
 def main(task: Task) -> None:
     task.write(task.read(task.inputs[0]))
-
-
-if __name__ == "__main__":
-    run(main)

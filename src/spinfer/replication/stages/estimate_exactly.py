@@ -9,7 +9,7 @@ from spinfer.equilibrium.model import Model
 from spinfer.equilibrium.parameters import join
 from spinfer.progress import track
 from spinfer.replication.stages.support import histograms
-from spinfer.replication.stages.support.task import Task, run
+from spinfer.replication.stages.support.task import Task
 from spinfer.replication.studies.exact import estimate_exactly, population
 
 
@@ -25,7 +25,3 @@ def _rows(spec: dict[str, Any], point: dict[str, Any]) -> Iterator[dict[str, Any
         shared = {"experiment": spec["experiment"], "method": method} | histograms.describe(point)
         for values in zip(names, true, estimate_exactly(source, method, **options), strict=True):
             yield shared | dict(zip(("parameter", "true", "exact"), values, strict=True))
-
-
-if __name__ == "__main__":
-    run(main)

@@ -5,7 +5,7 @@ import pandas as pd
 from spinfer.equilibrium.model import Model
 from spinfer.equilibrium.peaks import find_peaks
 from spinfer.replication.stages.support.histograms import describe, magnetization_columns
-from spinfer.replication.stages.support.task import Task, run
+from spinfer.replication.stages.support.task import Task
 
 
 def main(task: Task) -> None:
@@ -18,7 +18,3 @@ def main(task: Task) -> None:
         for peak in find_peaks(Model(point["J"], point["h"], point["sizes"]))
     ]
     task.write(pd.DataFrame(rows))
-
-
-if __name__ == "__main__":
-    run(main)

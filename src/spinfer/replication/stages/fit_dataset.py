@@ -2,14 +2,10 @@
 
 from spinfer.app import job
 from spinfer.app.options import Options
-from spinfer.replication.stages.support.task import Task, run
+from spinfer.replication.stages.support.task import Task
 
 
 def main(task: Task) -> None:
     folder = task.outputs[1]
     job.run(Options.from_mapping(task.spec["options"]), folder)
     task.write(task.read(folder / "parameters.parquet"))
-
-
-if __name__ == "__main__":
-    run(main)

@@ -6,7 +6,7 @@ from importlib import import_module
 import matplotlib.style
 
 from spinfer.app.style import GREY, style
-from spinfer.replication.stages.support.task import Task, replacing, run
+from spinfer.replication.stages.support.task import Task, replacing
 
 # Where each format keeps a description, and how it is told to keep no date.
 _DESCRIPTION = {"png": "Description", "pdf": "Subject", "svg": "Description", "eps": "Creator"}
@@ -29,7 +29,3 @@ def main(task: Task) -> None:
             with replacing(path) as draft:
                 figure.savefig(draft, format=kind, metadata=metadata)
             figure.set_layout_engine("none")  # finding the layout is most of the time
-
-
-if __name__ == "__main__":
-    run(main)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from spinfer.progress import track
 from spinfer.replication.stages.support import seeds
-from spinfer.replication.stages.support.task import Task, run
+from spinfer.replication.stages.support.task import Task
 from spinfer.replication.studies import limits, sweeps
 
 
@@ -24,7 +24,3 @@ def _rows(spec: dict[str, Any]) -> Iterator[dict[str, Any]]:
         for name in track(list(sweeps.SWEEPS), "sweeping the assumed values"):
             rows = sweeps.run(sweeps.SWEEPS[name], seeds.generator(spec, name))
             yield from ({"sweep": name} | row for row in rows)
-
-
-if __name__ == "__main__":
-    run(main)

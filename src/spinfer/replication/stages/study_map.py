@@ -10,7 +10,7 @@ import pandas as pd
 from spinfer.kinetic import KIM, largest_gap
 from spinfer.replication.networks import draw_couplings
 from spinfer.replication.stages.support import seeds
-from spinfer.replication.stages.support.task import Task, run
+from spinfer.replication.stages.support.task import Task
 from spinfer.replication.studies import entropy, equivalence
 
 Rows = Iterator[dict[str, Any]]
@@ -76,7 +76,3 @@ def _counter_example(spec: dict[str, Any]) -> Rows:
                 "se": np.sqrt(share * (1 - share) / visits),
                 "expected": model.probability_up(past)[0],
             }
-
-
-if __name__ == "__main__":
-    run(main)

@@ -10,9 +10,9 @@ import pandas as pd
 from spinfer.kinetic import KIM, fit
 from spinfer.progress import track
 from spinfer.replication.networks import draw_couplings
-from spinfer.replication.stages.estimate_readings import readings
 from spinfer.replication.stages.support import fitters, scores, seeds
-from spinfer.replication.stages.support.task import Task, run
+from spinfer.replication.stages.support.readings import readings
+from spinfer.replication.stages.support.task import Task
 
 _SIZES, _STEPS_PER_SPIN = (10, 30, 100, 300), (10, 100)
 
@@ -39,7 +39,3 @@ def _rows(spec: dict[str, Any], point: dict[str, int], simulation: int) -> Itera
     estimates = {m: fitters.parameters(fitters.attempt(fit, spins, m), len(J)) for m in methods}
     for method, (found, _) in (estimates | readings(spins, clip=True)).items():
         yield {"method": method, **point, "simulation": simulation} | scores.of_couplings(found, J)
-
-
-if __name__ == "__main__":
-    run(main)

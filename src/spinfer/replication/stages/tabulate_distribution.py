@@ -7,7 +7,7 @@ import pandas as pd
 from spinfer.equilibrium.model import Model
 from spinfer.equilibrium.peaks import find_peaks
 from spinfer.replication.stages.support.histograms import describe, magnetization_columns
-from spinfer.replication.stages.support.task import Task, run
+from spinfer.replication.stages.support.task import Task
 
 _UNSEEN = 1e-15  # lattice points less likely than this are left out
 
@@ -24,7 +24,3 @@ def _table(point: dict[str, Any]) -> pd.DataFrame:
         state = magnetization_columns(peak.state.m[None].repeat(seen.sum(), 0), "state")
         tables.append(pd.DataFrame(describe(point) | columns | state))
     return pd.concat(tables).sort_values("m1", kind="stable")
-
-
-if __name__ == "__main__":
-    run(main)

@@ -2,7 +2,7 @@
 
 from spinfer.replication.report.content import gather
 from spinfer.replication.report.render import render, small_copy
-from spinfer.replication.stages.support.task import Task, replacing, run
+from spinfer.replication.stages.support.task import Task, replacing
 
 
 def main(task: Task) -> None:
@@ -15,7 +15,3 @@ def main(task: Task) -> None:
             draft.write_bytes(small_copy(figure["picture"], dpi=120))
     with replacing(page) as draft:
         draft.write_text(render("replication.md", **content), encoding="utf-8")
-
-
-if __name__ == "__main__":
-    run(main)

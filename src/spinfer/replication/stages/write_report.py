@@ -5,14 +5,16 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import yaml
+from PIL import Image
 
 from spinfer.replication.report.content import gather
 from spinfer.replication.report.render import render
-from spinfer.replication.stages.support.task import Task, replacing, run
+from spinfer.replication.stages.support.task import Task, reading, replacing
 from spinfer.replication.stages.support.timing import hardware
 
 
 def main(task: Task) -> None:
+    _verify(task)
     seconds = task.earlier_seconds()
     versions = task.record()["versions"]
     page = render(
@@ -33,6 +35,19 @@ def main(task: Task) -> None:
         draft.write_text(page, encoding="utf-8")
 
 
+def _verify(task: Task) -> None:
+    """Name a damaged input before the page takes it in."""
+    for path in task.inputs:
+        if path.suffix == ".parquet":
+            task.read(path)
+        with reading(path):
+            if path.suffix == ".png":
+                Image.open(path).verify()
+            if path.is_dir():  # a user's fit
+                for name in yaml.safe_load((path / "settings.yaml").read_bytes())["written"]:
+                    (path / name).stat()
+
+
 def _commit() -> str:
     root = Path(__file__).resolve().parents[4]
     if not (root / ".git").exists():
@@ -40,7 +55,3 @@ def _commit() -> str:
     command = "git describe --always --dirty --abbrev=12"
     found = subprocess.run(command, shell=True, cwd=root, capture_output=True, text=True)
     return found.stdout.strip() or "unknown"
-
-
-if __name__ == "__main__":
-    run(main)

@@ -10,19 +10,17 @@ import numpy as np
 
 from spinfer.core.arrays import Array
 from spinfer.core.result import NoEstimate
+from spinfer.replication.pipeline import estimators
 
 
-def fitter(
-    fit: Callable[..., Any], method: str, options: dict[str, Any], spec: dict[str, Any]
-) -> Callable[..., Any]:
+def fitter(spec: dict[str, Any], method: str) -> Callable[..., Any]:
     """The library's `fit` by this method, or a user's function, which takes the same data."""
-    return users_function(method, spec) if ":" in method else partial(fit, method=method, **options)
-
-
-def users_function(method: str, spec: dict[str, Any]) -> Any:
-    module, function = method.split(":")
-    sys.path.insert(0, spec["users_code"][module]["folder"])
-    return getattr(import_module(module), function)
+    if ":" in method:
+        sys.path.insert(0, spec["folders"][method])
+    elif spec["model"] in estimators.FITTING:
+        fit = import_module(estimators.FITTING[spec["model"]]).fit
+        return partial(fit, method=method, **spec["options"][method])
+    return estimators.find(spec["model"], method).load()
 
 
 def attempt(fit: Callable[..., Any], *data: Any, **options: Any) -> Any:

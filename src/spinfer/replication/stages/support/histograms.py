@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from spinfer.core.arrays import Array
-from spinfer.equilibrium.histogram import histogram
 from spinfer.replication.stages.support.task import Task
 
 
@@ -28,16 +26,6 @@ def parameter_names(point: dict[str, Any]) -> list[str]:
 
 def magnetization_columns(m: Array, prefix: str = "m") -> dict[str, Array]:
     return {f"{prefix}{group + 1}": column for group, column in enumerate(m.T)}
-
-
-def to_table(point: dict[str, Any], samples: Iterator[tuple[int, Array]]) -> pd.DataFrame:
-    merged = {repeat: histogram(m, point["sizes"]) for repeat, m in samples}
-    return pd.DataFrame(
-        describe(point)
-        | {"repeat": np.repeat(list(merged), [len(each.weights) for each in merged.values()])}
-        | magnetization_columns(np.vstack([each.m for each in merged.values()]))
-        | {"count": np.concatenate([each.weights for each in merged.values()]).astype(int)}
-    )
 
 
 def read(task: Task) -> Iterator[tuple[dict[str, Any], list[tuple[int, Array, Array]]]]:

@@ -1,6 +1,6 @@
 """Tables of spins, and their estimates, on disk: one row a simulation, its spins as packed bits."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
@@ -9,7 +9,6 @@ import pyarrow as pa
 
 from spinfer.core.arrays import Array
 from spinfer.progress import track
-from spinfer.replication.stages.support import fitters, seeds
 from spinfer.replication.stages.support.task import Task
 
 ARRAYS = ("spins", "J", "h", "groups")  # the columns that do not go into a summary
@@ -39,34 +38,14 @@ def unpack(sample: pa.Table) -> Array:
     return spins.view(np.int8)
 
 
-def simulated(
-    task: Task, simulate: Callable[[dict[str, Any], Any], tuple[Array, dict[str, Array]]]
-) -> Iterator[pa.Table]:
-    """A row for each point and repeat, from the spins and the true arrays that `simulate` gives."""
-    for point, simulation in _simulations(task, f"sampling {task.spec['experiment']}"):
-        spins, truth = simulate(point, seeds.generator(task.spec, point, simulation))
-        scalars = describe(point, "h") | {"simulation": simulation}
-        yield row(scalars | {"spins": pa.scalar(pack(spins), pa.large_binary())}, **truth)
-
-
 def read(task: Task, truth: str = "J") -> Iterator[tuple[dict[str, Any], Array, Array]]:
     """Each simulation's labels, spins and true array."""
     label = f"{task.spec['experiment']} by {task.spec['method']}"
     samples = task.parts(task.inputs[0])
-    for (point, simulation), sample in zip(_simulations(task, label), samples, strict=True):
+    for (point, simulation), sample in zip(simulations(task.spec, label), samples, strict=True):
         true = sample[truth][0].values.to_numpy()
         known = {"method": task.spec["method"]} | describe(point) | {"simulation": simulation}
         yield known, unpack(sample), true.reshape(point["N"], -1) if truth == "J" else true
-
-
-def fitted(
-    task: Task, fit: Callable[..., Any]
-) -> Iterator[tuple[dict[str, Any], Any, Array, Array, Array]]:
-    """Each simulation's labels, its fit by the job's method with the J and h, and the true J."""
-    estimator = fitters.fitter(fit, task.spec["method"], task.spec["options"], task.spec)
-    for known, spins, true in read(task):
-        result = fitters.attempt(estimator, spins)
-        yield known, result, *fitters.parameters(result, len(true)), true
 
 
 def describe(point: dict[str, Any], *also: str) -> dict[str, Any]:
@@ -75,7 +54,8 @@ def describe(point: dict[str, Any], *also: str) -> dict[str, Any]:
     return {key: point[key] for key in named if key in point} | point.get("swept", {})
 
 
-def _simulations(task: Task, label: str) -> Iterator[tuple[dict[str, Any], int]]:
-    simulations = list(product(task.spec["points"], range(*task.spec["repeats"])))
-    sizes = [point["N"] * point.get("T", point.get("samples")) for point, _ in simulations]
-    return track(simulations, label, sizes)
+def simulations(spec: dict[str, Any], label: str) -> Iterator[tuple[dict[str, Any], int]]:
+    """Each point with each of the batch's repeats, under a bar of progress."""
+    pairs = list(product(spec["points"], range(*spec["repeats"])))
+    sizes = [point["N"] * point.get("T", point.get("samples")) for point, _ in pairs]
+    return track(pairs, label, sizes)

@@ -1,11 +1,22 @@
-"""How near an estimated network is to the true one."""
+"""How near an estimated network, or division into groups, is to the true one."""
 
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from spinfer.core.arrays import Array
 from spinfer.core.network import FALSE_DISCOVERY_RATE, Network, q_values
+
+
+def of_network(model: str, result: Any, J: Array, true: Array) -> dict[str, float]:
+    """The scores of a fit to a sample of this model."""
+    if model == "kinetic":
+        return of_couplings(J, true)
+    if model == "scenarios":
+        return of_links(result, J, true, np.nonzero(1 - np.eye(len(J))))
+    pairs = np.triu_indices(len(J), 1)
+    return of_couplings(J[pairs], true[pairs]) | of_links(result, J, true, pairs)
 
 
 def of_couplings(J: Array, true: Array) -> dict[str, float]:
@@ -39,3 +50,11 @@ def of_links(result: Any, J: Array, true: Array, pairs: tuple[Array, ...]) -> di
         "false": (reported & ~linked).sum(),
         "significant": np.mean(unlinked < 0.05) if unlinked.size else np.nan,
     }
+
+
+def placed(labels: Array, true: Array) -> float:
+    """The share of units in the right group, when found and true groups are best paired off."""
+    from scipy.optimize import linear_sum_assignment
+
+    overlap = pd.crosstab(labels, true).to_numpy()
+    return float(overlap[linear_sum_assignment(overlap, maximize=True)].sum() / len(true))

@@ -1,16 +1,11 @@
-"""Run a stage: read its arguments, keep its log, and write its outputs whole or not at all."""
+"""A job's settings and files: read its inputs, and write its outputs whole or not at all."""
 
-import argparse
-import ast
-import gc
 import json
 import os
 import platform
-import signal
 import sys
 import time
-import traceback
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -20,9 +15,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from spinfer import progress
-from spinfer.replication.pipeline import keys
-
 _RECORDED = ("numpy", "scipy", "numba", "pandas", "pyarrow", "matplotlib")
 
 
@@ -31,21 +23,17 @@ class Task:
         self.spec, self.inputs, self.outputs = spec, inputs, outputs
         self.started = time.perf_counter()
 
-    def inputs_in(self, folder: str) -> dict[str, Path]:
-        """The inputs in one folder of results/, by file name."""
-        return {path.name: path for path in self.inputs if path.parent.name == folder}
-
     def read(self, path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
-        with _reading(path), _open(path) as file:
+        with _opened(path) as file:
             return file.read(columns, use_threads=False).to_pandas(use_threads=False)
 
     def columns(self, path: Path) -> list[str]:
-        with _reading(path):
-            return list(pq.read_schema(path).names)
+        with _opened(path) as file:
+            return list(file.schema_arrow.names)
 
     def parts(self, path: Path) -> Iterator[pa.Table]:
         """A table in the parts that it was written in, to keep memory small."""
-        with _reading(path), _open(path) as file:
+        with _opened(path) as file:
             for part in range(file.num_row_groups):
                 yield file.read_row_group(part, use_threads=False)
 
@@ -73,27 +61,20 @@ class Task:
 
     def record(self) -> dict[str, Any]:
         loaded = {name: sys.modules[name].__version__ for name in _RECORDED if name in sys.modules}
-        earlier = record_of(self._tables()[0]) if self._tables() else {}
+        earlier = next(self._of_inputs(b"spinfer"), {})
         inherited = {"seed": earlier["seed"]} if "seed" in earlier else {}
         versions = {"python": platform.python_version()} | self.spec["libraries"] | loaded
         return inherited | self.spec | {"versions": versions}
 
     def earlier_seconds(self) -> dict[str, float]:
         """The run time of every job behind the inputs, by the job's output."""
-        seconds: dict[str, float] = {}
-        for path in self._tables():
-            with _reading(path):
-                seconds |= json.loads(pq.read_metadata(path).metadata[b"seconds"])
-        return seconds
+        return {job: time for each in self._of_inputs(b"seconds") for job, time in each.items()}
 
-    def _tables(self) -> list[Path]:
-        return [path for path in self.inputs if path.suffix == ".parquet"]
-
-
-def record_of(path: Path) -> dict[str, Any]:
-    """What made a table."""
-    with _reading(path):
-        return dict(json.loads(pq.read_metadata(path).metadata[b"spinfer"]))
+    def _of_inputs(self, field: bytes) -> Iterator[dict[str, Any]]:
+        for path in self.inputs:
+            if path.suffix == ".parquet":
+                with _opened(path) as file:
+                    yield json.loads((file.metadata.metadata or {}).get(field, "{}"))
 
 
 @contextmanager
@@ -111,49 +92,6 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def run(stage: Callable[[Task], None]) -> None:
-    """A failure ends the log with one line, which the workflow shows wherever the job ran."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C then also ends compiled code at once
-    parser = argparse.ArgumentParser(
-        description=sys.modules[stage.__module__].__doc__,
-        epilog="The settings are read from standard input, as a Python dict.",
-    )
-    parser.add_argument("--input", type=Path, nargs="*", default=[])
-    parser.add_argument("--output", type=Path, nargs="+", required=True)
-    parser.add_argument("--code", type=ast.literal_eval, default={"libraries": {}})
-    parser.add_argument("--terminal", type=int, default=2, help="the descriptor for progress")
-    arguments = parser.parse_args()
-    settings = ast.literal_eval(sys.stdin.read())
-    key = keys.of_job(settings, arguments.code, map(keys.read, arguments.input))
-    task = Task(settings | arguments.code | {"key": key}, arguments.input, arguments.output)
-    with open(arguments.terminal, "w", closefd=False) as terminal:
-        try:
-            print(json.dumps(task.spec))
-            with progress.shown(stream=terminal):
-                stage(task)
-        except Exception as error:
-            failure = f"spinfer: {task.outputs[0]}: {_reason(error)}"
-            try:
-                print(traceback.format_exc() + failure)
-            except OSError:  # a full disk must not hide the message
-                print(failure, file=terminal)
-            sys.exit(1)
-    seconds = time.perf_counter() - task.started
-    print(f"finished in {seconds:.2f} s; with starting up, {time.process_time():.2f} s of CPU")
-    gc.freeze()  # which spares the last collection, at exit
-
-
-def _reason(error: Exception) -> str:
-    if isinstance(error, MemoryError):
-        return "out of memory; lower N, samples or batch_size"
-    text = " ".join(str(error).split())
-    return text if isinstance(error, ValueError | OSError) else f"{type(error).__name__}: {text}"
-
-
-def _open(path: Path) -> pq.ParquetFile:
-    return pq.ParquetFile(path, page_checksum_verification=True)
-
-
 def _arrow(table: pa.Table | pd.DataFrame) -> pa.Table:
     if isinstance(table, pd.DataFrame):
         return pa.Table.from_pandas(table, preserve_index=False, nthreads=1)
@@ -161,9 +99,16 @@ def _arrow(table: pa.Table | pd.DataFrame) -> pa.Table:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def _opened(path: Path) -> Iterator[pq.ParquetFile]:
+    with reading(path), pq.ParquetFile(path, page_checksum_verification=True) as file:
+        yield file
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Name an input that turns out to be damaged, and the cure."""
     try:
         yield
-    except (pa.ArrowInvalid, OSError) as error:
+    except (ValueError, OSError, SyntaxError) as error:  # the last is Pillow's, for a broken PNG
         file = path.resolve() if path.is_symlink() else path  # the shared cache's copy
         raise ValueError(f"cannot read {file} ({error}); delete it and run again") from error

@@ -1,15 +1,22 @@
-"""The mean, spread and error of each parameter's estimates over the repeats."""
+"""Aggregate the estimates of one or more experiments."""
 
 import pandas as pd
 
 from spinfer.core.result import Z95
-from spinfer.replication.stages.support.task import Task, run
+from spinfer.replication.stages.support.histories import ARRAYS
+from spinfer.replication.stages.support.task import Task
 
 _MEASURED = ["repeat", "true", "estimate", "se", "m", "note"]  # the other columns name the point
 
 
 def main(task: Task) -> None:
-    curves = task.inputs_in("exact").values()
+    columns = task.columns(task.inputs[0])
+    task.write(_over_repeats(task) if "parameter" in columns else _scores(task, columns))
+
+
+def _over_repeats(task: Task) -> pd.DataFrame:
+    """The mean, spread and error of each parameter's estimates, beside any exact curve."""
+    curves = [path for path in task.inputs if "exact" in task.columns(path)]
     estimates = pd.concat(task.read(path) for path in task.inputs if path not in curves)
     point = [column for column in estimates if column not in _MEASURED]
     estimates = estimates[estimates["parameter"].str.startswith(task.spec.get("show", ""))]
@@ -32,8 +39,13 @@ def main(task: Task) -> None:
     summary = summary.assign(rmse=summary["rmse"] ** 0.5).reset_index()
     for path in curves:
         summary = summary.merge(task.read(path), how="left")
-    task.write(summary)
+    return summary
 
 
-if __name__ == "__main__":
-    run(main)
+def _scores(task: Task, columns: list[str]) -> pd.DataFrame:
+    """Each simulation's scores, without its arrays."""
+    columns = [column for column in columns if column not in ARRAYS]
+    scores = pd.concat(task.read(path, columns) for path in task.inputs)
+    order = {method: place for place, method in enumerate(scores["method"].unique())}
+    scores = scores.sort_values(columns[1 : columns.index("simulation") + 1])
+    return scores.sort_values("method", key=lambda names: names.map(order), kind="stable")

@@ -1,11 +1,11 @@
-"""The quick scanner of imports against Python's own parser, and the way that imports point."""
+"""The walker of imports, and the way that imports point."""
 
 import ast
 from importlib.util import resolve_name
 
 import pytest
 
-from spinfer.replication.pipeline import sources
+from spinfer.core import sources
 
 MODULES = {
     ".".join(path.relative_to(sources.PACKAGE.parent).with_suffix("").parts).removesuffix(
@@ -39,9 +39,27 @@ def imports(module):
                 yield name if name in MODULES else origin
 
 
-def test_the_scanner_finds_what_the_parser_does():
+def test_a_users_module_reaches_its_neighbours_and_ours_but_no_library(tmp_path, monkeypatch):
+    files = {
+        "mine/__init__.py": "",
+        "mine/fit.py": "import numpy, helper\ndef fit():\n    from . import late, NAME",
+        "mine/late.py": "try: 1\nexcept: from spinfer.core import order",
+        "mine/unused.py": "",
+        "helper.py": "from .nowhere import nothing",
+        "numpy.py": "",
+    }
+    own = {"mine", "mine.fit", "mine.late", *sources.reached("spinfer.core.order")}
+    for folder, beside in (("study", {"helper", "numpy"}), ("site-packages", set())):
+        (tmp_path / folder / "mine").mkdir(parents=True)
+        for name, text in files.items():
+            (tmp_path / folder / name).write_text(text)
+        monkeypatch.syspath_prepend(tmp_path / folder)
+        assert sources.reached("mine.fit").keys() == own | beside
+
+
+def test_the_walker_finds_every_import_of_ours():
     for module in MODULES:
-        assert set(sources._imports(module)) == set(imports(module)) & MODULES.keys(), module
+        assert set(imports(module)) & MODULES.keys() <= sources.reached(module).keys(), module
 
 
 @pytest.mark.parametrize("package", sorted(PACKAGES))
@@ -54,5 +72,6 @@ def test_imports_point_one_way(package):
 @pytest.mark.parametrize("package", ["equilibrium", "kinetic"])
 def test_the_library_knows_nothing_of_files_plots_or_snakemake(package):
     own = [name for name in MODULES if name.startswith(f"spinfer.{package}")]
-    used = {name.split(".")[0] for module in sources.reached(*own) for name in imports(module)}
+    reached = sources.reached(*own).keys() - {"spinfer.core.kernels", "spinfer.core.sources"}
+    used = {name.split(".")[0] for module in reached for name in imports(module)}
     assert not used & {"matplotlib", "pathlib", "pyarrow", "snakemake", "yaml"}

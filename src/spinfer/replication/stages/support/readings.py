@@ -6,16 +6,7 @@ from spinfer.core.arrays import Array
 from spinfer.kinetic.closed_form import yule_walker
 from spinfer.kinetic.fitting import fit
 from spinfer.kinetic.transitions import transitions
-from spinfer.replication.stages.support import fitters, histories, scores
-from spinfer.replication.stages.support.task import Task, run
-
-
-def main(task: Task) -> None:
-    task.write(
-        histories.row(known | {"method": reading} | scores.of_couplings(J, true), J=J, h=h)
-        for known, spins, true in histories.read(task)
-        for reading, (J, h) in readings(spins, task.spec["options"]["clip"]).items()
-    )
+from spinfer.replication.stages.support import fitters
 
 
 def readings(spins: Array, clip: float) -> dict[str, tuple[Array, Array]]:
@@ -31,7 +22,3 @@ def readings(spins: Array, clip: float) -> dict[str, tuple[Array, Array]]:
         "yule-walker-unclipped": unclipped,
         "yule-walker-psi": (psi, clipped[1] * np.nan),
     }
-
-
-if __name__ == "__main__":
-    run(main)
