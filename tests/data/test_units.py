@@ -139,3 +139,17 @@ def test_inputs_of_a_long_table_are_columns_or_units(load):
     assert data.inputs.to_dict("list") == {"sun": [7, 5], "market": [0.5, -2.5]}
     with pytest.raises(ValueError, match="'sun' at line 2 differs"):
         load(text.replace("a,0,5", "a,0,6"), long="t,who,v", inputs="sun,market")
+
+
+def test_inputs_of_independent_samples_are_numbers_or_any_number_of_levels(load):
+    lines = [
+        f"{i % 2},{i // 2 % 2},{i / 4},site {i // 2},{'Yes' if i % 3 else 'no'}" for i in range(90)
+    ]
+    lines[1] = "1,0,0.25,,yes"
+    text = "\n".join(["a,b,age,site,smokes", *lines])
+    data, kept = load(text, "pairwise", inputs="age,site,smokes"), [0, *range(2, 90)]
+    assert (data.names, len(data.values)) == (["a", "b"], 89)
+    assert data.inputs["age"].tolist() == [i / 4 for i in kept]
+    assert data.inputs["smokes"].tolist() == [float(i % 3 > 0) for i in kept]
+    assert data.inputs["site"].dtype == "category"
+    assert data.inputs["site"].tolist() == [f"site {i // 2}" for i in kept]

@@ -27,20 +27,20 @@ COMMANDS = {
     "equilibrium": Command(
         "independent samples, such as votes or answers: couplings between groups of units",
         "votes.csv --groups parties.csv",
-        own=("weights", "weights-are", "cluster", "sizes", "find-groups", "fields"),
+        own=("weights", "weights-are", "cluster", "sizes", "find-groups", "either-sign", "fields"),
         rarest=2,  # a unit that hardly varies would still pull on its group's J and h
     ),
     "pairwise": Command(
         "independent samples, such as votes or answers: a coupling for each pair of units",
         "votes.csv",
-        own=("weights", "weights-are", "cluster"),
+        own=("weights", "weights-are", "cluster", "inputs"),
         rarest=1,
         keeps_incomplete_rows=True,
     ),
     "kinetic": Command(
         "a series in time, such as spikes or prices: each unit's effect on each at later steps",
         "spikes.csv --bin 20ms",
-        own=("lags", "inputs", "input-file", "errors", "compare"),
+        own=("lags", "inputs", "input-file", "errors", "compare", "no-drives"),
         in_time=True,
     ),
 }
@@ -57,7 +57,11 @@ _EXCLUSIVE = (
     ("weights", "bin"),
 )
 _FOR_SPIKES = ("spikes", "time-unit", "start", "stop", "trials", "silence", "input-file")
-_NEEDS = dict.fromkeys(_FOR_SPIKES, "bin") | {"group-column": "groups", "weights-are": "weights"}
+_NEEDS = dict.fromkeys(_FOR_SPIKES, "bin") | {
+    "group-column": "groups",
+    "weights-are": "weights",
+    "either-sign": "find-groups",
+}
 
 
 def _number_of_groups(value: object) -> int | None:
@@ -81,10 +85,14 @@ class Options(Reading):
         "compute standard errors (default: unless they would take minutes)")
     compare: bool | None = option(_FIT, values.switch, "",
         "also compare the kinetic Ising model with VDAR on held-out steps")
+    no_drives: bool | None = option(_FIT, values.switch, "",
+        "do not adjust for hidden input that the units share")
     fields: str | None = option(_FIT, values.choice("group", "unit"), "group|unit",
         "one field a group, or one a unit (default: one a unit if their rates differ)")
     find_groups: int | None = option(GROUPS, _number_of_groups, "[K]",
         "learn the groups from the data; K fixes their number")
+    either_sign: bool | None = option(GROUPS, values.switch, "",
+        "with --find-groups: put a reversed item with its own scale")
     # fmt: on
 
     @classmethod

@@ -95,7 +95,7 @@ def _roles(described: pd.DataFrame) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for (role, _), column in described.items():
         if role == "input":
-            found["inputs"] = described["input"].astype(float).reset_index(drop=True)
+            found["inputs"] = described["input"].reset_index(drop=True)
         elif role == "weight":
             found["weights"] = column.to_numpy()
         elif role == "cluster":

@@ -54,7 +54,7 @@ class Reading:
     by: str | None = option(_ROLES, values.text, "COLUMN",
         "fit the rows with each value apart, and test how the fits differ")
     inputs: tuple[str, ...] | None = option(_ROLES, values.texts, "COLUMN,...",
-        "what acts on the units from outside: a stimulus, a season, a market")
+        "what acts on the units from outside: a stimulus, a season, a covariate")
     cluster: str | None = option(_ROLES, values.text, "COLUMN",
         "rows with the same value may depend on each other")
     weights: str | None = option(_ROLES, values.text, "COLUMN", "how much each row counts")

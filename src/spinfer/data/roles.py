@@ -1,6 +1,7 @@
 """Columns that an option names, and that are no units: parts, inputs, clusters and weights."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,10 @@ from spinfer.core.arrays import Array, listed
 from spinfer.data import cells
 from spinfer.data.options import Reading
 from spinfer.data.table import Table, find, select
-from spinfer.data.wording import Account
+from spinfer.data.wording import Account, counted
 
 _MOST_LEVELS = 31  # of an input of words, such as months or weekdays
+_SEEN = 200  # the distinct cells from which a column's kind is told
 _COUNTS = {"count", "counts", "freq", "frequency", "n"}
 _SEASONS = {"month", "quarter", "season", "weekday"}  # whose numbers are mere names
 
@@ -28,11 +30,8 @@ def read(table: Table, stretches: Array, options: Reading, account: Account) -> 
     found: dict[tuple[str, str], object] = {}
     for role, asked in (("part", options.by), ("cluster", options.cluster)):
         if asked:
-            positions, labels = table.labels(name := table.find(asked))
             missing = cells.missing(options.na or ()) - {"na"}  # NA may be a name
-            known = [label for label in labels if cells.code(label) not in missing]
-            codes = pd.Index(known).get_indexer(pd.Index(labels))[positions]
-            found[role, name] = pd.Categorical.from_codes(codes, pd.Index(known))
+            found[role, table.find(asked)] = _levels(table, table.find(asked), missing)
     if options.weights:
         weights = table.numbers(name := table.find(options.weights), options.na or ())
         if (weights < 0).any():
@@ -66,35 +65,54 @@ def _as_meant(weights: Array, name: str, options: Reading) -> Array:
     )
 
 
-def inputs(table: Table, stretches: Array, options: Reading, account: Account) -> dict[str, Array]:
-    """Numbers as they are, yes and no as 1 and 0, and a column of 0/1 for each word but one."""
-    found: dict[str, Array] = {}
+def inputs(table: Table, stretches: Array, options: Reading, account: Account) -> dict[str, Any]:
+    """Numbers as they are, yes and no as 1 and 0, and other words as levels.
+
+    For steps in time, the levels become a column of 0/1 for each but the first.
+    """
+    found: dict[str, Any] = {}
     for name, as_change in _input_columns(table.names, options):
-        positions, labels = table.labels(name)
-        codes = [cells.code(label) for label in labels[: 2 * _MOST_LEVELS]]
-        missing = cells.missing(options.na or ())
-        levels = [code for code in codes if code not in missing]
         if as_change:
             changes = np.diff(table.numbers(name, options.na or ()), prepend=np.nan)
             found[f"change({name})"] = np.where(np.diff(stretches, prepend=-1), np.nan, changes)
-        elif not levels or (any(map(cells.is_amount, levels)) and name.casefold() not in _SEASONS):
-            found[name] = table.numbers(name, options.na or ())
-        elif len(levels) > _MOST_LEVELS:
-            raise ValueError(
-                f"input {name!r} holds over {_MOST_LEVELS} different words; give an input of "
-                "numbers, or of a few words"
-            )
+            continue
+        missing = cells.missing(options.na or ())
+        seen = set(map(cells.code, table.frame[name].dropna().unique()[:_SEEN])) - missing
+        # Among numbers, a few words are faults.
+        if 2 * sum(map(cells.is_amount, seen)) >= len(seen) and name.casefold() not in _SEASONS:
+            found[name] = table.numbers(name, options.na or ()).astype(float)
+            continue
+        levels = _levels(table, name, missing)
+        if seen <= cells.UP | cells.DOWN:
+            ups = [cells.code(level) in cells.UP for level in levels.categories]
+            found[name] = np.r_[ups, np.nan][levels.codes]
+        elif options.in_time:
+            found |= _indicators(name, levels, account)
         else:
-            known = np.array([np.nan if code in missing else 1.0 for code in codes])
-            if set(levels) <= cells.UP | cells.DOWN:
-                found[name] = (known * [code in cells.UP for code in codes])[positions]
-                continue
-            first, *others = [i for i, code in enumerate(codes) if code not in missing]
-            for i in others or [first]:
-                found[f"{name}={labels[i]}"] = known[positions] * (positions == i)
-            account.coded.append(f"{name}: each value against {labels[first]}")
+            found[name] = levels
+            account.coded.append(f"{name}: {counted(len(levels.categories), 'level')}")
     account.coded.append(f"inputs: {listed(found)}")
     return found
+
+
+def _levels(table: Table, name: str, missing: frozenset[str]) -> pd.Categorical:
+    positions, labels = table.labels(name)
+    known = pd.Index([label for label in labels if cells.code(label) not in missing])
+    return pd.Categorical.from_codes(known.get_indexer(pd.Index(labels))[positions], known)
+
+
+def _indicators(name: str, levels: pd.Categorical, account: Account) -> dict[str, Array]:
+    first, *others = levels.categories
+    if len(others) >= _MOST_LEVELS:
+        raise ValueError(
+            f"input {name!r} holds over {_MOST_LEVELS} different words; give an input of "
+            "numbers, or of a few words"
+        )
+    account.coded.append(f"{name}: each value against {first}")
+    return {
+        f"{name}={level}": np.where(levels.isna(), np.nan, levels == level)
+        for level in others or [first]
+    }
 
 
 def _input_columns(names: list[str], options: Reading) -> list[tuple[str, bool]]:
