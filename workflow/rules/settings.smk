@@ -12,14 +12,9 @@ def models_of(name):
     return experiments.models(EXPERIMENTS[name])
 
 
-@cache
-def batches_of(name):
-    return experiments.batches(EXPERIMENTS[name], CONFIG["batch_size"])
-
-
 def estimates_of(name, among=None):
     among = among or EXPERIMENTS[name]["methods"]
-    batches = range(len(batches_of(name)))
+    batches = range(math.ceil(EXPERIMENTS[name]["repeats"] / CONFIG["batch_size"]))
     return expand(rules.estimate.output.estimates, name=name, method=among, batch=batches)
 
 
@@ -43,7 +38,8 @@ def matrix_files(wildcards):
 
 def batch_of(wildcards):
     """The repeats of a job. A timing takes the first batch."""
-    return batches_of(wildcards.name)[int(getattr(wildcards, "batch", 0))]
+    batch, size = int(getattr(wildcards, "batch", 0)), CONFIG["batch_size"]
+    return range(EXPERIMENTS[wildcards.name]["repeats"])[batch * size : (batch + 1) * size]
 
 
 def sample_settings(wildcards):

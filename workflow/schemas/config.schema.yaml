@@ -63,37 +63,34 @@ $defs:
     additionalProperties: false
     required: [J, h, N]
     properties:
-      <<: &fitted
-        model: {}
-        N: {$ref: "#/$defs/counts"}
-        repeats: {$ref: "#/$defs/repeats"}
-        methods: {$ref: "#/$defs/methods"}
-        assumed: {$ref: "#/$defs/words"}
-      J: {$ref: "#/$defs/matrix"}
-      h: {$ref: "#/$defs/matrix"}
-      shares: &shares {type: array, items: {type: number, exclusiveMinimum: 0, maximum: 100000000}}
-      samples: {$ref: "#/$defs/sample_sizes"}
+      <<: &grouped
+        <<: &fitted
+          model: {}
+          N: {$ref: "#/$defs/counts"}
+          repeats: {$ref: "#/$defs/repeats"}
+          methods: {$ref: "#/$defs/methods"}
+          assumed: {$ref: "#/$defs/words"}
+        J: {$ref: "#/$defs/matrix"}
+        h: {$ref: "#/$defs/matrix"}
+        shares: {type: array, items: {type: number, exclusiveMinimum: 0, maximum: 100000000}}
+        samples: {$ref: "#/$defs/sample_sizes"}
       peak: {enum: [minor]}
       timed: {type: boolean}
 
   groups:
     additionalProperties: false
     required: [J, h, N]
-    properties:
-      <<: *fitted
-      J: {$ref: "#/$defs/matrix"}
-      h: {$ref: "#/$defs/matrix"}
-      shares: *shares
-      samples: {$ref: "#/$defs/sample_sizes"}
+    properties: *grouped
 
   kinetic:
     additionalProperties: false
     required: [couplings, N]
     properties:
-      <<: *fitted
-      couplings: {$ref: "#/$defs/words", minItems: 1}
-      strength: {$ref: "#/$defs/sweep"}
-      h: {$ref: "#/$defs/sweep"}
+      <<: &network
+        <<: *fitted
+        couplings: {$ref: "#/$defs/words", minItems: 1}
+        strength: {$ref: "#/$defs/sweep"}
+        h: {$ref: "#/$defs/sweep"}
       T: {$ref: "#/$defs/counts"}
       steps_per_spin: {type: integer, minimum: 2}
       timed: {type: boolean}
@@ -102,10 +99,7 @@ $defs:
     additionalProperties: false
     required: [couplings, N]
     properties:
-      <<: *fitted
-      couplings: {$ref: "#/$defs/words", minItems: 1}
-      strength: {$ref: "#/$defs/sweep"}
-      h: {$ref: "#/$defs/sweep"}
+      <<: *network
       samples: {$ref: "#/$defs/sample_sizes"}
 
   scenarios:

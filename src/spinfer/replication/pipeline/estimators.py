@@ -8,14 +8,11 @@ from functools import cache
 from spinfer import methods
 from spinfer.core import sources
 
+_FIND_GROUPS = methods.Method("spinfer.equilibrium.grouping", "find_groups", most_units=5000)
 # The library's methods for each model of experiment, with the one used if none is named.
 TABLES = methods.METHODS | {
     "scenarios": methods.METHODS["kinetic"],
-    "groups": {
-        "find-groups": methods.Method(
-            "spinfer.equilibrium.grouping", "find_groups", most_units=5000
-        )
-    },
+    "groups": {"find-groups": _FIND_GROUPS},
 }
 DEFAULT = methods.DEFAULT | {
     "kinetic": "likelihood",  # a simulated KIM has nothing to adjust for
@@ -43,10 +40,6 @@ def find(model: str, name: str) -> methods.Method:
     if not re.search(rf"\b{function}\b|import \*", ast.unparse(sources.parsed(path))):
         raise ValueError(f"{path} has no function {function}")
     return methods.Method(module, function)
-
-
-def options(model: str) -> dict[str, methods.Option]:
-    return {option.name: option for method in TABLES[model].values() for option in method.options}
 
 
 def modules(model: str, name: str) -> list[str]:

@@ -50,12 +50,6 @@ def models(experiment: Settings) -> list[Settings]:
     return _of_groups(experiment) if "J" in experiment else _of_networks(experiment)
 
 
-def batches(experiment: Settings, size: int) -> list[range]:
-    """The repeats that each job takes."""
-    repeats = range(experiment["repeats"])
-    return [repeats[first : first + size] for first in repeats[::size]]
-
-
 def files(experiment: Settings) -> list[str]:
     """The couplings that are read, not drawn."""
     return [name for name in each(experiment.get("couplings", [])) if "." in str(name)]

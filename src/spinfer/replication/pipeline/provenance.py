@@ -83,8 +83,10 @@ def _goes_by_params(workflow: Any) -> bool:
 def _is_accounted_for(file: Any, workflow: Any, key: str) -> bool:
     """Whether a result is current, was accepted with --touch, or will be redone anyway."""
     path, record = Path(file), workflow.persistence.metadata(file)
-    if record and (record.endtime == path.lstat().st_mtime or repr(key) not in record.params):
-        return True
+    if record and record.endtime == path.lstat().st_mtime:
+        return True  # Snakemake's record is of this very file
+    if record and record.params and repr(key) not in record.params:
+        return True  # or of another job, so that it will make the file again
     return _holds(path, key) or bool(workflow.persistence._filter_incomplete_keys([file]))
 
 

@@ -24,9 +24,9 @@ def schema_of(root: Path) -> Settings:
     """The schema, with the methods' options and the kinds of figure written in."""
     schema = read_yaml(root / "workflow" / "schemas" / "config.schema.yaml")
     parts = schema["$defs"]
-    for model in estimators.TABLES:
-        options = estimators.options(model).items()
-        parts[model]["properties"] |= {name: option.schema() for name, option in options}
+    for model, table in estimators.TABLES.items():
+        options = [option for method in table.values() for option in method.options]
+        parts[model]["properties"] |= {option.name: option.schema() for option in options}
     parts["figure"]["properties"]["kind"] = {"enum": list(KINDS)}
     return dict(schema)
 
