@@ -50,10 +50,12 @@ def test_jobs_stay_within_their_memory(tmp_path, name):
     targets = [f"results/{folder}/{name}.parquet"]
     plan = checkout.run(*targets, "--dry-run").stdout
     requests = re.findall(
-        r"log: (\S+)\n(?:    .*\n)*?    resources: (?=.*?mem_mb=(\d+)).*?runtime=(\d+)", plan
+        r"log: (\S+)\n(?: +[^r ].*\n| +reason.*\n)* +resources: (?=.*?mem_mb=(\d+)).*?runtime=(\d+)",
+        plan,
     )
     checkout.run(*targets, "--cores", "1")
-    assert len(requests) == len(list(checkout.results.rglob("*.log"))) - (folder == "summaries") > 0
+    queued = [log for log in checkout.results.rglob("*.log") if log.parent.name != "summarize"]
+    assert len(requests) == len(queued) > 0
     for log, asked, minutes in requests:
         said = (tmp_path / log).read_text()
         megabytes = int(re.search(r"VmHWM:\s*(\d+)", said)[1]) / 1024

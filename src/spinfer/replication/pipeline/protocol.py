@@ -41,9 +41,9 @@ def is_reduced(name: str, experiment: Settings) -> bool:
     fixed = load().get(name)
     if fixed is None or experiment["model"] == "map":
         return False
-    if any(experiment.get(key, fixed[key]) < fixed[key] for key in _SCALE.keys() & fixed.keys()):
+    if experiment["repeats"] < fixed.get("repeats", 0):
         return True
     return fixed.get("model") == experiment["model"] and any(
         max(p.get(key, 0) for p in points(experiment)) < max(p.get(key, 0) for p in points(fixed))
-        for key in ("N", "T")
+        for key in ("N", "T", "samples")
     )
