@@ -1,5 +1,5 @@
 # The papers' experiments, at their scale. config/README.md explains every key.
-# `assumed` lists what a paper leaves open; `grid` means the points inside a stated range of N.
+# `assumed` lists what a paper's text leaves open; `grid` means the points in a stated range of N.
 
 seed: 2017
 samples: 1000 # M, in each repeat of an equilibrium experiment
@@ -26,7 +26,7 @@ experiments:
     N: [100, 200, 500, 1000, 2000, 4000, 6000, 8000, 10000]
     methods: [sign-flip, clustering]
     flip: positive
-    assumed: [grid]
+    assumed: [N, flip]
   remedy_cost:
     J: 1.5
     h: 0
@@ -40,14 +40,14 @@ experiments:
     N: [200, 1000, 2000]
     methods: [sign-flip, clustering]
     flip: positive
-    assumed: [J, h, N]
+    assumed: [J, h, N, flip]
   overlap: # chosen because it gives the error that the paper describes
     J: 1.05
     h: 0.0001
-    N: [100, 200, 500, 1000, 2000, 3000, 4000, 6000, 8000, 10000]
+    N: [1000, 2000, 3000, 4000, 6000, 8000]
     methods: [sign-flip, clustering]
     flip: positive
-    assumed: [J, h, grid]
+    assumed: [J, h, N, flip]
   metastable_sweep:
     J: [0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4, 1.5]
     h: 0.001
@@ -74,14 +74,14 @@ experiments:
     N: [200, 400, 600, 800, 1000, 1500, 2000]
     methods: [sign-flip, clustering]
     flip: positive
-    assumed: [grid]
+    assumed: [grid, flip]
   three_states: # Eq. 27
     J: [[2.8, 0.7], [0.7, 2.8]]
     h: [0.32, -0.32]
     N: [200, 400, 600, 800, 1000, 1500, 2000]
     methods: [sign-flip, clustering]
     flip: positive
-    assumed: [grid]
+    assumed: [grid, flip]
 
   # Campajola et al.
   kim_time:
@@ -209,7 +209,7 @@ figures:
     kind: recovery
     experiment: overlap
     caption: >-
-      The two remedies on overlapping peaks. We chose these parameters because they give the
+      The two remedies on overlapping peaks. We chose J, h and the range of N because they give the
       error that the paper describes, so agreement here is no independent check.
   fig10:
     kind: recovery
@@ -242,7 +242,7 @@ figures:
     show: h
     caption: >-
       The fields of Eq. 26, by sign flip and by clustering. They are far smaller than the error
-      bars, so neither method resolves them.
+      bars, and the exact curves have the wrong sign.
   fig15:
     kind: distribution
     experiment: three_states
@@ -271,36 +271,32 @@ figures:
       Mean field against Yule-Walker on the kinetic Ising model: the time of one fit, and the
       bias and RMSE of J relative to the mean coupling. Noise pushes some of Yule-Walker's
       probabilities outside (0, 1), so it is drawn twice: clipped, and without those spins.
-  yw_readings:
-    kind: readings
-    experiment: kim_accuracy
-    caption: >-
-      Yule-Walker's estimates become couplings through Eq. 9, and the paper does not say what it
-      did with probabilities outside (0, 1). Here they are clipped, or their spins left out. The
-      last row skips Eq. 9, and shows that the map is what costs the accuracy.
-  mf_vs_yw_scaling:
-    kind: scaling
-    experiment: kim_accuracy
-    caption: >-
-      The paper does not give the N of its histograms, so here is the benchmark from 10 to 300
-      spins, at its own T = 10N and with histories ten times as long. There the bias of mean field
-      vanishes, while Yule-Walker through Eq. 9 keeps a positive one, and clipping no longer matters.
   map_gap:
     kind: gap
     experiment: equivalence
     caption: >-
       The gap in transition probability between a VDAR and its image under Eq. 9, which Theorem 1
       puts at zero, and the gap to the nearest KIM of all. Each spin copies every spin equally, with
-      total probability ν.
-      Below, one counter-example: both models are simulated and their transitions counted.
+      total probability ν. Below, the counter-example, with both models simulated.
+  yw_readings:
+    kind: readings
+    experiment: kim_accuracy
+    caption: >-
+      Yule-Walker's estimates become couplings through Eq. 9. Probabilities outside (0, 1) are
+      clipped, or their spins left out. The last row skips Eq. 9.
+  mf_vs_yw_scaling:
+    kind: scaling
+    experiment: kim_accuracy
+    caption: >-
+      CLMT's text does not give the N of its histograms, so here is the benchmark at several sizes,
+      with its own T = 10N and with histories ten times as long.
   error_plane:
     kind: plane
     experiment: plane
     caption: >-
       The error of every equilibrium method over the plane of couplings and fields. The last row
-      sets pseudo-likelihood against the best of the papers' first three at each point; where the
-      ratio is 1, it gains nothing. At h = 0 and J > 1 the standard inversion returns a field near
-      zero by symmetry alone, while its coupling is far off.
+      sets pseudo-likelihood against the best of FV's first three methods at each point. At h = 0
+      the standard inversion finds the field by symmetry alone.
   coverage:
     kind: coverage
     experiment: [coverage, coverage_three_states]
@@ -311,10 +307,7 @@ figures:
     kind: learning
     experiment: learning
     caption: >-
-      The error of nine kinetic methods against the length of the history, for three kinds of
-      network. Shrinkage gains most on uniform couplings, which are nearly equal, and a little on
-      the others when the history is short. Lasso and decimation, whose curves coincide, cut the
-      likelihood's error by half or more on sparse couplings, and lose to it on Gaussian ones.
+      The error of the kinetic methods against the length of the history, for three kinds of network.
   links_by_scenario:
     kind: links
     experiment: confounded
@@ -327,9 +320,8 @@ figures:
     experiment: sparse_pairs
     groups: hidden_groups
     caption: >-
-      Above, the links of a sparse pairwise model. Pseudo-likelihood reports those at q < 0.05, and
-      so lets about one false link in twenty through; lasso and decimation agree, and let through
-      almost none. Below, three hidden groups. With too few samples, fewer groups are reported.
+      Above, the true and the false links reported for a sparse pairwise model. Below, how well
+      hidden groups are found.
 
 plots:
   formats: [png, pdf]

@@ -36,11 +36,13 @@ rule find_peaks:
 
 
 rule study_equilibrium:
-    """Sweep the values that FV leave open, test their criterion of criticality, or their limits."""
+    """Measure the biases of FV's methods, test their criterion of criticality, or their limits."""
     output:
         study="results/studies/{name}.parquet",
     log:
         "results/logs/study_equilibrium/{name}.log",
+    wildcard_constraints:
+        name="sweeps|criticality|limits",
     cache: HAS_SHARED_CACHE
     conda:
         ENVIRONMENT
@@ -71,15 +73,31 @@ rule study_scaling:
         stage("study_scaling")
 
 
+rule study_exactness:
+    """Apply CLMT's mean field to exact moments, which gives the error of the method itself."""
+    output:
+        errors="results/studies/exactness.parquet",
+    log:
+        "results/logs/study_exactness.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        settings={},
+        code=code_of("study_exactness"),
+    shell:
+        stage("study_exactness")
+
+
 rule check_claims:
     """Judge every claim of the two papers whose experiment is unchanged."""
     input:
-        exact=expand(rules.estimate_exactly.output.exact, name=unchanged(*JUDGED_EXACTLY)),
         peaks=expand(rules.find_peaks.output.peaks, name=unchanged(*JUDGED_BY_PEAKS)),
         studies=expand(rules.study_equilibrium.output.study, name=STUDIES),
         gaps=expand(rules.study_map.output.gaps, name=unchanged("equivalence")),
         scores=expand(rules.summarize.output.summary, name=unchanged("kim_accuracy")),
         scaling=expand(rules.study_scaling.output.scores, name=unchanged("kim_accuracy")),
+        exactness=rules.study_exactness.output if unchanged("kim_accuracy") else [],
         times=expand(rules.time_methods.output.timings, name=unchanged("remedy_cost", "kim_time")),
     output:
         claims="results/report/claims.parquet",

@@ -20,12 +20,13 @@ def modules_of(model, *names):
     return [methods.find(model, name).module for name in names]
 
 
-SWEPT = ["unique", "unique_sweep", "symmetric", "disjoint", "overlap", "metastable_sweep"]
 JUDGED_BY_PEAKS = ["unique", "disjoint", "overlap", "two_species", "three_states"]
-JUDGED_EXACTLY = [
+RECOVERED = [
     "unique",
+    "unique_sweep",
     "symmetric",
     "overlap",
+    "metastable_sweep",
     "critical",
     "near_critical",
     "two_species",
@@ -34,14 +35,14 @@ JUDGED_EXACTLY = [
 STUDIES = [
     study
     for study, served in {
-        "sweeps": SWEPT,
+        "sweeps": [*RECOVERED, "disjoint"],
         "limits": ["critical"],
         "criticality": ["near_critical"],
     }.items()
     if unchanged(*served)
 ]
-SUMMARIZED = unchanged("unique_sweep", "metastable_sweep", *JUDGED_EXACTLY)
-PAPERS_ESTIMATORS = modules_of("equilibrium", "standard", "sign-flip", "clustering")
+SUMMARIZED = unchanged(*RECOVERED)
+PAPERS_ESTIMATORS = modules_of("equilibrium", "standard", "sign-flip", "clustering", "critical")
 BENCHMARK_ESTIMATORS = modules_of("kinetic", "mean-field", "naive", "likelihood", "yule-walker")
 
 

@@ -23,7 +23,7 @@ rule write_report:
 
 
 rule docs:
-    """Rewrite docs/replication.md and its pictures from a full run."""
+    """Rewrite docs/replication.md, its pictures and its tables from a full run."""
     input:
         rules.write_report.input,
     log:

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from spinfer import methods
 from spinfer.replication.claims import CLAIMS, judge
 from spinfer.replication.claims.bias import from_size
 from spinfer.replication.claims.claim import Clause, Finding
@@ -35,6 +34,8 @@ def made(name, seed):
     """A table as the workflow makes it, but for the timings, which are made up."""
     folder, _, own = name.partition("/")
     fixed, named = protocol.load().get(own), {"seed": seed, "experiment": own}
+    if name == "studies/exactness":
+        return staged("study_exactness")
     if folder == "studies":
         return staged("study_equilibrium", **named)
     if folder == "map":
@@ -45,11 +46,7 @@ def made(name, seed):
         index = pd.MultiIndex.from_product([fixed["methods"], fixed["N"]], names=["method", "N"])
         seconds = np.random.default_rng(seed).lognormal(size=len(index))
         return index.to_frame(index=False).assign(seconds=seconds, hardware="a machine")
-    points = experiments.models(fixed)
-    if folder == "peaks":
-        return staged("find_peaks", points=points)
-    options = {m: methods.find("equilibrium", m).checked(fixed) for m in fixed["methods"]}
-    return staged("estimate_exactly", experiment=own, points=points, methods=options)
+    return staged("find_peaks", points=experiments.models(fixed))
 
 
 def all_tables(seed, known=()):
@@ -83,8 +80,13 @@ def test_each_sentence_was_written_for_the_verdict_found(verdicts):
 
 def test_the_manual_has_these_verdicts(verdicts):
     page = (ROOT / "docs/replication.md").read_text()
-    stated = re.findall(r'<a id="([\w-]+)"></a>\*\*.*\n\n\*([\w ]+)\.\*', page)
+    stated = re.findall(r'<a id="([\w-]+)"></a>\*\*.*?\*\* \*([\w ]+)\.\*', page)
     assert {id: verdict.lower() for id, verdict in stated} == verdicts["verdict"].to_dict()
+
+
+def test_the_manual_links_to_every_file_of_evidence():
+    linked = re.findall(r"\(evidence/(.*?)\)", (ROOT / "docs/replication.md").read_text())
+    assert sorted(linked) == sorted(path.name for path in ROOT.glob("docs/evidence/*"))
 
 
 def test_the_readme_has_these_verdicts_and_their_numbers(verdicts):
@@ -110,20 +112,23 @@ def test_every_verdict_has_a_table_with_numbers_in_it(tables):
         evidence = check(claim, tables).tables
         assert evidence, claim.id
         for table in evidence.values():
-            assert 0 < len(table) <= 40, claim.id
+            assert 0 < len(table) <= 100, claim.id
             assert table.select_dtypes("number").notna().any(axis=None), claim.id
 
 
 @pytest.mark.parametrize(
     ("id", "words"),
     [
-        ("fv-symmetric", "from N = 200 up. At N = 100"),
-        ("fv-symmetric", "0.098 in h"),
-        ("fv-metastable-fails", "20 of 30 pairs"),
-        ("fv-overlap", "(J from 1.05 to 1.06 and"),
+        ("fv-symmetric", "2.4% in J and 0.042 in h"),
+        ("fv-symmetric", "5.9% in J and 0.098 in h"),
+        ("fv-metastable-fails", "each of the 21 pairs"),
+        ("fv-overlap", "at most 1.4% in J"),
+        ("fv-field-sign", "major peak gives −0.041"),
         ("fv-two-maxima", "within 0.08%"),
         ("fv-two-species", "from N = 400 up"),
-        ("fv-three-states", "from N = 400 up"),
+        ("fv-two-species", "wrong sign at every N"),
+        ("fv-three-states", "falls from 6.2% to 0.41%"),
+        ("fv-three-states", "to −4%"),
         ("clmt-theorem", "0.008 on average. The worst gap on our grid is 0.38, where"),
         ("clmt-max-entropy", "0.059 nats"),
         ("clmt-kim-entropy", "0.039 nats"),
@@ -131,6 +136,12 @@ def test_every_verdict_has_a_table_with_numbers_in_it(tables):
 )
 def test_findings_give_the_known_numbers(verdicts, id, words):
     assert words in verdicts.loc[id, "finding"]
+
+
+def test_the_counter_example_can_be_checked_by_hand(verdicts):
+    example = verdicts.loc["clmt-theorem", "example"]
+    assert "p = 0.08 + 0.18 X₁ + 0.42 X₂" in example  # 0.4 × 0.2, 0.6 × 0.3 and 0.6 × 0.7
+    assert "−1.69 and −1.05" in example  # log(8/92 × 68/32) and log(50/50 × 26/74)
 
 
 def test_what_the_findings_say_of_the_benchmark_without_numbers(tables):
@@ -143,41 +154,47 @@ def test_what_the_findings_say_of_the_benchmark_without_numbers(tables):
     assert long["yule-walker"] == pytest.approx(long["yule-walker-unclipped"], rel=1e-3)
 
 
+SWEEPS = "studies/sweeps"
 # A claim, one of its tables, the rows to change, their column and its new value.
 CHANGES = [
     ("fv-peak", "peaks/unique", "N == 8000", "mode1", 0.92),
     ("fv-peak", "peaks/unique", "N == 8000", "width", 1),
-    ("fv-unique", "exact/unique", "N == 200 and parameter == 'h'", "exact", 0.169),
-    ("fv-unique", "exact/unique", "N == 200 and parameter == 'J'", "exact", 1.576),
-    ("fv-unique", "studies/sweeps", "N == 200", "std", 0.5),
-    ("fv-strong-coupling", "studies/sweeps", "J == 1.3 and N == 8000", "exact", 1),
-    ("fv-error-growth", "studies/sweeps", "J == 0.6 and parameter == 'h'", "std", 1),
-    ("fv-symmetric-fails", "studies/sweeps", "N == 100", "m", 0.01),
-    ("fv-symmetric-fails", "studies/sweeps", "N == 100", "exact", 1.5),
-    ("fv-symmetric", "exact/symmetric", "N == 100", "exact", "true"),
+    ("fv-unique", SWEEPS, "N == 200 and parameter == 'h'", "exact", 0.169),
+    ("fv-unique", SWEEPS, "N == 200 and parameter == 'J'", "exact", 1.576),
+    ("fv-unique", SWEEPS, "N == 200", "std", 0.5),
+    ("fv-strong-coupling", SWEEPS, "J == 1.3 and N == 8000", "exact", 1),
+    ("fv-error-growth", SWEEPS, "J == 0.6 and parameter == 'h'", "std", 1),
+    ("fv-symmetric-fails", SWEEPS, "N == 100", "m", 0.01),
+    ("fv-symmetric-fails", SWEEPS, "N == 100", "exact", 1.5),
+    ("fv-sample-size", SWEEPS, "N == 2000 and method == 'clustering'", "mean", 1.6),
+    ("fv-symmetric", SWEEPS, "N == 200 and parameter == 'h'", "exact", -0.051),
     ("fv-metastable-peak", "peaks/overlap", "N == 8000", "weight", 0.49),
     ("fv-metastable-peak", "peaks/disjoint", "N == 2000", "stability", "stable"),
-    ("fv-metastable-peak", "studies/sweeps", "N == 8000", "negative", 0.5),
-    ("fv-metastable-fails", "studies/sweeps", "N > 0", "exact", "true"),
-    ("fv-metastable-error-bars", "studies/sweeps", "J == 1", "std", 1e-9),
-    ("fv-disjoint", "studies/sweeps", "N < 500", "exact", "true"),
-    ("fv-overlap-fails", "studies/sweeps exact/overlap", "N > 0", "exact", 9),
-    ("fv-field-sign", "studies/sweeps", "N == 200", "exact", -0.1),
-    ("fv-critical", "exact/critical", "method == 'standard' and N == 8000", "exact", 1.001),
-    ("fv-critical", "exact/critical", "method == 'critical' and N == 200", "exact", 1.06),
-    ("fv-near-critical", "exact/near_critical", "N == 200", "exact", 0.99),
-    ("fv-near-critical", "exact/near_critical", "N == 200", "exact", 1.1),
-    ("fv-near-critical-standard", "exact/near_critical", "N == 200", "exact", 1),
-    ("fv-near-critical-field", "exact/near_critical", "N == 200", "exact", 0.00011),
+    ("fv-metastable-peak", SWEEPS, "N == 8000", "negative", 0.5),
+    ("fv-metastable-fails", SWEEPS, "parameter == 'J'", "exact", "true"),
+    ("fv-metastable-fails", SWEEPS, "parameter == 'h' and J == 1.3", "exact", "true"),
+    ("fv-metastable-error-bars", SWEEPS, "J == 1 and N == 2000", "std", 1),
+    ("fv-disjoint", SWEEPS, "N == 2000", "exact", 9),
+    ("fv-disjoint", SWEEPS, "N <= 300", "exact", 9),  # right only once the second peak is gone
+    ("fv-overlap-fails", SWEEPS, "method == 'clustering'", "exact", "true"),
+    ("fv-field-sign", SWEEPS, "sweep == 'minor peak' and N == 200", "exact", -0.1),
+    ("fv-field-sign", SWEEPS, "sweep == 'major peak' and N == 200", "exact", -0.1),
+    ("fv-critical", SWEEPS, "method == 'standard' and N == 8000", "exact", 1.001),
+    ("fv-critical", SWEEPS, "method == 'critical' and N == 200", "exact", 1.06),
+    ("fv-near-critical", SWEEPS, "N == 200", "exact", 0.99),
+    ("fv-near-critical", SWEEPS, "N == 200", "exact", 1.1),
+    ("fv-near-critical-standard", SWEEPS, "N == 200", "exact", 1),
+    ("fv-near-critical-field", SWEEPS, "N == 200", "exact", 0.00011),
     ("fv-criticality-test", "studies/criticality", "N > 0", "power", 0.6),
     ("fv-limits", "studies/limits", "equation == 29", "limit", 0.2),
     ("fv-limits", "studies/limits", "equation == 32 and N == 10000", "value", 0.004),
     ("fv-limits", "studies/limits", "equation == 34", "limit", 1.19),
     ("fv-two-maxima", "peaks/two_species", "N > 0", "state1 state2", 0.6),
-    ("fv-two-species", "exact/two_species", "N == 200", "exact", "true"),
+    ("fv-two-species-fails", SWEEPS, "sweep == 'Eq. 26' and N == 200", "exact", "true"),
+    ("fv-two-species", SWEEPS, "N > 0", "exact", "true"),
     ("fv-three-states", "peaks/three_states", "N == 200", "weight", 0.001),
-    ("fv-three-states", "exact/three_states", "N == 200", "exact", "true"),
-    ("fv-three-states", "exact/three_states", "N == 600", "exact", 9),
+    ("fv-three-states", SWEEPS, "N == 200", "exact", "true"),
+    ("fv-three-states", SWEEPS, "N == 600", "exact", 9),
     ("clmt-theorem", "map/equivalence", "study == 'gap'", "value", 0),
     ("clmt-theorem", "map/equivalence", "study == 'nearest gap'", "value", 0),
     ("clmt-one-spin", "map/equivalence", "study == 'one spin' and nu == 0.9", "value", 1e-6),
@@ -190,16 +207,16 @@ CHANGES = [
     ("clmt-yule-walker", "scaling/kim_accuracy", "method == 'yule-walker'", "bias", -0.1),
     ("clmt-yule-walker", "scaling/kim_accuracy", "method == 'mean-field'", "rmse", 3),
     ("clmt-mean-field", "scaling/kim_accuracy", "method == 'mean-field'", "bias", 0.01),
+    ("clmt-mean-field-exact", "studies/exactness", "N == 300", "value", 0.5),
 ]
 
 
-def changed(tables, names, rows, columns, value):
-    tables = tables | {name: tables[name].copy() for name in names.split()}
-    for table in (tables[name] for name in names.split()):
-        assert table.eval(rows).any()
-        for column in columns.split():
-            table.loc[table.eval(rows), column] = table["true"] if value == "true" else value
-    return tables
+def changed(tables, name, rows, columns, value):
+    table = tables[name].copy()
+    assert table.eval(rows).any()
+    for column in columns.split():
+        table.loc[table.eval(rows), column] = table["true"] if value == "true" else value
+    return tables | {name: table}
 
 
 def test_every_judged_claim_has_a_change_that_overturns_it():
@@ -214,7 +231,18 @@ def test_other_numbers_give_another_verdict(tables, change):
 
 
 def test_nothing_holds_on_missing_numbers(tables):
-    measured = ["exact", "std", "value", "power", "bias", "rmse", "width", "weight", "state1"]
+    measured = [
+        "exact",
+        "mean",
+        "std",
+        "value",
+        "power",
+        "bias",
+        "rmse",
+        "width",
+        "weight",
+        "state1",
+    ]
     blank = {
         name: table.assign(**dict.fromkeys(table.columns.intersection(measured), np.nan))
         for name, table in tables.items()
@@ -223,23 +251,27 @@ def test_nothing_holds_on_missing_numbers(tables):
 
 
 def test_a_sentence_for_another_verdict_gives_way_to_the_measurements(tables):
-    found = judge(changed(tables, "exact/unique", "N == 200", "exact", 3), {}).set_index("id")
+    found = judge(changed(tables, SWEEPS, "N == 200", "exact", 3), {}).set_index("id")
     assert found.loc["fv-unique", "verdict"] == "partly"
     assert found.loc["fv-unique", "finding"].startswith(
-        "Partly: Eqs. 11-12: within the tolerance from N = 500 up."
+        "Partly: Eqs. 11-12, with N from 200 to 8000: within the tolerance from N = 500 up."
     )
 
 
 def test_a_changed_experiment_leaves_its_claims_unchecked(tables):
     found = judge(tables, {"unique": "it was changed"}).set_index("id")
-    assert found.index[found["verdict"] == "not checked"].tolist() == ["fv-peak", "fv-unique"]
+    assert found.index[found["verdict"] == "not checked"].tolist() == [
+        "fv-peak",
+        "fv-unique",
+        "fv-sample-size",
+    ]
     assert found.loc["fv-peak", "evidence"] == "it was changed"
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 2, 3, 4, 5])
 def test_no_verdict_moves_with_the_seed_or_the_timings(tables, verdicts, seed):
-    unseeded = {name: tables[name] for name in NAMES if name.startswith(("exact", "peaks"))}
+    unseeded = {name: tables[name] for name in NAMES if name.startswith("peaks")}
     found = judge(all_tables(seed, unseeded), {})
     assert found["verdict"].tolist() == verdicts["verdict"].tolist()
 

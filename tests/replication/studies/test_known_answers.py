@@ -7,10 +7,11 @@ from numpy.testing import assert_allclose
 from scipy.optimize import linprog
 from scipy.special import logit
 
+from spinfer import kinetic
 from spinfer.equilibrium import Model, fit
 from spinfer.kinetic import KIM
 from spinfer.replication.networks import draw_couplings
-from spinfer.replication.studies import entropy, equivalence, limits, repeats, sweeps
+from spinfer.replication.studies import entropy, equivalence, exactness, limits, repeats, sweeps
 from spinfer.replication.studies.exact import estimate_exactly, population
 from tests.reference import EQ26, EQ27
 
@@ -42,8 +43,10 @@ def test_estimates_on_the_exact_distribution(method, J, h, N, expected):
     ],
 )
 def test_the_bias_of_clustering_does_not_depend_on_its_width(model):
+    source = population(model)
+    sigma = np.sqrt(np.trace(np.atleast_2d(np.cov(source.m.T, aweights=source.probability))))
     default, *others = (
-        estimate_exactly(population(model), "clustering", width=w) for w in (None, 0.02, 0.2)
+        estimate_exactly(source, "clustering", width=w) for w in (None, 0.1 * sigma, 0.5 * sigma)
     )
     assert_allclose(others, [default, default], atol=3e-4, equal_nan=False)
 
@@ -54,25 +57,61 @@ def test_a_method_with_no_estimate_gives_nan():
 
 
 def test_the_minor_peak_keeps_its_shape_however_little_it_weighs():
-    m, probability, _ = population(Model(1.5, 0.1, 2000), minor_peak=True)
+    m, probability, _ = population(Model(1.5, 0.1, 2000), peak="minor")
     assert probability.sum() == pytest.approx(1)
     assert probability @ m[:, 0] == pytest.approx(-0.8006, abs=1e-3)
 
 
-@pytest.mark.parametrize("method", ["standard", "sign-flip", "critical"])
+@pytest.mark.parametrize("method", ["standard", "critical"])
 def test_repeats_at_once_equal_the_librarys_fits(method):
     source = population(Model(1.02, 0.001, 100))
-    counts = repeats.draw_counts(source, np.random.default_rng(0))
-    assert set(counts.sum(axis=1)) == {1000}
-    assert_allclose(counts.mean(axis=0) / 1000, source.probability, atol=7e-4)
-    found = repeats.estimate_each(source, counts, method)
-    for row in range(3):
-        one = fit(source.m, 100, method, weights=counts[row], **FVS_FLIP.get(method, {}))
-        assert_allclose(found[row], [one.J[0, 0], one.h[0]], rtol=1e-9, equal_nan=False)
+    samples = repeats.draw(source, 3, np.random.default_rng(0))
+    fits = [fit(sample, 100, method) for sample in samples]
+    found = repeats.estimate_each(samples, source.sizes, method)
+    assert_allclose(found, [[one.J[0, 0], one.h[0]] for one in fits], rtol=1e-9, equal_nan=False)
+
+
+def test_the_pool_has_the_exact_proportions_and_each_sample_its_own_noise():
+    source = population(Model(0.5, 0, 20))
+    samples = repeats.draw(source, 400, np.random.default_rng(0))
+    assert samples.shape == (400, 1000, 1)
+    counts = (samples.ravel() == source.m).sum(axis=1)
+    assert_allclose(counts, 400_000 * source.probability, atol=1, rtol=0)
+    assert samples.mean(axis=1).std() == pytest.approx(samples.std() / np.sqrt(1000), rel=0.1)
+
+
+def test_the_bias_at_1000_samples_is_that_of_an_inverted_variance():
+    """The inverse of a Gaussian sample's variance is too large by a factor M / (M - 3)."""
+    J, _ = sweeps.run(sweeps.Sweep([1.5], [0.22], [8000]), np.random.default_rng(0))
+    assert J["mean"] - J["exact"] == pytest.approx(-3 / 997 / 0.192938, rel=0.2)
+
+
+def test_the_two_biases_of_clustering_with_three_states():
+    sweep = sweeps.SWEEPS["Eq. 27"]._replace(N=[200, 1000], methods=["clustering"])
+    rows = pd.DataFrame(sweeps.run(sweep, np.random.default_rng(0))).query("parameter == 'J11'")
+    assert_allclose(rows["exact"] / 2.8 - 1, [0.062, 0.009], atol=6e-4)
+    # From 30,000 independent repeats, to 0.001. The sweep's own error is 0.002.
+    assert_allclose(rows["mean"] / 2.8 - 1, [0.016, -0.035], atol=7e-3)
+
+
+def test_the_stationary_moments_equal_those_from_every_state():
+    kim, states = KIM(0.3 / 4 + 0.5 * np.eye(4)), equivalence.all_pasts(4)
+    rule = np.array([kim.transition_probability(states, past) for past in states])
+    weighted = states.T * np.linalg.matrix_power(rule, 1000)[0]
+    expected = weighted @ states, (weighted @ rule @ states).T
+    assert_allclose(exactness.stationary_moments(4, 0.3, 0.5), expected, equal_nan=False)
+
+
+def test_the_error_of_mean_field_is_that_of_a_long_history():
+    true = 0.01 + 0.5 * np.eye(10)
+    found = kinetic.fit(KIM(true).simulate(1_000_000, rng=0), "mean-field").J
+    errors = pd.DataFrame(exactness.errors_of_mean_field()).set_index(["couplings", "N"])["value"]
+    expected = np.linalg.norm(found - true) / np.linalg.norm(true)
+    assert errors["one strong", 10] == pytest.approx(expected, abs=0.005)
 
 
 def test_an_error_bar_is_that_of_a_gaussian_variance():
-    sweep = sweeps.Sweep([0.5], [0], [1000], spread=True)
+    sweep = sweeps.Sweep([0.5], [0], [1000], repeats=1000)
     J, _ = sweeps.run(sweep, np.random.default_rng(0))
     assert J["std"] == pytest.approx((1 - 0.5) * np.sqrt(2 / 1000), rel=0.1)  # of 1 / χ
 

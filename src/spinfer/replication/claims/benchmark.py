@@ -4,7 +4,7 @@ from pandas import DataFrame
 
 from spinfer.replication.claims.claim import Clause, Finding, claim, select
 from spinfer.replication.claims.timing import TIMES_CANNOT_JUDGE, time_ratios
-from spinfer.replication.claims.wording import number, percent, span, swept
+from spinfer.replication.claims.wording import number, percent, span, swept, wide
 
 _NAMES = {
     "mean-field": "mean field",
@@ -65,7 +65,7 @@ def yule_walker(drawn: DataFrame, scores: DataFrame) -> Finding:
             "Bias, over the mean coupling": _table(scores, "bias", *methods),
             "RMSE, over the mean coupling": _table(scores, "rmse", *methods),
         },
-        f"The histograms have {swept(drawn, 'N')}, and clip at 1/2T. We tried"
+        f"{swept(drawn, 'N')} in the histograms, and a clip at 1/2T. We tried"
         f" {swept(scores, 'N')}, with and without clipping.",
     )
 
@@ -75,7 +75,7 @@ def yule_walker(drawn: DataFrame, scores: DataFrame) -> Finding:
     where="§3, Fig. 1",
     says="The bias of mean field is close to zero.",
     rule="At the paper's T = 10N and at every N, the bias is under 5% of the mean coupling; or,"
-    " read beside the other errors, under a tenth of the RMSE and less than Yule-Walker's.",
+    " read beside the other errors, under a tenth of the RMSE and less than clipped Yule-Walker's.",
     experiments="kim_accuracy",
     tables="summaries/kim_accuracy scaling/kim_accuracy",
     figures="mf_vs_yw yw_readings mf_vs_yw_scaling",
@@ -86,12 +86,14 @@ def mean_field(drawn: DataFrame, scores: DataFrame) -> Finding:
     own, theirs = means.loc[10], _means(scores, "yule-walker").loc[10]
     share = own["bias"].abs() / own["rmse"]
     likelihood, naive = (_means(scores, m).loc[10, 100]["bias"] for m in ("likelihood", "naive"))
+    unclipped = _means(drawn, "yule-walker-unclipped").iloc[0]
     of_noise = percent(figure["bias"] / figure["rmse"], 1)
     longer = percent(means.loc[100]["bias"].abs().max(), 1)
     return Finding(
         f"Mean field's bias is close to zero beside its noise, at {of_noise} of the RMSE, but it is"
-        f" {percent(figure['bias'])} of the mean coupling. Maximum likelihood has as much at"
-        " T = 10N, and at T = 100N it all but vanishes.",
+        f" {percent(figure['bias'])} of the mean coupling. Maximum likelihood has as much, as do"
+        " the first author's own code and the spins that Yule-Walker need not clip"
+        f" ({percent(unclipped['bias'])}). At T = 100N mean field's all but vanishes.",
         [
             Clause(
                 f"Beside the couplings: {span(100 * own['bias'], 2)}% of their mean.",
@@ -106,13 +108,54 @@ def mean_field(drawn: DataFrame, scores: DataFrame) -> Finding:
                 f"At N = 100 and T = 10N, maximum likelihood has {percent(likelihood)}, and naive"
                 f" mean field {percent(naive, 1)}."
             ),
+            Clause(
+                f"In Fig. 1, Yule-Walker's unclipped spins have {percent(unclipped['bias'], 3)},"
+                f" against {percent(figure['bias'], 3)} for mean field."
+            ),
         ],
         {
             "Bias, over the mean coupling": _table(
-                scores, "bias", "mean-field", "naive", "likelihood"
+                scores, "bias", "mean-field", "naive", "likelihood", "yule-walker-unclipped"
             )
         },
-        f"The histograms have {swept(drawn, 'N')}. We tried {swept(scores, 'N')}.",
+        f"{swept(drawn, 'N')} in the histograms. We tried {swept(scores, 'N')}.",
+    )
+
+
+@claim(
+    "clmt-mean-field-exact",
+    where="§3",
+    says="Mean field is exact if no coupling is zero.",
+    rule="We fit the exact moments of networks with no coupling zero. Read literally, the error is"
+    " under 1e-9 at every N. Read as a limit, it falls as N grows, to under 1% at N = 300.",
+    experiments="kim_accuracy",
+    tables="studies/exactness",
+    figures="mf_vs_yw",
+    worded_for="partly",
+)
+def mean_field_exact(table: DataFrame) -> Finding:
+    errors = table.pivot(index="N", columns="couplings", values="value")
+    first, last = errors.iloc[0], errors.iloc[-1]
+    ends = first.map(percent) + f" at N = {first.name} and "
+    ends += last.map(percent) + f" at N = {last.name}"
+    vanishes = (errors.diff().iloc[1:] < 0).all() & (last < 0.01)
+    return Finding(
+        "It becomes exact as N grows if all couplings are weak, as in the benchmark: its error is"
+        f" {ends['all weak']}. Having no zero is not enough: if one input is strong, the"
+        f" error stays at {percent(last['one strong'])}.",
+        [
+            Clause(
+                f"Literally: the least error is {percent(table['value'].min())}.", errors < 1e-9
+            ),
+            Clause(
+                f"As a limit, with every J = 0.75 / N: {ends['all weak']}.", vanishes["all weak"]
+            ),
+            Clause(
+                f"With J = 0.1 / N, and 0.5 more from a spin to itself: {ends['one strong']}.",
+                vanishes["one strong"],
+            ),
+        ],
+        {"RMSE of J, over its root mean square": wide(table, ["N"], "couplings", "value", "{}")},
     )
 
 
@@ -137,4 +180,4 @@ def time(times: DataFrame) -> Finding:
     )
 
 
-CLAIMS = (yule_walker, mean_field, time)
+CLAIMS = (yule_walker, mean_field, mean_field_exact, time)

@@ -1,31 +1,35 @@
-"""Judge an estimator by its bias: its error on the exact distribution."""
+"""Judge an estimator by its bias on the exact distribution, and give that at M = 1000 beside it.
+
+A sweep's column `exact` holds the first estimate, and `mean` the second.
+"""
 
 import pandas as pd
 from pandas import DataFrame, Series
 
 from spinfer.replication.claims.claim import Clause, select
-from spinfer.replication.claims.wording import number, percent, symbol
+from spinfer.replication.claims.wording import number, percent, swept, symbol
 
 REMEDIES = {"sign-flip": "Sign flip", "clustering": "Clustering"}
 RECOVERS = "the bias is at most 5% in each J and 0.05 in each h"
-_TOLERANCE = 0.05
+TOLERANCE = 0.05
+_METHODS = REMEDIES | {"standard": "Standard inversion", "critical": "Critical inversion"}
 _POINT = ["method", "J", "h", "N"]
 
 
-def bias(rows: DataFrame) -> Series:
+def bias(rows: DataFrame, estimate: str = "exact") -> Series:
     """Relative for a coupling, and absolute for a field, whose true value may be zero."""
     scale = rows["true"].abs().where(rows["parameter"].str.startswith("J"), 1)
-    return ((rows["exact"] - rows["true"]) / scale).round(12)  # the rest is rounding
+    return ((rows[estimate] - rows["true"]) / scale).round(12)  # the rest is rounding
 
 
-def recovered(rows: DataFrame) -> Series:
+def recovered(rows: DataFrame, estimate: str = "exact") -> Series:
     """For each method and point, whether every parameter is within the tolerance."""
-    return _by_point(rows, bias(rows).abs() <= _TOLERANCE).all()
+    return _by_point(rows, bias(rows, estimate).abs() <= TOLERANCE).all()
 
 
 def missed(rows: DataFrame) -> Series:
     """For each method and point, whether some parameter has an estimate beyond the tolerance."""
-    return _by_point(rows, bias(rows).abs() > _TOLERANCE).any()
+    return _by_point(rows, bias(rows).abs() > TOLERANCE).any()
 
 
 def from_size(holds: Series) -> str:
@@ -37,40 +41,43 @@ def from_size(holds: Series) -> str:
     return f"from N = {number(onward.idxmax())} up" if onward.any() else "at no large N"
 
 
-def worst(rows: DataFrame, letter: str) -> str:
-    """The size of the largest bias of the couplings, J, or of the fields, h."""
-    biases = bias(rows).abs()[rows["parameter"].str.startswith(letter)]
-    place = biases.fillna(float("inf")).idxmax()
-    size = percent(biases[place]) if letter == "J" else number(biases[place], 2)
-    return f"{size} in {symbol(rows.loc[place, 'parameter'])}"
+def largest(rows: DataFrame, letters: str = "Jh", estimate: str = "exact") -> str:
+    """The size of the largest bias among the couplings, J, and among the fields, h."""
+    sizes, biases = [], bias(rows, estimate).abs().round(5)
+    for letter in letters:
+        size = biases[rows["parameter"].str.startswith(letter)].max(skipna=False)
+        sizes.append(percent(size) if letter == "J" else number(size, 2))
+    return " and ".join(sizes)
 
 
-def worst_of_both(rows: DataFrame) -> str:
-    return f"{worst(rows, 'J')} and {worst(rows, 'h')}"
+def worst(rows: DataFrame, letters: str = "Jh") -> str:
+    """Both biases at their largest."""
+    exact = " and ".join(f"{largest(rows, letter)} in {letter}" for letter in letters)
+    return f"{exact} ({largest(rows, letters, 'mean')} at M = 1000)"
 
 
 def recovery(label: str, rows: DataFrame) -> Clause:
     holds = recovered(rows)
-    text = f"{label}: within the tolerance {from_size(holds)}"
-    return Clause(f"{text}. The bias is at most {worst_of_both(rows)}.", holds)
+    text = f"{label}, with {swept(rows, 'N')}: within the tolerance {from_size(holds)}"
+    return Clause(f"{text}. The bias is at most {worst(rows)}.", holds)
 
 
 def both_remedies(rows: DataFrame) -> list[Clause]:
     return [recovery(label, select(rows, method=method)) for method, label in REMEDIES.items()]
 
 
-def bias_table(rows: DataFrame, *index: str) -> DataFrame:
-    """A row for each value of the index, with every parameter's bias."""
-    rows = rows.assign(bias=bias(rows), method=rows["method"].replace(REMEDIES))
-    biases = rows.pivot(index=list(index), columns="parameter", values="bias")
-    table = pd.DataFrame(index=biases.index)
-    for name in biases:
-        if name.startswith("J"):
-            table[f"bias of {symbol(name)} (%)"] = 100 * biases[name]
-        else:
-            table[f"bias of {symbol(name)}"] = biases[name]
-    within = (biases.abs() <= _TOLERANCE).all(axis=1)
-    return table.assign(recovered=within.map({True: "yes", False: "no"})).reset_index()
+def bias_table(rows: DataFrame) -> DataFrame:
+    """Both biases of each parameter at each point, in the parameter's own units."""
+    table = rows[[column for column in _POINT if rows[column].nunique() > 1]].replace(_METHODS)
+    return table.assign(
+        **{
+            "parameter": rows["parameter"].map(symbol),
+            "true value": rows["true"],
+            "exact bias": rows["exact"] - rows["true"],
+            "bias at M = 1000": rows["mean"] - rows["true"],
+            "error bar": rows["std"],
+        }
+    )
 
 
 def _by_point(rows: DataFrame, values: Series) -> "pd.api.typing.SeriesGroupBy":

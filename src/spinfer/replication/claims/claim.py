@@ -35,6 +35,7 @@ class Finding(NamedTuple):
     parts: Sequence[Clause]
     tables: dict[str, DataFrame]
     assumed: str = ""  # the values that the paper leaves open, and the range tried for them
+    example: str = ""  # a case to check by hand, which is shown unfolded with the first table
 
     @property
     def verdict(self) -> str:

@@ -3,28 +3,24 @@
 import numpy as np
 from pandas import DataFrame
 
-from spinfer.replication.claims.bias import RECOVERS, bias, recovery, worst
+from spinfer.replication.claims.bias import RECOVERS, bias, bias_table, recovery, worst
 from spinfer.replication.claims.claim import Clause, Finding, claim, select
-from spinfer.replication.claims.wording import number, percent, renamed, span, wide
-
-_EQUATIONS = {"J": {"standard": "11", "critical": "17"}, "h": {"standard": "12", "critical": "19"}}
-
-
-def _estimates(exact: DataFrame, name: str) -> dict[str, DataFrame]:
-    rows = select(exact, parameter=name)
-    rows = rows.assign(equation=rows["method"].map(_EQUATIONS[name])).dropna(subset="equation")
-    title = f"{name} from the exact distribution; the true value is {number(rows['true'].iloc[0])}"
-    return {title: wide(rows, ["N"], "equation", "exact", "Eq. {}")}
+from spinfer.replication.claims.wording import number, percent, renamed, span
 
 
 def _ends(rows: DataFrame) -> str:
-    """The size of the bias of J at the least N and at the greatest."""
-    errors = bias(rows).abs().set_axis(rows["N"]).sort_index().iloc[[0, -1]]
-    return " and ".join(f"{percent(error)} at N = {number(N)}" for N, error in errors.items())
+    """The size of both biases of J, at the least N and at the greatest."""
+    ends = rows.sort_values("N").iloc[[0, -1]]
+    exact, finite = ([percent(abs(b)) for b in bias(ends, each)] for each in ("exact", "mean"))
+    least, greatest = map(number, ends["N"])
+    return (
+        f"{exact[0]} at N = {least} and {exact[1]} at N = {greatest}"
+        f" ({finite[0]} and {finite[1]} at M = 1000)"
+    )
 
 
-def _too_low(exact: DataFrame) -> Clause:
-    rows = select(exact, method="standard", parameter="J")
+def _too_low(case: DataFrame) -> Clause:
+    rows = select(case, method="standard", parameter="J")
     return Clause(f"Eq. 11 is too low at every N, by {_ends(rows)}.", bias(rows) < 0)
 
 
@@ -34,18 +30,19 @@ def _too_low(exact: DataFrame) -> Clause:
     says="At the critical point, Eq. 11 is too low at every N, and Eq. 17 is right.",
     rule=f"At every N, Eq. 11 gives less than 1. For Eqs. 17-19, {RECOVERS}.",
     experiments="critical",
-    tables="exact/critical",
+    tables="studies/sweeps",
     figures="fig10",
     worded_for="reproduced",
 )
-def critical(exact: DataFrame) -> Finding:
-    rows = select(exact, method="critical")
+def critical(sweeps: DataFrame) -> Finding:
+    case = select(sweeps, sweep="critical")
+    rows = select(case, method="critical")
     return Finding(
         "At the critical point the standard formula underestimates J, by"
-        f" {_ends(select(exact, method='standard', parameter='J'))}. The paper's critical formula,"
+        f" {_ends(select(case, method='standard', parameter='J'))}. The paper's critical formula,"
         f" Eq. 17, has a bias of at most {worst(rows, 'J')}.",
-        [_too_low(exact), recovery("Eqs. 17-19", rows)],
-        _estimates(exact, "J"),
+        [_too_low(case), recovery("Eqs. 17-19", rows)],
+        {"Bias": bias_table(case)},
     )
 
 
@@ -56,12 +53,12 @@ def critical(exact: DataFrame) -> Finding:
     rule="Its bias is positive at every N, has a positive slope against N, and is largest at the"
     " largest N.",
     experiments="near_critical",
-    tables="exact/near_critical",
+    tables="studies/sweeps",
     figures="fig11",
     worded_for="reproduced",
 )
-def near_critical(exact: DataFrame) -> Finding:
-    rows = select(exact, method="critical", parameter="J").sort_values("N")
+def near_critical(sweeps: DataFrame) -> Finding:
+    rows = select(sweeps, sweep="near critical", method="critical", parameter="J").sort_values("N")
     errors = bias(rows).set_axis(rows["N"])
     least = errors.sort_values().index[0]
     grows = np.cov(rows["N"], errors)[0, 1] > 0 and errors.iloc[-1] == errors.max()
@@ -72,7 +69,7 @@ def near_critical(exact: DataFrame) -> Finding:
             Clause(f"It is {_ends(rows)}.", grows),
             Clause(f"Its least is {percent(errors.min())}, at N = {number(least)}."),
         ],
-        _estimates(exact, "J"),
+        {"Bias": bias_table(rows)},
     )
 
 
@@ -82,13 +79,14 @@ def near_critical(exact: DataFrame) -> Finding:
     says="Just off the critical point, Eq. 11 is still too low.",
     rule="Its bias is negative at every N.",
     experiments="near_critical",
-    tables="exact/near_critical",
+    tables="studies/sweeps",
     figures="fig11",
     worded_for="reproduced",
 )
-def near_critical_standard(exact: DataFrame) -> Finding:
-    part = _too_low(exact)
-    return Finding(part.text, [part], _estimates(exact, "J"))
+def near_critical_standard(sweeps: DataFrame) -> Finding:
+    rows = select(sweeps, sweep="near critical", method="standard", parameter="J")
+    part = _too_low(rows)
+    return Finding(part.text, [part], {"Bias": bias_table(rows)})
 
 
 @claim(
@@ -98,19 +96,20 @@ def near_critical_standard(exact: DataFrame) -> Finding:
     rule="At every N the bias exceeds the field itself. Our tolerance of 0.05 would be no fair"
     " measure for a field of 0.0001.",
     experiments="near_critical",
-    tables="exact/near_critical",
+    tables="studies/sweeps",
     figures="fig11",
     worded_for="reproduced",
 )
-def near_critical_field(exact: DataFrame) -> Finding:
-    rows, standard = (select(exact, method=m, parameter="h") for m in ("critical", "standard"))
-    relative = (bias(rows) / rows["true"]).abs()
-    text = f"The bias of Eq. 19 is {span(relative, 2)} times h itself"
+def near_critical_field(sweeps: DataFrame) -> Finding:
+    fields = select(sweeps, sweep="near critical", parameter="h")
+    rows, standard = (select(fields, method=method) for method in ("critical", "standard"))
+    exact, finite = ((bias(rows, each) / rows["true"]).abs() for each in ("exact", "mean"))
+    text = f"The bias of Eq. 19 is {span(exact, 2)} times h itself ({span(finite, 2)} at M = 1000)."
     closer = percent((bias(standard) / standard["true"]).abs().max())
     return Finding(
-        f"{text}, whereas that of Eq. 12 is at most {closer} of h.",
-        [Clause(f"{text}.", relative > 1)],
-        _estimates(exact, "h"),
+        f"{text} The exact bias of Eq. 12 is at most {closer} of h.",
+        [Clause(text, exact > 1)],
+        {"Bias": bias_table(fields)},
     )
 
 
@@ -122,7 +121,7 @@ def near_critical_field(exact: DataFrame) -> Finding:
     " N, one sample of M = 1000 from the point of Fig. 11 is rejected more often than not.",
     experiments="near_critical",
     tables="studies/criticality",
-    figures="fig10 fig11",
+    figures="fig11 fig10",
     worded_for="partly",
 )
 def criticality_test(power: DataFrame) -> Finding:
@@ -151,6 +150,7 @@ def criticality_test(power: DataFrame) -> Finding:
     " under 1% at N = 10,000. For Eq. 32 it is the largest gap between distribution functions.",
     experiments="critical",
     tables="studies/limits",
+    figures="fig10",
     worded_for="reproduced",
 )
 def limits(table: DataFrame) -> Finding:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from pandas import DataFrame
+from scipy.special import logit
 
 from spinfer.replication.claims.claim import Clause, Finding, claim, select
 from spinfer.replication.claims.wording import number, renamed, wide
@@ -50,14 +51,14 @@ def theorem(table: DataFrame) -> Finding:
     own = table[table["study"].str.startswith("benchmark")]
     own = wide(own, ["N"], "study", "value", "{}")
     typical = number(select(table, study="benchmark typical gap", N=100)["value"].item(), 1)
-    counts = select(table, study="counts")
+    example, by_hand = _counter_example(select(table, study="counts"))
     shown = grid[grid["N"].isin([2, 10, 100]) & grid["nu"].isin([0.1, 0.4, 0.9])]
     return Finding(
-        "Despite Theorem 1, the KIM and VDAR are not equivalent in general: VDAR is linear in the"
-        " past, the KIM is logistic, and Eq. 9 matches only N + 1 of the 2ᴺ pasts. They are often"
-        f" close. On the paper's benchmark with 100 spins their probabilities differ by {typical}"
-        f" on average. The worst gap on our grid is {number(extreme['gap'], 2)}, where the nearest"
-        f" KIM is within {number(extreme['nearest gap'], 2)}.",
+        "The KIM and VDAR are not equivalent in general: VDAR is linear in the past, the KIM is"
+        " logistic, and Eq. 9 matches only N + 1 of the 2ᴺ pasts. They are often close. On the"
+        f" paper's benchmark with 100 spins their probabilities differ by {typical} on average. The"
+        f" worst gap on our grid is {number(extreme['gap'], 2)}, where the nearest KIM is within"
+        f" {number(extreme['nearest gap'], 2)}.",
         [
             _vanishes("By Eq. 9, the largest gap is {}.", select(table, study="gap")),
             _vanishes("On the benchmark it is {}.", select(table, study="benchmark gap")),
@@ -69,16 +70,30 @@ def theorem(table: DataFrame) -> Finding:
             ),
         ],
         {
+            "The counter-example": by_hand,
             "Every spin copies every spin equally": shown.rename(columns=heads | _GREEK),
             "On the paper's benchmark, by Eq. 9": own.set_axis(
                 ["N", "largest gap", "mean gap"], axis=1
             ),
-            "A counter-example: P(X₁ = 1 next), for ν = 0.6, λ = (0.3, 0.7), χ = 0.2": pd.merge(
-                wide(counts, ["past"], "model", "expected", "{}, exact"),
-                wide(counts, ["past"], "model", "value", "{}, counted"),
-            ),
         },
+        example=example,
     )
+
+
+def _counter_example(counts: DataFrame) -> tuple[str, DataFrame]:
+    exact = counts.pivot(index="past", columns="model", values="expected")
+    p, odds = exact["VDAR"], logit(exact["VDAR"])
+    alike, unlike = odds["0, 0"] + odds["1, 1"], odds["0, 1"] + odds["1, 0"]
+    text = (
+        "Take two spins with ν = 0.6, λ = (0.3, 0.7) and χ = 0.2. By Eq. 6, VDAR sets X₁ = 1 with"
+        f" probability p = {number(p['0, 0'])} + {number(p['1, 0'] - p['0, 0'])} X₁ +"
+        f" {number(p['0, 1'] - p['0, 0'])} X₂ after the past (X₁, X₂). In any KIM the log-odds are"
+        " linear in the past, so those after (0, 0) and (1, 1) have the same sum as those after"
+        f" (0, 1) and (1, 0). Here the sums are {number(alike)} and {number(unlike)}, so no KIM"
+        " equals this VDAR. Eq. 8 matches three pasts, and misses the fourth."
+    )
+    heads = {"p in VDAR": p, "its log-odds": odds, "p in the KIM of Eq. 8": exact["KIM"]}
+    return text, DataFrame(heads).round(3).rename(index="({})".format).reset_index()
 
 
 @claim(

@@ -1,17 +1,18 @@
-"""FV's claims about the Curie-Weiss model with a single state (§2.1.1)."""
+"""FV's claims about the Curie-Weiss model with a single state (§2.1.1), and about M (§2.1)."""
 
+import pandas as pd
 from pandas import DataFrame
 
 from spinfer.replication.claims.bias import (
     RECOVERS,
     bias_table,
+    largest,
     recovered,
     recovery,
     worst,
-    worst_of_both,
 )
 from spinfer.replication.claims.claim import Clause, Finding, claim, select
-from spinfer.replication.claims.wording import number, renamed, span, swept, wide
+from spinfer.replication.claims.wording import number, percent, renamed, span, swept, wide
 
 _LEAST_N = 200  # of the range that FV state for this case
 
@@ -53,21 +54,56 @@ def peak(peaks: DataFrame) -> Finding:
     says="With one state, Eqs. 11-12 recover J and h at every N, with error bars of like size.",
     rule=f"At every N, {RECOVERS}. The longest error bar is under twice the shortest.",
     experiments="unique",
-    tables="exact/unique studies/sweeps",
+    tables="studies/sweeps",
     figures="fig02",
     worded_for="reproduced",
 )
-def unique(exact: DataFrame, sweeps: DataFrame) -> Finding:
-    exact, bars = select(exact, method="standard"), select(sweeps, sweep="unique")
-    by_parameter = bars.groupby("parameter")["std"]
-    ratio = by_parameter.max(skipna=False) / by_parameter.min()
+def unique(sweeps: DataFrame) -> Finding:
+    rows = select(sweeps, sweep="unique")
+    bars = rows.groupby("parameter")["std"]
+    ratio = bars.max(skipna=False) / bars.min()
     text = f"The longest error bar is {number(ratio.max())} times the shortest."
-    table = bias_table(exact, "N").merge(wide(bars, ["N"], "parameter", "std", "error bar of {}"))
     return Finding(
-        f"With one state the standard formulas work: their bias is at most {worst_of_both(exact)},"
-        f" and the error bar of J stays near {number(by_parameter.median()['J'], 2)} at every N.",
-        [recovery("Eqs. 11-12", exact), Clause(text, ratio < 2)],
-        {"Bias and error bars": table},
+        f"With one state the standard formulas work. Their bias is at most {worst(rows)}, and the"
+        f" error bar of J stays near {number(bars.median()['J'], 2)} at every N.",
+        [recovery("Eqs. 11-12", rows), Clause(text, ratio < 2)],
+        {"Bias": bias_table(rows)},
+    )
+
+
+@claim(
+    "fv-sample-size",
+    where="§2.1",
+    says="M = 1000 samples suffice for acceptable estimates.",
+    rule="For one group, in the cases whose J and h the paper states (Figs. 2, 5 and 10) and from"
+    f" N = 200 up, at M = 1000 {RECOVERS}.",
+    experiments="unique symmetric critical",
+    tables="studies/sweeps",
+    figures="fig02",
+    worded_for="reproduced",
+)
+def sample_size(sweeps: DataFrame) -> Finding:
+    cases = {
+        "Fig. 2": select(sweeps, sweep="unique"),
+        "Fig. 5": select(sweeps, sweep="symmetric remedies"),
+        "Fig. 10": select(sweeps, sweep="critical", method="critical"),
+    }
+    cases = {name: rows[rows["N"] >= _LEAST_N] for name, rows in cases.items()}
+    rows = pd.concat(cases.values())
+    couplings = select(rows, parameter="J")
+    scatter = percent((couplings["std"] / couplings["true"]).max())
+    return Finding(
+        f"They suffice on average: the bias in J and h is at most {largest(rows, 'Jh', 'mean')} at"
+        f" M = 1000, against {largest(rows)} with infinitely many. But the J of one sample has an"
+        f" error bar of up to {scatter}.",
+        [
+            Clause(
+                f"In {name}, the bias in J and h is at most {largest(own, 'Jh', 'mean')}.",
+                recovered(own, "mean"),
+            )
+            for name, own in cases.items()
+        ],
+        {"Bias": bias_table(rows)},
     )
 
 
@@ -86,15 +122,15 @@ def strong_coupling(sweeps: DataFrame) -> Finding:
     strong = select(sweeps, sweep="one state").query("J > 1")
     rows, smaller = strong[strong["N"] >= _LEAST_N], strong[strong["N"] < _LEAST_N]
     return Finding(
-        f"Up to J = {number(rows['J'].max())} the bias is at most {worst_of_both(rows)}.",
+        f"Up to J = {number(rows['J'].max())} the bias is at most {worst(rows)}.",
         [
-            Clause(f"The bias is at most {worst_of_both(rows)}.", recovered(rows)),
+            Clause(f"The bias is at most {worst(rows)}.", recovered(rows)),
             Clause(
                 f"At {swept(smaller, 'N')}, below that range, it reaches {worst(smaller, 'h')}."
             ),
         ],
-        {"Bias at the strongest coupling": bias_table(strong.query("J == J.max()"), "J", "h", "N")},
-        f"Fig. 3 has h = 0.22 and N = 1000. We tried {swept(rows, 'h', 'N')}.",
+        {"Bias at the strongest coupling": bias_table(strong.query("J == J.max()"))},
+        f"h = 0.22 and N = 1000 in Fig. 3. We tried {swept(rows, 'h', 'N')}.",
     )
 
 
@@ -123,8 +159,8 @@ def error_growth(sweeps: DataFrame) -> Finding:
         f" {factors['h']} times.",
         parts,
         tables,
-        f"Fig. 3 has h = 0.22 and N = 1000. We tried {swept(rows, 'h', 'N')}.",
+        f"h = 0.22 and N = 1000 in Fig. 3. We tried {swept(rows, 'h', 'N')}.",
     )
 
 
-CLAIMS = (peak, unique, strong_coupling, error_growth)
+CLAIMS = (peak, unique, sample_size, strong_coupling, error_growth)

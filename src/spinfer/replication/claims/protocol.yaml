@@ -22,7 +22,7 @@ symmetric:
   N: [100, 200, 500, 1000, 2000, 4000, 6000, 8000, 10000]
   methods: [sign-flip, clustering]
   flip: positive
-  assumed: [grid]
+  assumed: [N, flip]
 
 remedy_cost:
   J: 1.5
@@ -38,15 +38,15 @@ disjoint:
   N: [200, 1000, 2000]
   methods: [sign-flip, clustering]
   flip: positive
-  assumed: [J, h, N]
+  assumed: [J, h, N, flip]
 
 overlap:
   J: 1.05
   h: 0.0001
-  N: [100, 200, 500, 1000, 2000, 3000, 4000, 6000, 8000, 10000]
+  N: [1000, 2000, 3000, 4000, 6000, 8000]
   methods: [sign-flip, clustering]
   flip: positive
-  assumed: [J, h, grid]
+  assumed: [J, h, N, flip]
 
 metastable_sweep:
   J: [0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4, 1.5]
@@ -77,7 +77,7 @@ two_species:
   N: [200, 400, 600, 800, 1000, 1500, 2000]
   methods: [sign-flip, clustering]
   flip: positive
-  assumed: [grid]
+  assumed: [grid, flip]
 
 three_states:
   J:
@@ -87,7 +87,7 @@ three_states:
   N: [200, 400, 600, 800, 1000, 1500, 2000]
   methods: [sign-flip, clustering]
   flip: positive
-  assumed: [grid]
+  assumed: [grid, flip]
 
 kim_time:
   model: kinetic

@@ -10,6 +10,7 @@ from spinfer.replication.claims import (
     benchmark,
     critical,
     equivalence,
+    metastable,
     one_state,
     two_groups,
     two_states,
@@ -18,7 +19,7 @@ from spinfer.replication.claims.claim import Claim
 
 CLAIMS = tuple(
     claim
-    for module in (one_state, two_states, critical, two_groups, equivalence, benchmark)
+    for module in (one_state, two_states, metastable, critical, two_groups, equivalence, benchmark)
     for claim in module.CLAIMS
 )
 
@@ -47,6 +48,7 @@ def _judge(
             "verdict": "not checked",
             "finding": f"In this run, {reasons}.",
             "assumed": "",
+            "example": "",
             "evidence": reasons,
             "tables": "{}",
         }
@@ -58,6 +60,7 @@ def _judge(
         "verdict": finding.verdict,
         "finding": sentence,
         "assumed": finding.assumed,
+        "example": finding.example,
         "evidence": "\n".join(lines),
         "tables": json.dumps({title: t.to_csv(index=False) for title, t in finding.tables.items()}),
     }

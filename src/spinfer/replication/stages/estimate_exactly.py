@@ -19,7 +19,7 @@ def main(task: Task) -> None:
 
 
 def _rows(spec: dict[str, Any], point: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    source = population(Model(point["J"], point["h"], point["sizes"]), minor_peak="peak" in spec)
+    source = population(Model(point["J"], point["h"], point["sizes"]), peak=spec.get("peak"))
     names, true = histograms.parameter_names(point), join(point["J"], point["h"])
     for method, options in spec["methods"].items():
         shared = {"experiment": spec["experiment"], "method": method} | histograms.describe(point)

@@ -25,11 +25,11 @@ class Population(NamedTuple):
     sizes: Array
 
 
-def population(model: Model, *, minor_peak: bool = False) -> Population:
-    """The model's distribution, or that of its least stable peak alone."""
-    if minor_peak:
-        peak = find_peaks(model)[-1]
-        m, probability = peak.m, peak.probability / peak.weight
+def population(model: Model, *, peak: str | None = None) -> Population:
+    """The model's distribution, or that of its `major` or `minor` peak alone."""
+    if peak:
+        alone = find_peaks(model)[{"major": 0, "minor": -1}[peak]]
+        m, probability = alone.m, alone.probability / alone.weight
     else:
         m, probability = model.distribution().support(_NEGLIGIBLE)
     kept = probability > _NEGLIGIBLE
@@ -37,10 +37,14 @@ def population(model: Model, *, minor_peak: bool = False) -> Population:
 
 
 def estimate_exactly(source: Population, method: str, **options: Any) -> Array:
+    return estimate(source.m, source.sizes, method, weights=source.probability, **options)
+
+
+def estimate(m: Array, sizes: Array, method: str, **options: Any) -> Array:
     """J's upper triangle followed by h; all NaN if the method has no estimate."""
     try:
-        result = fit(source.m, source.sizes, method, weights=source.probability, **options)
+        result = fit(m, sizes, method, **options)
     except NoEstimate:
-        k = len(source.sizes)
+        k = len(sizes)
         return join(np.full((k, k), np.nan), np.full(k, np.nan))
     return join(result.J, result.h)

@@ -9,7 +9,7 @@ from scipy.special import gammainc
 
 from spinfer.equilibrium.model import Model
 from spinfer.replication.studies.exact import population
-from spinfer.replication.studies.repeats import draw_counts, estimate_each
+from spinfer.replication.studies.repeats import draw, estimate_each
 
 _SIZES = (100, 1000, 10_000)
 _TESTED_SIZES = (100, 200, 1000, 4000, 10_000)
@@ -36,7 +36,7 @@ def power_of_critical_test(rng: np.random.Generator) -> Iterator[dict[str, Any]]
     """How often Eq. 17 at the point of Fig. 11 exceeds 95% of its values at the critical point."""
     for N in _TESTED_SIZES:
         sources = population(Model(1, 0, N)), population(Model(0.999, 0.0001, N))
-        at, near = (estimate_each(s, draw_counts(s, rng), "critical")[:, 0] for s in sources)
+        at, near = (estimate_each(draw(s, 1000, rng), s.sizes, "critical")[:, 0] for s in sources)
         threshold = np.quantile(at, 0.95)
         yield {"N": N, "threshold": threshold, "power": np.mean(near > threshold)}
 

@@ -1,4 +1,4 @@
-"""FV's claims about one group, tried over the values that the paper leaves open."""
+"""The bias of FV's estimators: in the cases that they state, and over the values left open."""
 
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -7,63 +7,78 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spinfer.equilibrium.model import Model
+from spinfer.equilibrium.parameters import join
 from spinfer.replication.studies.exact import estimate_exactly, population
-from spinfer.replication.studies.repeats import draw_counts, estimate_each
+from spinfer.replication.studies.repeats import draw, estimate_each
 
 
 class Sweep(NamedTuple):
-    J: Sequence[float]
-    h: Sequence[float]
+    J: Sequence[Any]  # numbers for one group, and matrices for two equal ones
+    h: Sequence[Any]
     N: Sequence[int]
     methods: Sequence[str] = ("standard",)
-    spread: bool = False  # whether error bars are needed too
-    minor_peak: bool = False
+    repeats: int = 200  # enough for a bias; comparing error bars with each other takes 1000
+    peak: str | None = None
 
 
+_REMEDIES = ("sign-flip", "clustering")
 _SMALL_FIELDS = (0.0001, 0.0003, 0.001, 0.003, 0.01)
 _SIZES = (200, 500, 1000, 2000, 4000, 8000)
+_ALL_SIZES = (100, *_SIZES, 10_000)
+_PAIR_SIZES = (200, 400, 600, 1000, 2000)
+_ONE_PEAK = Sweep([1.5, 2], [0.001, 0.1, 0.15], [200, 1000, 2000])
 
 SWEEPS = {
-    "unique": Sweep([1.5], [0.22], [200, 500, 1000, 2000, 4000, 6000, 8000], spread=True),
+    "unique": Sweep([1.5], [0.22], _SIZES, repeats=1000),
     # Below h = 0.21, Eq. 4 has more than one solution at J = 1.5, which is another of FV's cases.
     "one state": Sweep(
-        [0.6, 0.9, 1.1, 1.3, 1.5], [0.22, 0.3, 0.5], [100, 200, 1000, 8000], spread=True
+        [0.6, 0.9, 1.1, 1.3, 1.5], [0.22, 0.3, 0.5], [100, 200, 1000, 8000], repeats=1000
     ),
     "symmetric": Sweep([1.1, 1.2, 1.5, 2], [0], [100, 1000, 10_000]),
+    "symmetric remedies": Sweep([1.5], [0], _ALL_SIZES, _REMEDIES),
     "metastable": Sweep([1, 1.1, 1.2, 1.3, 1.4, 1.5], _SMALL_FIELDS, _SIZES),
-    "metastable spread": Sweep([1, 1.5], _SMALL_FIELDS, _SIZES, spread=True),
-    "disjoint": Sweep(
-        [1.5, 2], [0.0001, 0.001, 0.01], [100, 200, 500, 1000, 2000], ["sign-flip", "clustering"]
-    ),
+    "metastable spread": Sweep([1, 1.5], _SMALL_FIELDS, _SIZES, repeats=1000),
+    "disjoint": Sweep([1.5, 2], [0.001, 0.01], [100, 200, 300, 500, 1000, 2000], _REMEDIES),
     "overlap": Sweep(
         [1.02, 1.03, 1.04, 1.05, 1.06, 1.07, 1.08, 1.09, 1.1],
         [0.00001, 0.0001, 0.001],
-        [1000, 2000, 3000, 4000, 6000, 8000],
+        [100, 1000, 2000, 3000, 4000, 6000, 8000],
         ["sign-flip"],
+        repeats=0,
     ),
-    "overlap spread": Sweep(
-        [1.02, 1.05, 1.08],
-        [0.0001, 0.001],
-        [100, 500, 1000, 2000, 8000],
-        ["sign-flip"],
-        spread=True,
+    "overlap spread": Sweep([1.02, 1.05, 1.08], [0.0001, 0.001], [1000, 2000, 8000], _REMEDIES),
+    "minor peak": _ONE_PEAK._replace(peak="minor"),
+    "major peak": _ONE_PEAK._replace(peak="major"),
+    "critical": Sweep([1], [0], _ALL_SIZES, ["standard", "critical"]),
+    "near critical": Sweep([0.999], [0.0001], _ALL_SIZES, ["standard", "critical"]),
+    "Eq. 26": Sweep(
+        [[[1.4, 0.98], [0.98, 1.4]]], [[0.001, 0.002]], _PAIR_SIZES, ["standard", *_REMEDIES]
     ),
-    "minor peak": Sweep([1.5, 2], [0.001, 0.01, 0.1], [200, 1000, 2000], minor_peak=True),
+    "Eq. 27": Sweep(
+        [[[2.8, 0.7], [0.7, 2.8]]], [[0.32, -0.32]], _PAIR_SIZES, ["standard", *_REMEDIES]
+    ),
 }
 
 
 def run(sweep: Sweep, rng: np.random.Generator) -> Iterator[dict[str, Any]]:
     """A row for each point, method and parameter."""
     for J, h, N in product(sweep.J, sweep.h, sweep.N):
-        source = population(Model(J, h, N), minor_peak=sweep.minor_peak)
-        m = source.m[:, 0]
-        point = {"J": J, "h": h, "N": N, "m": source.probability @ m}
+        if np.isscalar(J):
+            model, names, point = Model(J, h, N), ["J", "h"], {"J": J, "h": h, "N": N}
+        else:
+            model, names = Model(J, h, [N // 2, N // 2]), ["J11", "J12", "J22", "h1", "h2"]
+            point = {"J": np.nan, "h": np.nan, "N": N}
+        source = population(model, peak=sweep.peak)
+        m = source.m.mean(axis=1)
+        point["m"] = source.probability @ m
         point["negative"] = source.probability @ (1 - np.sign(m)) / 2  # m = 0 counts half
+        samples = draw(source, sweep.repeats, rng)
         for method in sweep.methods:
             options = {"flip": "positive"} if method == "sign-flip" else {}
-            exact, std = estimate_exactly(source, method, **options), np.full(2, np.nan)
-            if sweep.spread:
-                std = estimate_each(source, draw_counts(source, rng), method).std(axis=0, ddof=1)
-            for values in zip("Jh", (J, h), exact, std, strict=True):
-                own = dict(zip(("parameter", "true", "exact", "std"), values, strict=True))
-                yield {"method": method} | point | own
+            columns: dict[str, Any] = {"parameter": names, "true": join(model.J, model.h)}
+            columns["exact"] = estimate_exactly(source, method, **options)
+            if sweep.repeats:
+                estimates = estimate_each(samples, model.sizes, method, **options)
+                columns |= {"mean": estimates.mean(axis=0), "std": estimates.std(axis=0, ddof=1)}
+            for values in zip(*columns.values(), strict=True):
+                yield {"method": method} | point | dict(zip(columns, values, strict=True))
