@@ -2,6 +2,7 @@ import io
 import json
 import re
 import shlex
+from collections import Counter
 from urllib.parse import unquote
 
 import pandas as pd
@@ -10,9 +11,10 @@ from PIL import Image
 
 from spinfer.replication.claims import judge
 from spinfer.replication.pipeline import protocol
+from spinfer.replication.report import manual
 from spinfer.replication.report.content import gather, remake_command
 from spinfer.replication.report.render import render
-from spinfer.replication.report.tables import of_figure
+from spinfer.replication.report.tables import of_figure, settings_of
 
 STATED = {"model": "equilibrium", "J": 1.5, "h": 0, "N": [200], "samples": 1000, "assumed": ["N"]}
 DRAWN = pd.DataFrame({"method": "sign-flip", "parameter": ["J12"], "mean": 1.23456789, "std": 0.1})
@@ -69,23 +71,43 @@ def test_the_page_stands_alone_and_keeps_a_users_text_as_text(page):
     outside = {link for link in links if not link.startswith(("#", "data:"))}
     assert outside == {"https://arxiv.org/abs/1701.04040", "https://arxiv.org/abs/2008.10666"}
     assert {link[1:] for link in links if link[0] == "#"} <= {*re.findall(' id="(.*?)"', page)}
-    assert "<script" not in page
+    assert page.count("<script") == 1
     assert "&lt;script&gt;$x$" in page
 
 
-def test_findings_come_first_and_a_new_kind_of_figure_goes_beyond_the_papers(page):
+def test_a_claim_follows_its_figure_and_a_new_kind_of_figure_goes_beyond_the_papers(page):
     order = [
         "spinfer 9.9",
         "its main claims are not checked",
         "It works from N = 200 up.",
-        'id="fv-symmetric"',
         'id="index"',
         'id="fig05"',
+        'id="fv-symmetric"',
         'id="beyond"',
         'id="my_idea"',
         'id="symbols"',
     ]
     assert sorted(order, key=page.index) == order
+
+
+def test_a_summary_does_not_outlive_the_verdicts_that_it_was_written_for(content, page):
+    assert [paper["summary"] for paper in content["papers"]] == ["", ""]
+    assert "the main theorem fails" not in page
+
+
+@pytest.mark.parametrize(("methods", "listed"), [(["clustering"], False), (["sign-flip"], True)])
+def test_a_figure_lists_only_the_options_of_its_own_methods(methods, listed):
+    experiment = STATED | {"methods": ["sign-flip", "clustering"], "flip": "positive"}
+    rows = settings_of({"kind": "recovery", "methods": methods}, {"e": experiment}, {})
+    assert (("flip to", "positive", "") in rows) == listed
+
+
+def test_a_count_and_a_share_have_different_heads(tmp_path):
+    heads = []
+    for table in ({"repeats": [20], "estimated": 19}, {"simulation": [0], "estimated": 0.7}):
+        pd.DataFrame({"N": 5} | table).to_parquet(tmp_path / "table.parquet")
+        heads.append(of_figure(tmp_path / "table.parquet").shown.columns[-1])
+    assert heads == ["repeats with an estimate", "share of J estimated"]
 
 
 def test_the_downloads_hold_the_very_numbers(page):
@@ -97,21 +119,24 @@ def test_the_downloads_hold_the_very_numbers(page):
 
 def test_a_table_uses_symbols_and_tells_its_length(content, tmp_path):
     [table] = content["figures"]["fig05"]["tables"]
-    assert list(table.shown) == ["method", "parameter", "mean", "standard deviation"]
+    assert list(table.shown) == ["method", "parameter", "mean estimate", "standard deviation"]
     assert (table.cells, table.length) == ([["Sign flip", "J₁₂", "1.235", "0.1"]], "1 row")
     pd.DataFrame({"x": range(1500)}).to_parquet(tmp_path / "long.parquet")
     assert of_figure(tmp_path / "long.parquet").length == "1,000 rows, from the 1,500 of the CSV"
 
 
 def test_a_figures_command_carries_the_settings_that_bear_on_it():
-    assert remake_command("fig05", ["e"], {}) == "snakemake fig05 --cores 1"
+    assert remake_command("fig05", ["e"], {}, in_clone=True) == (
+        "make install && source .venv/bin/activate && snakemake fig05 --cores 1"
+    )
     overlay = {
         "seed": 3,
         "experiments": {"e": {"N": [20]}, "other": None},
         "figures": {"fig05": {"caption": "it's $(mine)"}, "fig01": None},
         "datasets": {"mine": {}},
     }
-    assert shlex.split(remake_command("fig05", ["e"], overlay))[4:] == [
+    assert shlex.split(remake_command("fig05", ["e"], overlay, in_clone=False)) == [
+        *["spinfer", "run", "fig05", "--cores", "1"],
         "--config",
         "seed=3",
         'experiments={"e": {"N": [20]}}',
@@ -119,7 +144,12 @@ def test_a_figures_command_carries_the_settings_that_bear_on_it():
     ]
 
 
-def test_the_copy_for_the_repository_has_the_same_findings_and_evidence(content):
-    text = render("replication.md", **content)
-    assert "- It works from N = 200 up. ([partly](#fv-symmetric))" in text
-    assert "| N | ν |\n| --: | --: |\n| 100 | −0.0976 |" in text
+def test_the_copy_for_the_repository_links_to_the_tables_that_it_writes(content):
+    with pytest.raises(ValueError, match="not checked"):
+        dict(manual.files(content))
+    files = dict(manual.files(content | {"counts": Counter(partly=1)}))
+    text = files.pop("replication.md").decode()
+    assert "*Partly.* It works from N = 200 up." in text
+    assert set(re.findall(r"\(((?:evidence|figures)/.*?)\)", text)) == files.keys()
+    assert files["evidence/fv-symmetric-1.csv"].decode() == "N,ν\n100,-0.0976\n"
+    assert b"fv-symmetric,Fails,two" in files["evidence/tests.csv"]

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from spinfer import methods
 from spinfer.replication.claims.wording import number, symbol
 from spinfer.replication.figures.labels import method_name
 
@@ -26,8 +27,22 @@ _SYMBOLS = {
     "rmse": "RMSE",
     "bias_std": "standard deviation of bias",
     "rmse_std": "standard deviation of RMSE",
-    "estimated": "with an estimate",
-    "true_k": "true k",
+    "true_k": "true number of groups",
+    "k": "groups found",
+    "placed": "share of units placed right",
+    "links": "true links",
+    "found": "true links found",
+    "false": "false links",
+    "significant": "share of unlinked pairs with p < 0.05",
+    "coverage": "share of intervals that hold the truth",
+    "mean": "mean estimate",
+    "weight": "weight of the peak",
+    "seconds": "seconds a fit",
+    "calls": "fits timed",
+    "study": "quantity",
+    "past": "past (X₁, X₂)",
+    "expected": "exact probability",
+    "width": "width, in units of m",
 }
 _NOT_SETTINGS = ("assumed", "model", "timed")
 
@@ -57,6 +72,9 @@ def of_figure(path: Path) -> ShownTable:
         if column in shown:
             shown[column] = shown[column].map(name_of)
     heads = {column: _symbol(column) for column in shown}
+    if "estimated" in shown:
+        counted = "repeats" in shown
+        heads["estimated"] = "repeats with an estimate" if counted else "share of J estimated"
     if "study" in shown:
         heads["exact"] = "every past tried"
     if "state1" in shown and "state2" not in shown:
@@ -91,6 +109,7 @@ def settings_of(
         fixed = protocol.get(name)
         assumed = figure.get("assumed", experiment.get("assumed", []))
         keys = [key for key in experiment if key not in _NOT_SETTINGS]
+        keys = [key for key in keys if key not in _unused_options(experiment | own)]
         if figure["kind"] == "distribution":
             keys = ["J", "h", "N"]
         elif figure["kind"] == "scaling":  # it has sizes and methods of its own
@@ -113,6 +132,15 @@ def settings_of(
                 value = [method_name(method) for method in value]
             rows.append((_symbol(key), _setting(value), source))
     return rows
+
+
+def _unused_options(experiment: dict[str, Any]) -> set[str]:
+    """Those that belong only to methods which the figure leaves out."""
+    used, unused = set[str](), set[str]()
+    for name, method in methods.METHODS.get(experiment["model"], {}).items():
+        options = used if name in experiment.get("methods", []) else unused
+        options.update(option.name for option in method.options)
+    return unused - used
 
 
 def _part(name: str, experiment: dict[str, Any], figure: dict[str, Any]) -> str:

@@ -1,17 +1,13 @@
-"""Write the repository's copy of the verdicts, with small copies of the figures."""
+"""Write the repository's copy of the verdicts, with its tables and small copies of the figures."""
 
+from spinfer.replication.report import manual
 from spinfer.replication.report.content import gather
-from spinfer.replication.report.render import render, small_copy
 from spinfer.replication.stages.support.task import Task, replacing
 
 
 def main(task: Task) -> None:
-    content, page = gather(task.inputs, task.spec), task.outputs[0]
-    if content["counts"]["not checked"]:
-        raise ValueError("some claims were not checked; refresh the docs from the default settings")
-    (page.parent / "figures").mkdir(parents=True, exist_ok=True)
-    for figure in content["figures"].values():
-        with replacing(page.parent / "figures" / figure["picture"].name) as draft:
-            draft.write_bytes(small_copy(figure["picture"], dpi=120))
-    with replacing(page) as draft:
-        draft.write_text(render("replication.md", **content), encoding="utf-8")
+    for name, content in manual.files(gather(task.inputs, task.spec)):
+        path = task.outputs[0].parent / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as draft:
+            draft.write_bytes(content)
