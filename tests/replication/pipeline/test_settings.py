@@ -168,8 +168,8 @@ def test_a_users_experiment_is_no_reduced_run():
 
 @pytest.mark.parametrize(("samples", "reduced"), [([100, 1000], False), ([100, 999], True)])
 def test_a_sweep_over_samples_is_reduced_if_it_stops_short(samples, reduced):
-    experiments = load(f"experiments: {{symmetric: {{samples: {samples}}}}}")["experiments"]
-    assert protocol.is_reduced("symmetric", experiments["symmetric"]) == reduced
+    swept = protocol.load()["symmetric"] | {"samples": samples}
+    assert protocol.is_reduced("symmetric", swept) == reduced
 
 
 def test_the_schema_lists_the_scenarios():
