@@ -49,8 +49,8 @@ def test_jobs_stay_within_their_memory(tmp_path, name):
     folder = {"timed": "timings", "equivalence": "map"}.get(name, "summaries")
     targets = [f"results/{folder}/{name}.parquet"]
     plan = checkout.run(*targets, "--dry-run").stdout
-    request = r"log: (\S+)\n(?: +(?!resources).*\n)* +resources: (?=.*mem_mb=(\d+)).*runtime=(\d+)"
-    requests = re.findall(request, plan)
+    request = re.compile(r"(\S+).*?resources: (?=.*?mem_mb=(\d+)).*?runtime=(\d+)", re.S)
+    requests = [found.groups() for job in plan.split("log: ")[1:] if (found := request.match(job))]
     checkout.run(*targets, "--cores", "1")
     queued = [log for log in checkout.results.rglob("*.log") if log.parent.name != "summarize"]
     assert len(requests) == len(queued) > 0
