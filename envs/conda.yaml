@@ -8,6 +8,7 @@ dependencies:
       - contourpy==1.3.3
       - cycler==0.12.1
       - fonttools==4.69.1
+      - h5py==3.16.0
       - jinja2==3.1.6
       - jsonschema==4.26.0
       - jsonschema-specifications==2025.9.1

@@ -127,11 +127,13 @@ METHODS = {
         "likelihood": _pairwise("spinfer.pairwise.likelihood", most_units=24),
         "mean-field": _pairwise("spinfer.pairwise.mean_field"),
     },
+    "spikes": {"correlogram": Method("spinfer.spikes.fitting", "fit")},
 }
 DEFAULT = {
     "equilibrium": "pseudo-likelihood",
     "kinetic": "adjusted",
     "pairwise": "pseudo-likelihood",
+    "spikes": "correlogram",
 }
 
 

@@ -7,7 +7,17 @@ import pandas as pd
 from threadpoolctl import threadpool_info
 
 from spinfer.replication.stages.support.timing import hardware
-from tests.benchmarks import commands, equilibrium, growth, kinetic, pairwise, race, reading, sparse
+from tests.benchmarks import (
+    commands,
+    equilibrium,
+    growth,
+    kinetic,
+    pairwise,
+    race,
+    reading,
+    sparse,
+    spikes,
+)
 
 OUTPUT = Path("results/benchmarks.md")
 
@@ -38,6 +48,7 @@ def main(words):
         sections["The kinetic figure"] = (measure() for measure in [commands.kinetic_figure])
         sections["At ten times the size"] = growth.measure()
         sections["Reading large files"] = reading.measure()
+        sections["Synapses in spike times"] = spikes.speed()
         sections["What you wait for"] = commands.waits()
     tables = {title: pd.DataFrame(announced(rows)) for title, rows in sections.items()}
     if words:

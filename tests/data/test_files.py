@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from spinfer.data import limits
-from spinfer.data import text as text_files
+from spinfer.data.files import text as text_files
 
 CLEAN = "a,b,c\n1,0,1\n0,0,1\n1,1,0\n0,1,1\n"
 SPINS = [[1, -1, 1], [-1, -1, 1], [1, 1, -1], [-1, 1, 1]]

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from spinfer.data.raster import Bins
+from spinfer.spikes.binning import Bins
 
 LONG = "step,who,vote\n10,u10,no\n9,NA,yes\n9,u10,yes\n10,U2 ,yes\n9,u2,no\n10,NA,no\n11,u2,no\n"
 

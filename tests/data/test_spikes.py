@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from spinfer.app.options import Options
-from spinfer.data import dataset, raster
-from spinfer.data import text as text_files
+from spinfer.data import dataset
+from spinfer.data.files import text as text_files
+from spinfer.data.spikes import raster
 
 
 def spikes_of(up, **columns):

@@ -97,7 +97,8 @@ def _parser() -> argparse.ArgumentParser:
             description=f"Fit {purpose}.",
             epilog=f"Example: spinfer fit {model} {example} --out fit",
         )
-        command.add_argument("file", metavar="FILE", help="CSV, TSV, Parquet, xlsx or npy")
+        formats = "CSV, TSV, Parquet, xlsx or npy; for spikes also NWB, mat, npz or a Phy folder"
+        command.add_argument("file", metavar="FILE", help=formats)
         command.add_argument(
             "--out", type=Path, metavar="DIR", help="write parameters, settings and pictures here"
         )

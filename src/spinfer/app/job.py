@@ -3,6 +3,7 @@
 import textwrap
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -12,6 +13,9 @@ from spinfer.app.options import Options
 from spinfer.data import dataset
 from spinfer.data.dataset import Magnetizations, Spins
 from spinfer.data.wording import Account, flag
+
+if TYPE_CHECKING:
+    from spinfer.data.spikes.trains import Trains
 
 _WIDTH = 100
 
@@ -50,7 +54,7 @@ def run(options: Options, out: Path | None = None) -> str:
     return summary
 
 
-def _analyse(data: Spins | Magnetizations, options: Options) -> dict[str, Analysis]:
+def _analyse(data: "Spins | Magnetizations | Trains", options: Options) -> dict[str, Analysis]:
     # By name, so that an edit to one model's code does not outdate the others' results.
     analyse = import_module(f"spinfer.app.{options.model}").analyse
     if data.parts is None:
@@ -80,4 +84,4 @@ def _describe(account: Account, options: Options) -> str:
     wrapper = textwrap.TextWrapper(
         _WIDTH, subsequent_indent=" " * 10, break_on_hyphens=False, break_long_words=False
     )
-    return "\n".join(wrapper.fill(f"{heading:<10}{text}") for heading, text in entries)
+    return "\n".join(wrapper.fill(f"{heading:<10}{text}") for heading, text in entries if text)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from spinfer import methods
 from spinfer.data import values
-from spinfer.data.options import GROUPS, Flag, Reading, option
+from spinfer.data.options import FOR_TRAINS, GROUPS, Flag, Reading, option
 
 
 class Command(NamedTuple):
@@ -21,6 +21,7 @@ class Command(NamedTuple):
     in_time: bool = False
     rarest: int = 0
     keeps_incomplete_rows: bool = False
+    unbinned: bool = False
 
 
 COMMANDS = {
@@ -43,6 +44,12 @@ COMMANDS = {
         own=("lags", "inputs", "input-file", "errors", "compare", "no-drives"),
         in_time=True,
     ),
+    "spikes": Command(
+        "spike times, unbinned: the synapses that show in each pair's correlogram",
+        "spikes.csv",
+        own=(),
+        unbinned=True,
+    ),
 }
 
 _FIT = "the fit"
@@ -55,8 +62,13 @@ _EXCLUSIVE = (
     ("by", "trials"),
     ("by", "find-groups"),
     ("weights", "bin"),
+    ("time-unit", "sample-rate"),
 )
-_FOR_SPIKES = ("spikes", "time-unit", "start", "stop", "trials", "silence", "input-file")
+_FOR_SPIKES = (
+    *("spikes", "time-unit", "sample-rate", "variable", "start", "stop"),
+    *("trials", "silence", "input-file"),
+)
+_UNBINNED = (*FOR_TRAINS, "method", "by", "groups", "group_column", "group")
 _NEEDS = dict.fromkeys(_FOR_SPIKES, "bin") | {
     "group-column": "groups",
     "weights-are": "weights",
@@ -119,6 +131,7 @@ class Options(Reading):
             model=model,
             file=values.path(file),
             in_time=command.in_time,
+            unbinned=command.unbinned,
             rarest=command.rarest,
             method_options=method.checked(asked),
             **parsed,
@@ -139,7 +152,7 @@ class Options(Reading):
             if len(both := [name for name in names if name in given]) > 1:
                 raise ValueError(f"--{both[0]} and --{both[1]} do not go together; give one")
         for name, needed in _NEEDS.items():
-            if name in given and needed not in given:
+            if name in given and needed not in given and not (needed == "bin" and self.unbinned):
                 raise ValueError(f"--{name} needs --{needed}")
         if self.continuous and any(self.down or ()):
             raise ValueError("with a rule for measurements, --down takes only '', an empty cell")
@@ -154,6 +167,8 @@ def options_of(model: str) -> dict[str, Flag]:
     foreign = {name for command in COMMANDS.values() for name in command.own}
     foreign -= set(COMMANDS[model].own)
     flags = {name: flag for name, flag in _flags().items() if name not in foreign}
+    if COMMANDS[model].unbinned:
+        flags = {name: flag for name, flag in flags.items() if name.replace("-", "_") in _UNBINNED}
     table = methods.METHODS[model]
     choices = f"the estimator: {', '.join(table)} (default: {methods.DEFAULT[model]})"
     first = {"method": flags.pop("method")._replace(help=choices)}

@@ -1,18 +1,21 @@
 """From a user's file to what a fit needs, with an account of every step."""
 
 from dataclasses import dataclass, fields, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from spinfer.core.arrays import Array, listed
-from spinfer.data import coding, files, groups, long, missing, roles, rows, spikes, wide
 from spinfer.data.limits import check_size
 from spinfer.data.options import Reading
 from spinfer.data.table import Table
+from spinfer.data.tables import coding, groups, long, missing, roles, rows, wide
 from spinfer.data.wording import Account, counted
+
+if TYPE_CHECKING:
+    from spinfer.data.spikes.trains import Trains
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,11 @@ def _take(data: Any, rows: Array) -> Any:
     return replace(data, **taken)
 
 
-def load(options: Reading, account: Account) -> Spins | Magnetizations:
+def load(options: Reading, account: Account) -> "Spins | Magnetizations | Trains":
+    if options.unbinned:
+        from spinfer.data.spikes import trains
+
+        return trains.read(options, account)
     if options.sizes:
         return _magnetizations(options, account)
     read = _from_spikes if options.bin else _from_table
@@ -117,23 +124,8 @@ def _described(described: pd.DataFrame, usable: Array, account: Account) -> Arra
     return np.asarray(~lost)
 
 
-def _read(options: Reading, account: Account) -> tuple[Table, Array]:
-    """All the rows, and which of them count."""
-    table = files.read(options)
-    shape = f"{counted(len(table), 'row')} of {counted(len(table.names), 'column')}"
-    account.read.append(f"{shape}, transposed" if options.transpose else shape)
-    if all(name == f"column {i}" for i, name in enumerate(table.names, 1)):
-        account.read.append("no header")
-        if options.header is None and options.file.suffix != ".npy":
-            account.guesses.append("no header was seen; if names come first, add --header yes")
-    account.left_out += table.notes
-    if any("a title" in note for note in table.notes):
-        account.guesses.append("the top was skipped as a title; --skip-rows 0 reads it")
-    return table, rows.chosen(table, options, account)
-
-
 def _table(options: Reading, account: Account) -> tuple[Table, Array]:
-    table, kept = _read(options, account)
+    table, kept = rows.read(options, account)
     return (table if kept.all() else table.take(kept)), kept
 
 
@@ -154,9 +146,9 @@ def _from_table(options: Reading, account: Account) -> tuple[Any, list[str], Arr
 
 
 def _from_spikes(options: Reading, account: Account) -> tuple[Any, list[str], Array, pd.DataFrame]:
-    from spinfer.data import raster, stimuli  # only these need SciPy
+    from spinfer.data.spikes import opening, raster, stimuli  # only these need SciPy and Numba
 
-    found = spikes.read(*_read(options, account), options, account)
+    found = opening.read(options, account)
     pa.default_memory_pool().release_unused()
     binned, lines = raster.binned(found, options, account), found.trial_lines
     stretches = binned.stretches
@@ -164,11 +156,17 @@ def _from_spikes(options: Reading, account: Account) -> tuple[Any, list[str], Ar
     described = described.reindex(binned.trials[stretches]).reset_index(drop=True)
     if options.input_file:
         try:
-            inputs = stimuli.read(binned, lines, options, account)
+            inputs = stimuli.read(binned, found, options, account)
         except ValueError as error:
             raise ValueError(f"input file {options.input_file}: {error}") from None
         columns = {("input", name): values for name, values in inputs.items()}
         described = pd.DataFrame(dict(described.items()) | columns)
+    if options.in_time and not found.origin:
+        width = f"{float(binned.bins.width):g} {binned.bins.unit}"
+        account.hints.append(
+            f"these links are effects from one bin of {width} to later ones, and shared input "
+            "with a delay can pass for one. For synapses, use `spinfer fit spikes`"
+        )
     if options.in_time:
         return binned.fired, found.chosen, stretches, described
     check_size(len(stretches), len(found.chosen), "widen --bin, or cut with --start and --stop")

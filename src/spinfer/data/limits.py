@@ -2,7 +2,6 @@
 
 MAX_UNITS = 20_000
 MAX_CELLS = 2_000_000_000
-MAX_BINS = 100_000_000  # of spike times, whatever the number of units
 MAX_LINE = 50_000_000  # characters
 
 

@@ -2,10 +2,10 @@
 
 # ruff: noqa: RUF009 (`option` returns a dataclass field)
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from spinfer.data import values
 from spinfer.data.values import Duration
@@ -27,6 +27,15 @@ def option(section: str, parse: Callable[[Any], Any], metavar: str, help: str) -
 GROUPS = "groups"
 _FILE, _UNITS, _ROLES = "the file", "rows and columns", "columns that are not units"
 _CODES, _SPIKES, _MISSING = "up and down", "spike times", "missing values"
+_PHY_FILES = (
+    *("params.py", "spike_times.npy", "spike_clusters.npy", "spike_templates.npy"),
+    *("cluster_*.tsv", "cluster_groups.csv"),
+)
+FOR_TRAINS = (  # the options that apply to spike times without bins
+    *("columns", "exclude", "where", "transpose", "trial", "na"),
+    *("spikes", "time_unit", "sample_rate", "variable", "start", "stop"),
+    *("sheet", "sep", "decimal", "header", "skip_rows", "encoding"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +44,7 @@ class Reading:
 
     file: Path
     in_time: bool = False  # whether the rows are steps in time, and not independent samples
+    unbinned: bool = False  # whether the file holds spike times that are fitted as they are
     rarest: int = 0  # a unit is left out if one of its states is seen fewer times than this
 
     # fmt: off
@@ -84,6 +94,10 @@ class Reading:
         "the two columns, if their names do not tell")
     time_unit: str | None = option(_SPIKES, values.choice(*values.SECONDS), "s|ms|us|min",
         "the unit of the file's times (default: as the column's name says, or s)")
+    sample_rate: float | None = option(_SPIKES, values.rate, "HZ",
+        "the file's times count samples, this many a second (default: as params.py says)")
+    variable: str | None = option(_SPIKES, values.text, "NAME",
+        "the variable of a .mat or .npz file that holds the spikes")
     start: Duration | None = option(_SPIKES, values.duration, "TIME", "when each trial starts")
     stop: Duration | None = option(_SPIKES, values.duration, "TIME", "when each trial ends")
     trials: int | None = option(_SPIKES, values.count, "N",
@@ -111,8 +125,37 @@ class Reading:
     encoding: str | None = option(_FILE, values.encoding, "NAME", "of text (default: UTF-8)")
     # fmt: on
 
+    @classmethod
+    def of_spikes(cls, file: str | Path, given: Mapping[str, Any]) -> Self:
+        """From the keyword arguments of `read_spikes`."""
+        parsed = {}
+        for name, value in given.items():
+            if name not in FOR_TRAINS:
+                raise ValueError(f"there is no option {name!r}; there are {', '.join(FOR_TRAINS)}")
+            try:
+                parsed[name] = cls.__dataclass_fields__[name].metadata["flag"].parse(value)
+            except ValueError as expected:
+                raise ValueError(f"{name} takes {expected}, not {value!r}") from None
+        return cls(file=values.path(file), unbinned=True, **parsed)
+
     def files(self) -> list[Path]:
-        return [path for path in (self.file, self.groups, self.input_file) if path]
+        return [*(self.phy_files() or [self.file]), *filter(None, (self.groups, self.input_file))]
+
+    def phy_files(self) -> list[Path]:
+        """Those that are read from a sorter's folder."""
+        folder = self.phy_folder
+        return [path for name in _PHY_FILES for path in sorted(folder.glob(name))] if folder else []
+
+    @property
+    def phy_folder(self) -> Path | None:
+        """Phy itself opens a folder by its params.py."""
+        if self.file.name == "params.py":
+            return self.file.parent
+        return self.file if self.file.is_dir() else None
+
+    @property
+    def holds_spikes(self) -> bool:
+        return bool(self.bin or self.unbinned)
 
     @property
     def absent(self) -> bool:

@@ -108,6 +108,12 @@ def number(value: object) -> float:
     return result
 
 
+def rate(value: object) -> float:
+    if (result := number(text(value).lower().removesuffix("hz"))) <= 0:
+        raise ValueError("a number of samples a second, such as 30000")
+    return result
+
+
 def share(value: object) -> float:
     typed = text(value)
     result = number(typed.removesuffix("%")) / (100 if typed.endswith("%") else 1)

@@ -3,6 +3,8 @@
 Memory follows the number of spikes. Only the bins that hold one are looked at until the end.
 """
 
+import math
+from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -11,38 +13,20 @@ import pandas as pd
 from scipy import sparse
 
 from spinfer.core.arrays import Array, listed
-from spinfer.data import rows
-from spinfer.data.limits import MAX_BINS, check_size
+from spinfer.data.limits import check_size
 from spinfer.data.options import Reading
-from spinfer.data.spikes import Spikes
+from spinfer.data.spikes.lines import Spikes
+from spinfer.data.spikes.trains import Trains
+from spinfer.data.tables import rows
 from spinfer.data.wording import Account, counted
 from spinfer.progress import track
+from spinfer.spikes import correlograms
+from spinfer.spikes.binning import MAX_BINS, Bins
 
 _CHUNK = 2**20  # spikes
+_MOST_COMPARED = 2000  # units, among which duplicates are looked for
 _PAUSE = 6  # times the longest ordinary silence
 _SHORTEST_PAUSE = 25  # bins
-
-
-class Bins(NamedTuple):
-    """Bin k starts at `start + k * width`, in the `unit` of the file's times."""
-
-    width: Fraction
-    start: Fraction
-    unit: str
-
-    def of(self, times: Array) -> Array:
-        """Each time's bin, for times as they were typed.
-
-        Dividing floats puts 0.3 in bin 2 of width 0.1. So each edge is a ratio of whole numbers,
-        rounded once, which gives the very float that a time typed on that edge was read as.
-        """
-        scale = self.width.denominator * self.start.denominator
-        nearest = np.rint((times.astype(float) - float(self.start)) / float(self.width))
-        edges = (nearest * float(self.width * scale) + float(self.start * scale)) / float(scale)
-        return nearest - (times < edges.astype(times.dtype))
-
-    def edge(self, k: int) -> str:
-        return f"{float(self.start + int(k) * self.width):.12g}{self.unit}"
 
 
 class Raster(NamedTuple):
@@ -63,22 +47,31 @@ def binned(spikes: Spikes, options: Reading, account: Account) -> Raster:
     """The spikes' times are overwritten, to save memory."""
     check_size(0, len(spikes.chosen), "are the columns of --spikes in order?")
     bins = _bins(spikes, options)
+    _hint_at_duplicates(spikes, account)
     low = 0 if options.start else -np.inf
     high = (
         (options.stop.measured_in(bins.unit) - bins.start) // bins.width if options.stop else np.inf
     )
     fired, trials, occupied = _occupied(spikes, bins, low - 1, high)
     inside = (occupied >= low) & (occupied < high)
+    outside_of = "--start to --stop"
+    if spikes.bounds is not None:
+        begins, ends = _whole_bins(spikes.bounds, bins, low, high)
+        inside = (occupied >= begins[trials]) & (occupied < ends[trials])
+        outside_of = "the whole bins of the time that is fitted"
     if not inside.any():
         raise ValueError("no spike lies in a whole bin between --start and --stop")
     if len(spikes.chosen) < len(spikes.names):
         fired = fired[:, pd.Index(spikes.names).get_indexer(pd.Index(spikes.chosen))]
     if not inside.all():
         if outside := np.diff(fired.indptr)[~inside].sum():
-            account.left_out.append(f"{counted(outside, 'spike')} (outside --start to --stop)")
+            account.left_out.append(f"{counted(outside, 'spike')} (outside {outside_of})")
         fired, trials, occupied = fired[inside], trials[inside], occupied[inside]
 
-    *windows, stretch = _windows(spikes, trials, occupied, bins, high, options, account)
+    if spikes.bounds is None:
+        *windows, stretch = _windows(spikes, trials, occupied, bins, high, options, account)
+    else:
+        *windows, stretch = _given_windows(begins, ends, trials, occupied, bins, options, account)
     _, first, last = windows
     lengths = last - first + 1
     if lengths.sum() > MAX_BINS:
@@ -96,15 +89,23 @@ def binned(spikes: Spikes, options: Reading, account: Account) -> Raster:
     return Raster(fired, bins, *windows)
 
 
+def _hint_at_duplicates(spikes: Spikes, account: Account) -> None:
+    """Bins would hide them. The earliest spikes are enough to tell."""
+    if len(spikes.chosen) <= _MOST_COMPARED:
+        share = min(4 * _CHUNK / len(spikes.times), 1)
+        early = spikes.times <= np.quantile(spikes.times[:: math.ceil(1 / share)], share)
+        with suppress(ValueError):  # what is wrong with the times is said below
+            if twins := correlograms.duplicates(Trains.of(spikes, early).by_unit()):
+                account.hints.append(correlograms.in_words(twins))
+
+
 def _bins(spikes: Spikes, options: Reading) -> Bins:
     assert options.bin is not None
-    stated = options.time_unit or spikes.time_unit
-    unit = stated or "s"
+    unit = spikes.time_unit or "s"
     width = options.bin.measured_in(unit)
-    if width < 1 and not stated and not (spikes.times[:_CHUNK] % 1).any():
+    if width < 1 and not spikes.time_unit and spikes.whole:
         raise ValueError(
-            "the times are whole numbers, so hardly seconds; give --time-unit or, if they count "
-            "samples, --bin as a number of samples"
+            "the times are whole numbers, so hardly seconds; give --time-unit or --sample-rate"
         )
     return Bins(width, options.start.measured_in(unit) if options.start else Fraction(0), unit)
 
@@ -192,6 +193,39 @@ def _windows(
         )
     first, last = np.r_[first, np.full_like(silent, begin)], np.r_[last, np.full_like(silent, end)]
     return np.r_[owners, silent], first, last, opens.cumsum() - 1
+
+
+def _whole_bins(bounds: Array, bins: Bins, low: float, high: float) -> tuple[Array, Array]:
+    """Each trial's first whole bin, and the one after its last. Either may be infinite."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        begins, ends = bins.of(np.nextafter(bounds[:, 0], -np.inf)) + 1, bins.of(bounds[:, 1])
+    return begins.clip(low), ends.clip(max=high)
+
+
+def _given_windows(
+    begins: Array,
+    ends: Array,
+    trials: Array,
+    occupied: Array,
+    bins: Bins,
+    options: Reading,
+    account: Account,
+) -> tuple[Array, Array, Array, Array]:
+    """The same, where the file says when each trial starts and stops."""
+    begins = np.where(np.isinf(begins), occupied.min(), begins).astype(np.int64)
+    ends = np.where(np.isinf(ends), occupied.max() + 1, ends).astype(np.int64)
+    changes = np.diff(trials) != 0
+    breaks = changes | _pauses(np.diff(occupied) * ~changes, occupied, bins, options, account)
+    opens, closes = np.r_[True, breaks], np.r_[breaks, True]
+    first = np.where(np.r_[True, changes], begins[trials], occupied)[opens]
+    last = np.where(np.r_[changes, True], ends[trials] - 1, occupied)[closes]
+    silent = np.setdiff1d(np.flatnonzero(begins < ends), trials)
+    first, last = np.r_[first, begins[silent]], np.r_[last, ends[silent] - 1]
+    account.read.append(
+        f"{counted(len(first), 'interval')}, from {bins.edge(first.min())} to "
+        f"{bins.edge(last.max() + 1)}"
+    )
+    return np.r_[trials[opens], silent], first, last, opens.cumsum() - 1
 
 
 def _turns(trials: Array, occupied: Array, filtered: Array) -> Array:

@@ -13,19 +13,24 @@ import pandas as pd
 import pyarrow as pa
 
 from spinfer.core.arrays import listed
-from spinfer.data import grid, text
 from spinfer.data.cells import kind
+from spinfer.data.files import grid, text
 from spinfer.data.limits import check_size
 from spinfer.data.options import Reading
 from spinfer.data.table import Table, column_names, find
 
 _DAMAGED = (EOFError, csv.Error, lzma.LZMAError, zipfile.BadZipFile, zlib.error, pa.ArrowException)
 _FORMATS = "CSV, TSV, Parquet, xlsx or npy"
-_OTHER_FORMATS = ".mat .npz .h5 .hdf5 .nwb .rds .rda .rdata .sav .dta .pkl .json .feather .zst"
+_OTHER_FORMATS = ".h5 .hdf5 .rds .rda .rdata .sav .dta .pkl .json .feather .zst"
 
 
 def read(options: Reading) -> Table:
     suffix = options.file.suffix.lower()
+    if suffix in (".mat", ".npz", ".nwb") or options.phy_folder:
+        raise ValueError(
+            f"a {'folder' if options.phy_folder else f'{suffix} file'} cannot be read as a table; "
+            f"add --bin WIDTH if it holds spike times, or save the table as {_FORMATS}"
+        )
     if suffix in _OTHER_FORMATS.split():
         raise ValueError(f"{suffix} files cannot be read; save the table as {_FORMATS}")
     if {".tar", ".tgz", ".7z", ".rar"} & {suffix.lower() for suffix in options.file.suffixes[-2:]}:
@@ -99,6 +104,10 @@ def _read_array(options: Reading) -> Table:
         array: np.ndarray = np.lib.format.open_memmap(options.file, mode="r")
     except ValueError as error:
         raise OSError(error) from None
+    return of_array(array, options)
+
+
+def of_array(array: np.ndarray, options: Reading) -> Table:
     if array.ndim not in (1, 2) or array.dtype.kind not in "biufU":
         raise ValueError(
             f"the array has shape {array.shape} and dtype {array.dtype}; save numbers in two "

@@ -5,10 +5,12 @@ from collections import defaultdict
 import numpy as np
 
 from spinfer.core.arrays import Array, listed
-from spinfer.data import cells, clock, roles, rows, steps
-from spinfer.data.coding import MOST_CODES, Panel, codebook
+from spinfer.data import cells
 from spinfer.data.options import Reading
 from spinfer.data.table import Table, select
+from spinfer.data.tables import roles, rows
+from spinfer.data.tables.coding import MOST_CODES, Panel, codebook
+from spinfer.data.times import clock, steps
 from spinfer.data.wording import Account, counted, flag
 
 _LABEL_NAMES = {"index", "idx", "row", "name", "label", "sample", "unnamed 0", "level 0"}
@@ -18,7 +20,7 @@ _SEEN = 200  # the distinct cells from which a column's kind is told
 
 def chosen_units(names: list[str], options: Reading, others: list[str]) -> list[str]:
     """The units that `--columns` and `--exclude` leave. The latter may also name `others`."""
-    noun = "unit" if options.long or options.bin else "column"
+    noun = "unit" if options.long or options.holds_spikes else "column"
     wanted = select(options.columns, names + others, noun) if options.columns else set(names)
     wanted -= select(options.exclude or (), names + others, noun)
     if not wanted & set(names):

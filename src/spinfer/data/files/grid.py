@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from spinfer.data import layout
 from spinfer.data.cells import kind
+from spinfer.data.files import layout
 from spinfer.data.limits import MAX_UNITS, check_size
 from spinfer.data.options import Reading
 from spinfer.data.table import Table, column_names
@@ -38,7 +38,7 @@ def tabulate(rows: list[NumberedRow], rest: Iterator[Block], options: Reading, p
     width = layout.usual_width([row for _, row in rows[:HEAD]])
     first = rows[0][1]
     first[0] = first[0].removeprefix("# ")  # as NumPy writes a header
-    ragged = bool(options.bin)  # trains of spikes differ in length
+    ragged = options.holds_spikes  # trains of spikes differ in length
     labelled = len({row[0] for _, row in rows}) == len(rows)
     if len(first) == width - 1 and labelled and not (ragged and options.transpose):
         first.insert(0, "")  # as R writes one, above row names

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from spinfer.core.arrays import listed
-from spinfer.data import cells, files
+from spinfer.data import cells
+from spinfer.data.files import opening
 from spinfer.data.options import Reading
 from spinfer.data.table import Table, select
 from spinfer.data.wording import flag
@@ -40,11 +41,11 @@ def _from_file(names: list[str], options: Reading) -> list[str]:
     keys = {_key(name) for name in names}
     reading = Reading(file=options.groups, encoding=options.encoding, header=True)
     try:
-        table = files.read(reading)
+        table = opening.read(reading)
     except ValueError:  # a first row of data need not be fit for a header
-        table = files.read(replace(reading, header=False))
+        table = opening.read(replace(reading, header=False))
     if keys & set(map(_key, table.names)):
-        table = files.read(replace(reading, header=False))
+        table = opening.read(replace(reading, header=False))
 
     def matches(column: str) -> int:
         return len(keys & set(map(_key, table.labels(column)[1])))

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from spinfer.core.arrays import Array, listed
-from spinfer.data import cells, rows
-from spinfer.data.clock import Clock
+from spinfer.data import cells
 from spinfer.data.options import Reading
 from spinfer.data.table import Table
+from spinfer.data.tables import rows
+from spinfer.data.times.clock import Clock
 from spinfer.data.wording import Account, counted, flag
 
 _SUBJECT_WORDS = {"id", "subject", "participant", "person", "patient"}

@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 
 from spinfer.core.arrays import Array, listed
-from spinfer.data import cells, clock, roles, rows, steps
-from spinfer.data.coding import Panel, codebook
+from spinfer.data import cells
 from spinfer.data.limits import check_size
 from spinfer.data.options import Reading
 from spinfer.data.table import Table
-from spinfer.data.wide import chosen_units
+from spinfer.data.tables import roles, rows
+from spinfer.data.tables.coding import Panel, codebook
+from spinfer.data.tables.wide import chosen_units
+from spinfer.data.times import clock, steps
 from spinfer.data.wording import Account, counted
 
 _COUNT_WORDS = {"count", "counts", "abundance"}

@@ -1,19 +1,23 @@
 """Find the column that tells the time, and read it."""
 
 import calendar
+import re
 import warnings
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from spinfer.core.arrays import Array
-from spinfer.data import cells, periods
+from spinfer.data import cells
 from spinfer.data.table import Table
+from spinfer.data.times import periods
 from spinfer.data.wording import flag
 
 TIME_WORDS = {"date", "datetime", "time", "timestamp", "t", "step", "bin", "frame", "beep"}
 CALENDAR = ("year", "quarter", "month", "day", "hour", "minute", "second")
+CLOCK_TIME = r"\d+:\d\d"
 _OFFSET = r"(?<=\d\d:\d\d)([:.\d]*) ?(?:Z|UTC|[-+]\d\d:?\d\d)$"
 
 
@@ -96,22 +100,64 @@ def dates_of(table: Table, name: str) -> pd.DatetimeIndex | None:
     compact = texts[~blank].str.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d").all()
     if not compact and cells.kind(texts[~blank][0]) != "date":
         return None
+    local = texts.str.replace(_OFFSET, r"\1", regex=True)
+    zoned = local[~blank][0] != texts[~blank][0]
+    readings = (_readings(local, blank) if zoned else []) + _readings(texts, blank)
+    best = min(readings, key=lambda dates: _of_dates(name, dates).disorder, default=None)
+    return None if best is None else best[positions]
+
+
+def _readings(texts: pd.Index, blank: Array) -> list[pd.DatetimeIndex]:
+    """The dates in universal time: as ISO writes them, or else with the month and the day first."""
     if texts.str.contains("[A-Za-z]{3}").any():
         # pandas takes the format from the first date, and May could be a short name or a long one.
         for short, month in zip(periods.MONTHS, calendar.month_name[1:], strict=True):
             texts = texts.str.replace(rf"(?i){short}[a-z]*\.?", month, regex=True)
-    zoned = texts[~blank][:1].str.replace(_OFFSET, r"\1", regex=True)[0] != texts[~blank][0]
     readings = []
-    for typed in [texts.str.replace(_OFFSET, r"\1", regex=True), texts] if zoned else [texts]:
-        for how in ({"format": "ISO8601"}, {"dayfirst": False}, {"dayfirst": True}):
-            with warnings.catch_warnings(action="ignore", category=UserWarning):
-                dates = pd.to_datetime(typed, errors="coerce", utc=True, **how)
-            if (dates.notna() | blank).all():
-                readings.append(dates.tz_localize(None))
-                if "format" in how:
-                    break
-    best = min(readings, key=lambda dates: _of_dates(name, dates).disorder, default=None)
-    return None if best is None else best[positions]
+    for how in ({"format": "ISO8601"}, {"dayfirst": False}, {"dayfirst": True}):
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            dates = pd.to_datetime(texts, errors="coerce", utc=True, **how)
+        if (dates.notna() | blank).all():
+            readings.append(dates.tz_localize(None))
+            if "format" in how:
+                break
+    return readings
+
+
+def seconds(
+    table: Table, name: str, na: Iterable[str], origin: pd.Timestamp | None = None
+) -> tuple[Array, pd.Timestamp | None] | None:
+    """A column of dates or clock times, as seconds since `origin` or the first day's midnight.
+
+    Events need not be in order, so nothing tells the day from the month unless the dates do.
+    """
+    top = table.frame[name].iloc[:100].dropna()
+    if not any(cells.kind(cell) == "date" for cell in top):
+        return None
+    positions, texts = _texts(table, name)
+    blank = texts.str.casefold().isin(cells.missing(na))
+    texts = texts.where(~blank, "")
+    if texts[~blank].str.fullmatch(r"\d+:\d\d:\d\d(\.\d*)?").all():
+        times = (pd.to_timedelta(texts) / pd.Timedelta("1s")).to_numpy()[positions]
+        if (np.diff(times) < -43_200).any():
+            raise ValueError(f"the times in {name!r} may pass midnight; add the date to each")
+        return times, None
+    readings = [] if re.match(CLOCK_TIME, texts[~blank][0]) else _readings(texts, blank)
+    if not readings:
+        raise ValueError(
+            f"column {name!r} cannot be read as times; write them all like 2024-03-01 14:05:09"
+        )
+    origins = [dates.min().normalize() if origin is None else origin for dates in readings]
+    first, *others = (
+        ((dates - start) / pd.Timedelta("1s")).to_numpy()
+        for dates, start in zip(readings, origins, strict=True)
+    )
+    if others and not np.array_equal(first, others[0], equal_nan=True):
+        raise ValueError(
+            f"the dates in {name!r}, such as {texts[~blank][0]!r}, may have the day or the month "
+            "first; write them like 2024-03-01 14:05:09"
+        )
+    return first[positions], origins[0]
 
 
 def _texts(table: Table, name: str) -> tuple[Array, pd.Index]:

@@ -7,14 +7,31 @@ import numpy as np
 import pandas as pd
 
 from spinfer.core.arrays import Array, listed
-from spinfer.data import cells, clock, values
+from spinfer.data import cells, values
+from spinfer.data.files import opening
 from spinfer.data.options import Reading
 from spinfer.data.table import Table, matching
+from spinfer.data.times import clock
 from spinfer.data.wording import Account, counted
 
 _TOTALS = {"total", "totals", "grand total", "sum", "mean", "average"}
 _ORDERS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 _TRIAL_NAMES = (["trial"], ["trials"], ["trial", "id"], ["trial", "number"])
+
+
+def read(options: Reading, account: Account) -> tuple[Table, Array]:
+    """All the rows, and which of them count."""
+    table = opening.read(options)
+    shape = f"{counted(len(table), 'row')} of {counted(len(table.names), 'column')}"
+    account.read.append(f"{shape}, transposed" if options.transpose else shape)
+    if all(name == f"column {i}" for i, name in enumerate(table.names, 1)):
+        account.read.append("no header")
+        if options.header is None and options.file.suffix != ".npy":
+            account.guesses.append("no header was seen; if names come first, add --header yes")
+    account.left_out += table.notes
+    if any("a title" in note for note in table.notes):
+        account.guesses.append("the top was skipped as a title; --skip-rows 0 reads it")
+    return table, chosen(table, options, account)
 
 
 def chosen(table: Table, options: Reading, account: Account) -> Array:
@@ -29,7 +46,7 @@ def chosen(table: Table, options: Reading, account: Account) -> Array:
             keep[last] = False
             account.left_out.append(f"{table.place} {table.frame.index[last]} (totals)")
     if options.where and keep.any():
-        met = _meeting(table if keep.all() else table.take(keep), options)
+        met = meeting(table if keep.all() else table.take(keep), options)
         if not met.all():
             account.left_out.append(f"{counted((~met).sum(), 'row')} (by --where)")
         keep[keep.copy()] = met
@@ -53,7 +70,7 @@ def _empty(table: Table) -> Array:
     return empty
 
 
-def _meeting(table: Table, options: Reading) -> Array:
+def meeting(table: Table, options: Reading) -> Array:
     """The values that one column should equal are alternatives; all else must hold together."""
     wanted: dict[tuple[str, str], list[str]] = defaultdict(list)
     for name, comparison, value in map(values.condition, options.where or ()):

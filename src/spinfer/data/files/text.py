@@ -16,7 +16,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from spinfer.data import grid, layout, limits
+from spinfer.data import limits
+from spinfer.data.files import grid, layout
 from spinfer.data.options import Reading
 from spinfer.data.table import Table
 from spinfer.progress import track

@@ -11,12 +11,15 @@ from spinfer.data.cells import MARKS, code, kind
 Row = Sequence[str]
 _COLUMNS_SEEN = 200
 _MOST_HEADERS = 4
+_DATE_AND_TIME = r"\b\d{1,4}[-/.]\d\d?[-/.]\d{1,4} \d\d?:[\d:.]+(?: [AP]M)?"
 
 
 def separator(lines: Sequence[str]) -> str:
     """The separator that splits the most lines into equally many cells."""
     lines = [line for line in lines if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
+
+    lines = [re.sub(_DATE_AND_TIME, "date", line) for line in lines]  # its spaces separate nothing
 
     def agreement(candidate: str) -> int:
         rows = csv.reader(lines, delimiter=candidate, skipinitialspace=True)

@@ -1,0 +1,1 @@
+"""Files of spike times, to trains or to bins."""

@@ -1,0 +1,43 @@
+"""The spikes in a file or folder of any supported format."""
+
+from spinfer.data.options import Reading
+from spinfer.data.spikes import arrays, lines, nwb, phy, sorting
+from spinfer.data.spikes.lines import Spikes
+from spinfer.data.table import Table
+from spinfer.data.tables import rows
+from spinfer.data.wording import Account
+
+_READERS = {".nwb": nwb.read, ".mat": arrays.read, ".npz": arrays.read}
+
+
+def read(options: Reading, account: Account) -> Spikes:
+    reader = phy.read if options.phy_folder else _READERS.get(options.file.suffix.lower())
+    if options.variable and reader is not arrays.read:
+        raise ValueError("this is no .mat or .npz file, so leave out --variable")
+    if reader is None:
+        spikes = lines.read(*rows.read(options, account), options, account)
+    else:
+        try:
+            options.file.stat()  # one wording for a missing file, whatever the format
+            found = reader(options, account)
+        except OSError as error:
+            raise ValueError(f"cannot be read: {error.strerror or error}") from None
+        if isinstance(found, Table):
+            spikes = lines.read(found, rows.chosen(found, options, account), options, account)
+        else:
+            spikes = sorting.spikes(found, options, account)
+    return _in_its_unit(spikes, options, account)
+
+
+def _in_its_unit(spikes: Spikes, options: Reading, account: Account) -> Spikes:
+    if spikes.timed_by:
+        if options.time_unit not in (None, "s") or (options.sample_rate and not options.phy_folder):
+            raise ValueError(
+                f"the times follow from {spikes.timed_by}; leave out --time-unit and --sample-rate"
+            )
+        return spikes._replace(time_unit="s")
+    if rate := options.sample_rate:
+        account.read.append(f"times in samples, at {rate:g} Hz")
+        times, filtered = (each.astype(float) / rate for each in (spikes.times, spikes.filtered))
+        return spikes._replace(times=times, filtered=filtered, time_unit="s")
+    return spikes._replace(time_unit=options.time_unit or spikes.time_unit)

@@ -1,0 +1,1 @@
+"""A table of cells to spins, and to the columns that describe its rows."""

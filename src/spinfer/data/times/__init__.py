@@ -1,0 +1,1 @@
+"""Dates and clocks, and which rows follow one another."""
