@@ -45,6 +45,8 @@ def spikes(sorting: Sorting, options: Reading, account: Account) -> Spikes:
     )
     columns = [] if sorting.trials is None else list(sorting.trials)
     on_trials, on_units = list[str](), list[str]()
+    if options.where and not columns and sorting.table.columns.empty:
+        raise ValueError("there is no column for --where; choose units with --columns")
     for condition in options.where or ():
         name = find(values.condition(condition)[0], [*columns, *sorting.table], "column")
         (on_trials if name in columns else on_units).append(condition)
