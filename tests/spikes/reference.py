@@ -76,16 +76,19 @@ def fit(counts, links, terms):
     return loss(weights)[0], *mean_and_slopes(weights), hessian(weights)
 
 
-def scores(counts, links, terms, candidates):
-    """The candidates' z beside such a fit, for Poisson counts."""
+def scores(counts, links, terms, candidates, dispersion):
+    """The candidates' z beside such a fit, with this dispersion."""
     _, mean, slopes, information = fit(counts, links, terms)
     contrasts = candidates - slopes @ np.linalg.solve(information, slopes.T * mean @ candidates)
     score, variance = (counts - mean) @ candidates, mean @ (contrasts * candidates)
     scale = (mean @ contrasts**3) / (mean @ contrasts**2)
+    scale /= np.where(score * scale < 0, dispersion.clip(1), 1)
     expected = variance / scale**2
     observed = np.maximum(expected + score / scale, expected / 1000)
     deviance = 2 * (observed * np.log(observed / expected) - observed + expected)
-    return score * np.sqrt(deviance * expected / variance) / np.abs(observed - expected)
+    return (
+        score * np.sqrt(deviance * expected / variance / dispersion) / np.abs(observed - expected)
+    )
 
 
 def p_values(source, target):
@@ -97,7 +100,7 @@ def p_values(source, target):
         "gap": shapes.GAPS,
         "synchrony": shapes.SYNCHRONY,
     }
-    spread = {k: np.sqrt(dispersion(source, target, counts.mean(), v)) for k, v in families.items()}
+    spread = {k: dispersion(source, target, counts.mean(), v) for k, v in families.items()}
     model, leak = {}, {"forward": 0, "backward": 0}
 
     def beside(name):
@@ -106,7 +109,7 @@ def p_values(source, target):
         return links, terms
 
     def z(name):
-        return scores(counts, *beside(name), families[name]) / spread[name]
+        return scores(counts, *beside(name), families[name], spread[name])
 
     signed = {"forward": np.abs, "backward": np.abs, "gap": np.negative, "synchrony": np.positive}
     while evidence := {name: signed[name](z(name)) for name in families if name not in model}:

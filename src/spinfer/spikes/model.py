@@ -52,7 +52,9 @@ class Pair:
         waiting = np.ones(len(FAMILY), bool)
         while True:
             self.whole = self._fit(self.chosen)
-            self.start, self.scores = self.whole.baseline, self._score(self.whole)
+            self.scores = self._score(self.whole)
+            if not self.chosen.any():
+                self.start = self.whole.baseline
             z = self.scores[0]
             evidence = waiting * np.where(SYNAPTIC, np.abs(z), _SIGN * z)
             best = evidence.argmax()
@@ -65,7 +67,7 @@ class Pair:
                 self.leaks[FAMILY[best]] = (MISFIT * z[best]) ** 2
                 if evidence[best] > STRONG:
                     fits = self._fit_each(self.chosen, z * entering)
-                    best = max(fits, key=lambda k: fits[k].likelihood(self.counts))
+                    best = max(fits, key=lambda k: fits[k].likelihood)
                 self.chosen[best] = True
             else:
                 self.chosen |= entering
@@ -80,7 +82,7 @@ class Pair:
             if np.abs(z).max() > STRONG:
                 found[1], dispersion = -np.inf, self.dispersion[np.abs(z).argmax()]
                 for k, curve in self._fit_each(others, z).items():
-                    found[1, k] = curve.likelihood(self.counts) / dispersion
+                    found[1, k] = curve.likelihood / dispersion
                     found[2:, k] = self._size(k, curve, others[:k].sum())
         inflation = 1 + self.leaks[1 - direction]
         z, support, height, variance, extra = found[:, own]
@@ -114,7 +116,10 @@ class Pair:
             self.counts, curve.mean, curve.slopes, self.echoed
         )
         step, variance = score / information, self.dispersion / information
-        ratio = np.maximum(1 + step * skew, 0.001)  # of that count to its mean
+        excess = step * skew  # of that count, over its mean
+        # Bursts can ring on either side of the mean, so a shortfall is less of a surprise.
+        excess = np.where(excess < 0, excess / np.maximum(self.dispersion, 1), excess)
+        ratio = np.maximum(1 + excess, 0.001)
         ratio[np.abs(ratio - 1) < 1e-4] = 1.0001
         deviance = 2 * (ratio * np.log(ratio) - ratio + 1) / (ratio - 1) ** 2
         z, height = step * np.sqrt(deviance / variance), step * self.direct

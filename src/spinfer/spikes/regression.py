@@ -25,12 +25,7 @@ class Curve(NamedTuple):
     theta: Array
     slopes: Array  # of log(mean), by θ
     mean: Array
-
-    def likelihood(self, counts: Array) -> float:
-        """Its logarithm, less the penalties."""
-        bends = np.diff(self.baseline, 2)
-        penalty = STIFFNESS * bends @ bends + RIDGE * self.theta @ self.theta
-        return float(counts @ np.log(self.mean) - self.mean.sum() - penalty / 2)
+    likelihood: float  # its logarithm, less the penalties
 
     def covariance(self) -> Array:
         """Of θ."""
@@ -50,12 +45,17 @@ def factor(theta: float, shape: Any, synaptic: bool) -> tuple[Any, Any]:
 @_compiled
 def fit(
     counts: Array, shapes: Array, synaptic: Array, columns: Array, start: Array
-) -> tuple[Array, ...]:
-    """The `Curve` of these columns, by Fisher's scoring from a baseline. No step exceeds 1."""
+) -> tuple[Any, ...]:
+    """The `Curve` of these columns, by Fisher's scoring from a baseline.
+
+    No step exceeds 1, and one that lowers the likelihood is halved.
+    """
     n, width = len(counts), len(columns)
-    baseline, theta, mean = start.copy(), np.zeros(width), np.empty(n)
-    slopes, working = np.empty((n, width)), np.empty((n, 1))
-    for _ in range(100):
+    baseline, theta, moves = start.copy(), np.zeros(width), np.zeros(n + width)
+    mean, slopes, working = np.empty(n), np.empty((n, width)), np.empty((n, 1))
+    best = -1e300
+    for _ in range(200):
+        likelihood = -RIDGE * (theta**2).sum() / 2
         for t in range(n):
             mean[t], working[t, 0] = np.exp(baseline[t]), baseline[t]
             for i, k in enumerate(columns):
@@ -63,8 +63,15 @@ def fit(
                 mean[t] *= value
                 working[t, 0] += slopes[t, i] * theta[i]
             working[t, 0] += counts[t] / mean[t] - 1
+            bend = baseline[t - 2] - 2 * baseline[t - 1] + baseline[t] if t > 1 else 0.0
+            likelihood += counts[t] * np.log(mean[t]) - mean[t] - STIFFNESS * bend**2 / 2
+        if likelihood < best - 1e-6:
+            moves /= 2
+            baseline -= moves[:n]
+            theta -= moves[n:]
+            continue
+        best = likelihood
         solution, residuals = _regress(mean, slopes, working)
-        moves = np.empty(n + width)
         for t in range(n):
             moves[t] = working[t, 0] - residuals[t, 0] - baseline[t]
             for i in range(width):
@@ -72,12 +79,12 @@ def fit(
         for i in range(width):
             moves[n + i] = solution[i, 0] - theta[i]
         longest = np.abs(moves).max()
-        if longest < 1e-4:
+        if longest < 1e-5:
             break
         moves /= max(longest, 1)
         baseline += moves[:n]
         theta += moves[n:]
-    return baseline, theta, slopes, mean
+    return baseline, theta, slopes, mean, best
 
 
 @_compiled
