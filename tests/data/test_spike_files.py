@@ -216,6 +216,7 @@ def test_damaged_files_are_refused(tmp_path, suffix, content):
         "timestamp,alarm\n2024-03-13 23:59:30,a\n2024-03-14 00:00:10.5,b\n",
         "timestamp,alarm\n2024-03-13T23:59:30Z,a\n2024-03-14T01:00:10.5+01:00,b\n",
         "date,time,alarm\n13/03/2024,23:59:30.0,a\n14/03/2024,00:00:10.5,b\n",
+        "timestamp,alarm,\n2024-03-13 23:59:30,a,\n2024-03-14 00:00:10.5,b,\n",
         "when;alarm\n3/13/2024 11:59:30.0 PM;a\n3/14/2024 12:00:10.5 AM;b\n",
     ],
 )

@@ -151,7 +151,8 @@ def _from_trains(table: Table, names: list[str], options: Reading, account: Acco
 def _columns(table: Table, options: Reading, taken: list[str]) -> tuple[str, str]:
     if options.spikes:
         return table.find(options.spikes[0]), table.find(options.spikes[1])
-    names = [name for name in table.names if name not in taken]
+    top = table.take(slice(_TOP))
+    names = [name for name in table.names if name not in taken and not top.blank(name).all()]
     dates = [name for name in names if cells.kind(table.frame[name].iloc[0]) == "date"]
     times = time_columns(names) or dates
     names = [name for name in names if name in times or name not in dates]
@@ -160,7 +161,6 @@ def _columns(table: Table, options: Reading, taken: list[str]) -> tuple[str, str
     if len(units) == len(times) == 1:
         return units[0], times[0]
     if len(names) == 2:  # units repeat, times hardly do
-        top = table.take(slice(_TOP))
         fewer, more = sorted(names, key=lambda n: (n in times, len(top.distinct(n)[1])))
         if not any(re.fullmatch(r"\d*[.,]\d+", label) for label in top.labels(fewer)[1]):
             return fewer, more
