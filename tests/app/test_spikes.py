@@ -1,5 +1,6 @@
 """`spinfer fit spikes`, on simulated files and on public ones that are kept beside the checkout."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -70,6 +71,15 @@ def test_a_binned_fit_names_duplicates_and_this_command(tmp_path, capsys):
     assert "a and b" in summary
     assert "one bin of 0.02 s" in summary
     assert "spinfer fit spikes" in summary
+
+
+def test_the_manuals_example(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    page = (Path(__file__).parents[2] / "docs" / "spikes.md").read_text()
+    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(example, {})
+    assert main(["fit", "spikes", "three.npz"]) == 0
+    assert re.findall(r"```text\n(.*?)```", page, re.DOTALL)[0] in capsys.readouterr().out
 
 
 def test_options_for_bins_are_refused(capsys):

@@ -94,8 +94,13 @@ def _hint_at_duplicates(spikes: Spikes, account: Account) -> None:
     if len(spikes.chosen) <= _MOST_COMPARED:
         share = min(4 * _CHUNK / len(spikes.times), 1)
         early = spikes.times <= np.quantile(spikes.times[:: math.ceil(1 / share)], share)
+        early = np.flatnonzero(early)
+        spikes = spikes._replace(
+            times=spikes.times[early], units=spikes.units[early], trials=spikes.trials[early]
+        )
+        trains = Trains.of(spikes, np.ones(len(early), bool))
         with suppress(ValueError):  # what is wrong with the times is said below
-            if twins := correlograms.duplicates(Trains.of(spikes, early).by_unit()):
+            if twins := correlograms.duplicates(trains.by_unit()):
                 account.hints.append(correlograms.in_words(twins))
 
 

@@ -94,7 +94,7 @@ def read(options: Reading, account: Account) -> Trains:
         spikes.times.min(where=kept, initial=np.inf),
         spikes.times.max(where=kept, initial=-np.inf),
     )
-    account.read.append(f"from {first:.10g}{unit} to {last:.10g}{unit}")
+    account.read.append(f"from {first:.7g}{unit} to {last:.7g}{unit}")
 
     trains = replace(
         Trains.of(spikes, kept), groups=groups.of_units(spikes.chosen, spikes.names, options)
