@@ -4,7 +4,10 @@ import itertools
 
 import numpy as np
 from scipy.optimize import brentq, minimize
-from scipy.special import ndtr
+from scipy.spatial.distance import squareform
+from scipy.special import expit, kl_div, logsumexp, ndtr, softmax
+from scipy.stats import norm, zscore
+from scipy.stats import t as student
 
 EQ26 = {"J": [[1.4, 0.98], [0.98, 1.4]], "h": [0.001, 0.002]}
 EQ27 = {"J": [[2.8, 0.7], [0.7, 2.8]], "h": [0.32, -0.32]}
@@ -157,3 +160,186 @@ def simulate_lagged(J, h, weights, inputs, rng):
         field = h + weights @ row + sum(J[lag] @ spins[-1 - lag] for lag in range(lags))
         spins.append(np.where(field > np.arctanh(2 * rng.random(N) - 1), 1, -1))
     return np.array(spins[lags:])
+
+
+# What the two default fits share.
+
+
+def mixture(estimates, variances, deviations):
+    """Each posterior mean as a share of its estimate, and the evidence against all being zero."""
+    totals = variances[:, None] + np.square(deviations)
+    log_density = norm.logpdf(estimates[:, None], 0, np.sqrt(totals))
+    shares = np.full(len(deviations), 1 / len(deviations))
+    for _ in range(100):
+        belongs = softmax(log_density + np.log(shares), axis=1)
+        shares = (belongs.sum(axis=0) + 1 / len(shares)) / (len(estimates) + 1)
+    log_joint = log_density + np.log(shares)
+    kept = (softmax(log_joint, axis=1) * np.square(deviations) / totals).sum(axis=1)
+    return kept, (logsumexp(log_joint, axis=1) - log_density[:, 0]).sum()
+
+
+def regress(X, spin, priors, firth=False):
+    """Weights under normal priors of these precisions, their covariance, and the rows' scores."""
+    weights = np.zeros(X.shape[1])
+    for _ in range(200):
+        mean = np.tanh(X @ weights)
+        covariance = np.linalg.inv((X.T * (1 - mean**2)) @ X + np.diag(priors))
+        leverage = firth * (1 - mean**2) * ((X @ covariance) * X).sum(axis=1)
+        score = spin - mean - leverage * mean
+        step = covariance @ (X.T @ score - priors * weights)
+        weights += step / max(1, 3 * np.abs(step).max())
+        if np.abs(step).max() < 1e-7:
+            return weights, covariance, score
+    raise AssertionError("no convergence")
+
+
+def skews(X, weights):
+    mean = np.tanh(X @ weights)
+    centred = X - np.average(X, axis=0, weights=1 - mean**2)
+    return (-2 * mean * (1 - mean**2)) @ centred**3 / ((1 - mean**2) @ centred**2 + 1e-12)
+
+
+def poisson(score, information, skew, weight=0):
+    """The observed and expected counts that have these derivatives at `weight`, and their z."""
+    fitted = information / skew**2
+    observed, expected = np.maximum(fitted + score / skew, 0), fitted * np.exp(-skew * weight)
+    z = np.sign(skew * (observed - expected)) * np.sqrt(2 * kl_div(observed, expected).clip(0))
+    return observed, expected, z
+
+
+# The pairwise default, for complete and independent rows.
+
+
+def pairwise_default(spins):
+    """For each pair: J, its error, its p-value and its shrunken value."""
+    N, upper = spins.shape[1], np.triu_indices(spins.shape[1], 1)
+    priors, shrunken = np.full(len(upper[0]), 16.0), 0
+    for turn in range(12):
+        ends, precisions = np.zeros((3, N, N)), squareform(priors) + 0.01 * np.eye(N)
+        for i in range(N):
+            X = np.where(np.arange(N) == i, 1.0, spins)  # a unit's own column is its constant
+            weights, covariance, _ = regress(X, spins[:, i], precisions[i])
+            precision = np.maximum(1 / covariance.diagonal() - precisions[i], 0.25)
+            ends[:, i] = precision, weights / covariance.diagonal(), precision * skews(X, weights)
+        precision, evidence, third = ((end + end.T)[upper] / 2 for end in ends)
+        earlier, shrunken = shrunken, evidence / (precision + priors)
+        if turn and 2 * np.sum((shrunken - earlier) ** 2 * precision) < (0.02 * N) ** 2:
+            break
+        kept, _ = mixture(evidence / precision, 1 / precision, [0, *2.0 ** np.arange(-5, 1)])
+        pace = 2 / (turn + 2)
+        priors = priors ** (1 - pace) * (precision * (1 / kept.clip(1e-4) - 1)) ** pace
+    _, expected, z = poisson(
+        evidence - precision * shrunken, precision, third / precision, shrunken
+    )
+    sides = np.where(z**2 > 2 * expected, 1, 2)
+    return evidence / precision, precision**-0.5, sides * ndtr(-np.abs(z)), shrunken
+
+
+# The kinetic default, for one complete series at one lag, whose instruments stay strong.
+
+
+def back(values, lag):
+    """The rows `lag` before, and zero where there are none."""
+    rows = np.arange(len(values)) - lag
+    return (values[rows.clip(0, len(values) - 1)].T * ((rows >= 0) & (rows < len(values)))).T
+
+
+def evidence(z):
+    return mixture(z.ravel(), np.ones(z.size), [0, *2.0 ** np.arange(-1, 6)])[1]
+
+
+def kinetic_regression(spins, i):
+    """One target's couplings, their variances, influences and skews; its field; history's z."""
+    N, target, own = spins.shape[1], spins[1:, i], spins[:, i] - spins[1:, i].mean()
+    ends = np.unique(np.minimum(2 ** np.arange(9), len(target) // 10))
+    windows = [
+        sum(back(own, lag) for lag in range(a + 1, b + 1)) for a, b in itertools.pairwise(ends)
+    ]
+    history, X = zscore(np.transpose(windows)[1:]), np.c_[spins[:-1], np.ones(len(target))]
+    mean = np.tanh(X @ regress(X, target, np.zeros(N + 1), firth=True)[0])
+    z = (target - mean) @ history / np.sqrt((1 - mean**2).sum())
+    variance = np.clip((np.mean(z**2) - 1) / (1 - mean**2).sum(), 1e-12, 1)
+    X, priors = np.c_[X, history], np.r_[np.zeros(N + 1), np.full(len(z), 1 / variance)]
+    weights, covariance, score = regress(X, target, priors, firth=True)
+    curvature, blocks = np.cosh(X @ weights) ** -2, np.eye(50)[np.arange(len(X)) * 50 // len(X)].T
+    held = blocks @ (curvature * (X - np.average(X, 0, curvature)).T[:N] ** 2).T
+    influences = (blocks @ (score * X.T).T @ covariance)[:, :N] / (1 - held / held.sum(axis=0))
+    links = weights[:N], covariance.diagonal()[:N], influences, skews(X, weights)[:N]
+    return *links, X @ weights, z
+
+
+def shapes(lags, fading, frequency):
+    waves = np.cos(frequency * lags), lags * np.sinc(frequency * lags / np.pi)
+    return np.array(waves) * fading ** np.abs(lags)
+
+
+def interpolation(*course):
+    return np.linalg.pinv(shapes(np.array([-3, -2, 2, 3]), *course)) @ shapes(1, *course)
+
+
+def learned_interpolation(surprises):
+    lags, pairs = np.r_[2:6, -2:-6:-1], np.triu_indices(surprises.shape[1], 1)
+    scaled = surprises / np.linalg.norm(surprises, axis=0) * len(surprises) ** 0.25
+    z = np.array([(scaled.T @ back(scaled, lag))[pairs] for lag in lags])
+
+    def loss(course):
+        bend = np.sum((interpolation(*course) - interpolation(1, 0)) ** 2)
+        return np.linalg.lstsq(shapes(lags, *course).T, z)[1].sum() + 60 * len(z.T) ** 0.5 * bend
+
+    grid = itertools.product(np.linspace(0.8, 1, 81), np.linspace(0, 1, 51))
+    return interpolation(*min(grid, key=loss))
+
+
+def drive_bias(X, present, fields):
+    """Each coupling's bias and its variance, and the evidence of a drive between the units."""
+    residuals, N = present - np.tanh(fields), X.shape[1]
+    pairs, controls = np.triu_indices(N, 1), np.array([-3, -2, 2, 3])
+    squares = (residuals**2).sum(axis=0)
+    skew = np.outer(*[(residuals**3).sum(axis=0) / squares] * 2)
+    information = np.cosh(fields.T) ** -2 @ back(residuals, 2) ** 2
+    products = [residuals.T @ back(residuals, lag) for lag in range(2, 14)]
+    z = sum(poisson(each, information, skew)[2] for each in products)
+
+    def log_ratio(score, information):
+        observed, expected, _ = poisson(score, information, skew)
+        return np.log((observed + 0.5) / (expected + 0.5)) / skew, observed + 0.5, expected + 0.5
+
+    bias, variance, weights = np.zeros((N, N)), 1, interpolation(1, 0)
+    for turn in range(5):
+        surprises = present - np.tanh(fields - X @ (bias / (1 + variance / 0.1**2)).T)
+        if turn:
+            weights = learned_interpolation(surprises)
+        around = sum(w * back(surprises, lag) for w, lag in zip(weights, controls, strict=True))
+        stand_ins = X - back(surprises, 1) + around
+        stand_ins -= stand_ins.mean(axis=0)
+        relevance = (X - stand_ins).T @ X
+        stand_ins -= X @ np.linalg.lstsq(X, stand_ins)[0]
+        scale, unmixing = relevance.diagonal(), np.linalg.inv(relevance)
+        effects, seen, expected = log_ratio(residuals.T @ stand_ins, information / squares * scale)
+        earlier, bias = bias, effects * scale @ unmixing.T * (1 - np.eye(N))
+        moved = np.mean((bias - earlier) ** 2 / variance)
+        variance = ((stand_ins @ unmixing.T) ** 2).sum(axis=0) * squares / information
+        variance *= expected / seen
+        if turn and moved < 0.3**2:
+            break
+    before, seen, _ = log_ratio(products[0] + products[1], 2 * information)
+    excess = np.maximum((before.T - before) ** 2 - 2 * (1 / seen + 1 / seen.T) / skew**2, 0)
+    variance += excess * (abs(before.T) > abs(before)) * weights[:2].sum() ** 2
+    return bias, variance, evidence((z + z.T)[pairs] / np.sqrt(24))
+
+
+def kinetic_default(spins):
+    """For each pair of different units: J, its error and its p-value."""
+    each = (kinetic_regression(spins, i) for i in range(spins.shape[1]))
+    J, variance, influences, skew, fields, history = map(np.array, zip(*each, strict=True))
+    bias, of_bias, between = drive_bias(spins[:-1] - spins[:-1].mean(axis=0), spins[1:], fields.T)
+    chance = expit(max(evidence(history), between) - 5)
+    J, total = J - chance * bias, variance + chance * of_bias
+    skew = skew * np.maximum(2 * variance / total - 1, 1e-4)
+    z = poisson(-skew / 2, 1 / total, skew, J)[2]
+    second, fourth = (influences**2).sum(axis=1), (influences**4).sum(axis=1)
+    ratio = np.maximum(second / variance, 1)
+    freedom = 2 * second**2 / fourth / np.maximum(1 - 1 / ratio, 1e-4) ** 2
+    errors = np.sqrt(total * ratio) * student.isf(0.025, freedom) / norm.isf(0.025)
+    p = 2 * student.sf(abs(z) / np.sqrt(ratio), freedom)
+    return [values[~np.eye(len(J), dtype=bool)] for values in (J, errors, p)]

@@ -13,6 +13,8 @@ from typing import Any, NamedTuple
 
 from spinfer.core import limits
 
+_YES_NO = ("yes", "no")
+
 
 class Option(NamedTuple):
     """An option of a method: a number from `low` to `high`, or one of `choices`.
@@ -36,6 +38,8 @@ class Option(NamedTuple):
 
     def parse(self, value: Any) -> str | float | bool:
         """The checked value, given as itself or as the text of a command line or of YAML."""
+        if self.choices == _YES_NO and isinstance(value, bool):  # as YAML and Python spell them
+            return "yes" if value else "no"
         if self.choices:
             if isinstance(value, str) and value in self.choices:
                 return value
@@ -51,7 +55,7 @@ class Option(NamedTuple):
     def schema(self) -> dict[str, Any]:
         """The same rule, in JSON Schema."""
         if self.choices:
-            return {"enum": list(self.choices)}
+            return {"enum": [*self.choices, *([True, False] if self.choices == _YES_NO else [])]}
         types = ["number", "boolean"] if self.switch else "number"
         return {"type": types, "minimum": self.low, "maximum": self.high}
 
@@ -65,6 +69,7 @@ FLIP = Option(
 CLIP = Option(
     "clip", "keep probabilities this far from 0 and 1; true is 1/2T", 1e-15, 0.4999, switch=True
 )
+DRIVES = Option("drives", "whether to adjust for shared activity (default: yes)", choices=_YES_NO)
 PENALTY = Option("penalty", "the penalty (default: chosen by the extended BIC)", 1e-12, 1e3)
 
 
@@ -73,7 +78,8 @@ class Method(NamedTuple):
     function: str = "estimate"
     options: tuple[Option, ...] = ()
     allows_absent: bool = False
-    allows_lags: bool = False  # and inputs
+    allows_lags: bool = False
+    allows_inputs: bool = False
     most_units: float = math.inf
 
     def load(self) -> Callable[..., Any]:
@@ -97,8 +103,9 @@ class Method(NamedTuple):
             raise ValueError(f"{lags:,} lags are past the limit of {limits.LAGS}; use fewer")
 
 
-_regression = partial(Method, allows_absent=True, allows_lags=True)
+_regression = partial(Method, allows_absent=True, allows_lags=True, allows_inputs=True)
 _pairwise = partial(Method, allows_absent=True, most_units=5000)
+_by_unit = partial(_pairwise, allows_inputs=True)
 METHODS = {
     "equilibrium": {
         "pseudo-likelihood": Method("spinfer.equilibrium.pseudo_likelihood", allows_absent=True),
@@ -109,7 +116,7 @@ METHODS = {
         "critical": Method("spinfer.equilibrium.critical"),
     },
     "kinetic": {
-        "adjusted": _regression("spinfer.kinetic.adjusted"),
+        "adjusted": _regression("spinfer.kinetic.adjusted.fitting", options=(DRIVES,)),
         "likelihood": _regression("spinfer.kinetic.likelihood"),
         "mean-field": Method("spinfer.kinetic.closed_form.mean_field"),
         "yule-walker": Method("spinfer.kinetic.closed_form.yule_walker", options=(CLIP,)),
@@ -117,13 +124,13 @@ METHODS = {
         "tap": Method("spinfer.kinetic.closed_form.weak_coupling", "tap"),
         "debiased": Method("spinfer.kinetic.closed_form.denoised", "debiased"),
         "shrinkage": Method("spinfer.kinetic.closed_form.denoised", "shrinkage"),
-        "lasso": _regression("spinfer.kinetic.lasso", options=(PENALTY,)),
-        "decimation": _regression("spinfer.kinetic.decimation"),
+        "lasso": _regression("spinfer.kinetic.sparse", "by_lasso", (PENALTY,)),
+        "decimation": _regression("spinfer.kinetic.sparse", "by_decimation"),
     },
     "pairwise": {
-        "pseudo-likelihood": _pairwise("spinfer.pairwise.pseudo_likelihood"),
-        "lasso": _pairwise("spinfer.pairwise.sparse", "by_lasso", (PENALTY,)),
-        "decimation": _pairwise("spinfer.pairwise.sparse", "by_decimation"),
+        "pseudo-likelihood": _by_unit("spinfer.pairwise.pseudo_likelihood"),
+        "lasso": _by_unit("spinfer.pairwise.sparse", "by_lasso", (PENALTY,)),
+        "decimation": _by_unit("spinfer.pairwise.sparse", "by_decimation"),
         "likelihood": _pairwise("spinfer.pairwise.likelihood", most_units=24),
         "mean-field": _pairwise("spinfer.pairwise.mean_field"),
     },
@@ -143,9 +150,14 @@ def options_of(model: str) -> dict[str, Option]:
 
 
 def find(
-    model: str, name: str, options: Mapping[str, object] | None = None, *, absent: bool = False
+    model: str,
+    name: str,
+    options: Mapping[str, object] | None = None,
+    *,
+    absent: bool = False,
+    inputs: bool = False,
 ) -> Method:
-    """Look a method up, checking that it takes these options and, if asked, absent units."""
+    """Look a method up, checking that it takes these options and, if asked, gaps or inputs."""
     table = METHODS[model]
     if not isinstance(name, str) or name not in table:
         raise ValueError(f"unknown {model} method {name!r}; choose from {', '.join(table)}")
@@ -160,4 +172,7 @@ def find(
     if absent and not method.allows_absent:
         able = ", ".join(other for other in table if table[other].allows_absent)
         raise ValueError(f"method {name} cannot treat missing units as absent; use one of {able}")
+    if inputs and not method.allows_inputs:
+        able = ", ".join(other for other in table if table[other].allows_inputs)
+        raise ValueError(f"method {name} takes no inputs; use one of {able}")
     return method

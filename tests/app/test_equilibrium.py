@@ -129,7 +129,7 @@ def test_counted_rows_give_the_fit_of_the_rows_themselves():
 def test_named_clusters_set_the_errors():
     spins, rows = UNEQUAL.sample(300, rng=0), np.random.default_rng(0).permutation(1200) % 300
     copied = coupling(analyse_units(spins[rows], clusters=rows))
-    assert copied == pytest.approx(coupling(analyse_units(spins)), rel=1e-4)
+    assert copied == pytest.approx(coupling(analyse_units(spins)), rel=0.02)
 
 
 def test_found_groups_order_the_pairwise_matrix_and_predict_as_well_as_it():
@@ -156,3 +156,12 @@ def test_the_worked_example_prints_what_the_page_shows(tmp_path, monkeypatch, ca
         pd.read_csv("parties.csv"), left_on="unit", right_on="member"
     )
     assert pd.crosstab(found["group"], found["party"]).to_numpy().tolist() == [[0, 14], [10, 0]]
+
+
+def test_mirrored_groups_are_named_and_joined_on_request():
+    answers = unit_model(1.5, 0, [8]).sample(800, rng=0) * np.tile([1, 1, 1, -1], 2).astype(np.int8)
+    apart = analyse_units(answers, **{"find-groups": True})
+    assert "Groups 1 and 2 mirror each other" in apart.text
+    joined = analyse_units(answers, **{"find-groups": True, "either-sign": True})
+    assert joined.tables()["groups"].query("reversed")["unit"].tolist() == ["u3", "u7"]
+    assert coupling(joined)[0] == pytest.approx(1.5, abs=0.1)

@@ -87,3 +87,14 @@ def test_an_input_that_adds_nothing_in_one_part_is_left_out_there(tmp_path, caps
     assert capsys.readouterr().out.count("adds nothing in this part") == 2
     rows = pd.read_csv(tmp_path / "out/parameters.csv").query("parameter.str.startswith('input')")
     assert rows.groupby("part")["estimate"].count().to_dict() == {"rest": 2, "task": 4}
+
+
+def test_units_that_share_spikes_get_no_link(tmp_path, capsys):
+    rng = np.random.default_rng(0)
+    a, b, c = rng.uniform(0, 60, (3, 600))
+    trains = {"a": a, "b": np.r_[b, a[:250] + 0.0003], "c": c}
+    np.savez(tmp_path / "cells.npz", **{name: np.sort(times) for name, times in trains.items()})
+    assert main(["fit", "kinetic", str(tmp_path / "cells.npz"), "--bin", "1ms"]) == 0
+    output = capsys.readouterr().out
+    assert "Links: none of 4 pairs" in output
+    assert "units a and b get no link: they are likely duplicates" in output

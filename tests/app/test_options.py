@@ -41,7 +41,7 @@ def test_widths_are_exact(width):
         ("encoding: klingon", "--encoding takes"),
         ("{threshold: 0, change: true}", "do not go together"),
         ("either-sign: true", "needs --find-groups"),
-        ("no-drives: true", "belongs to the kinetic fit"),
+        ("drives: false", "belongs to the kinetic fit"),
         ("start: 1s", "needs --bin"),
         ("{method: clustering, width: -1}", "width must be one number"),
         ("width: 0.1", "belongs to clustering"),

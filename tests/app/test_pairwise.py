@@ -78,3 +78,18 @@ def test_whole_weights_must_say_whether_they_count_rows(capsys):
     output = run(f"fit pairwise survey.csv --weights w {sampling}", capsys)
     assert re.search(r"Links: (none|1) of 15.*make the rows worth 3\d\d\.", output, re.DOTALL)
     assert re.search(r"Links: 1\d of", run(f"fit pairwise survey.csv --weights w {counts}", capsys))
+
+
+def test_numbered_sites_are_levels_on_request(tmp_path, capsys):
+    rng, site = np.random.default_rng(0), np.arange(2000) % 100
+    up = rng.random((2000, 4)) < rng.uniform(0.1, 0.9, 100)[site, None]
+    table = (
+        pd.DataFrame(1 * up, columns=list("abcd")).assign(site=site).sample(frac=1, random_state=0)
+    )
+    table.to_csv(tmp_path / "sites.csv", index=False)
+    as_amount = run(f"fit pairwise {tmp_path}/sites.csv --inputs site", capsys)
+    assert "Links: 6 of 6" in as_amount
+    assert "'levels(site)'" in as_amount
+    assert "Links: none" in run(
+        f"fit pairwise {tmp_path}/sites.csv --inputs 'levels(site)'", capsys
+    )

@@ -1,45 +1,117 @@
-"""The table of docs/series.md: `python -m tests.benchmarks.calibration`."""
+"""The measured rates of the manual: `python -m tests.benchmarks.calibration [TABLE ...]`."""
 
+import sys
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from spinfer.kinetic import fit
-from spinfer.replication.scenarios import SCENARIOS
-from tests.kinetic.test_adjusted import DATA, raster, shifted
+from spinfer import kinetic, pairwise
+from spinfer.replication.scenarios import autoregression
+from tests.kinetic.scenarios import DATA, HARD, raster, shifted, synapses, under
+from tests.pairwise.cases import upper
+from tests.pairwise.surveys import SURVEYS, at_rates, network, survey
 
-REPEATS = 40
-
-
-def cases():
-    for name, scenario in SCENARIOS.items():
-        yield name, partial(scenario, 20, 20_000)
-    if DATA.is_dir():
-        cells = raster("purkinje/spikes.csv", "neuron", "time", 0.02, "condition == 'ctl'")
-        yield "shifted Purkinje cells", lambda rng: (shifted(cells, rng), None)
-        retina = raster("retina/wong1993_p0.times", "Channel", "Time", 0.1)
-        yield "shifted retina", lambda rng: (shifted(retina, rng), None)
+SEEDS = range(100, 140)
 
 
-def rates(spins, J, method):
-    links = fit(spins, method).links()
-    true = np.zeros(len(links), bool) if J is None else J[~np.eye(len(J), dtype=bool)] != 0
-    found = links["q"] < 0.05
+def rates(links, true):
+    found, linked = (links["q"] < 0.05).to_numpy(), true != 0
     return {
-        "unlinked with p < 0.05": (links["p"][~true].dropna() < 0.05).mean(),
-        "false-discovery rate": (found & ~true).sum() / max(found.sum(), 1),
-        "links found": found[true].mean(),
+        "links": linked.sum(),
+        "found": (found & linked).sum(),
+        "false-discovery rate": (found & ~linked).sum() / max(found.sum(), 1),
+        "unlinked with p < 0.05": (links["p"][~linked].dropna() < 0.05).mean(),
+        "slope": links["estimate"] @ true / (true @ true) if linked.any() else np.nan,
+        "coverage": ((links["estimate"] - true).abs() < 1.96 * links["se"]).mean(),
     }
 
 
-if __name__ == "__main__":
+def means(cases, measure, seeds=SEEDS):
     rows = [
-        {"case": name, "method": method} | rates(*history, method)
-        for name, simulate in cases()
-        for seed, history in enumerate(
-            map(simulate, map(np.random.default_rng, range(100, 100 + REPEATS)))
-        )
-        for method in (("likelihood", "adjusted") if seed < 3 else ("adjusted",))
+        {"case": name} | measure(case, np.random.default_rng(seed))
+        for name, case in cases.items()
+        for seed in seeds
     ]
-    print(pd.DataFrame(rows).groupby(["case", "method"], sort=False).mean().round(3).to_string())
+    return pd.DataFrame(rows).groupby("case", sort=False).mean()
+
+
+def of_series(case, rng):
+    spins, J, arguments = case(rng)
+    fit = kinetic.fit(spins, **arguments)
+    return rates(fit.links(), J[~np.eye(len(J), dtype=bool)]) | {"lags": len(fit.J_by_lag)}
+
+
+def series():
+    return means(HARD, of_series)
+
+
+def recordings():
+    def moved(table, rng):
+        return shifted(table, rng), np.zeros((table.shape[1],) * 2), {}
+
+    cells = raster("purkinje/spikes.csv", "neuron", "time", 0.02, "condition == 'ctl'")
+    retina = raster("retina/wong1993_p0.times", "Channel", "Time", 0.1)
+    cases = {
+        "shifted Purkinje cells": partial(moved, cells),
+        "shifted retina": partial(moved, retina),
+    }
+    known = means({"synapses": lambda rng: (*synapses(), {})}, of_series, [0])
+    return pd.concat([means(cases, of_series), known.drop(columns=["slope", "coverage"])])
+
+
+def surveys():
+    def measure(name, rng):
+        answers, J = survey(name, rng)
+        fit = pairwise.fit(answers)
+        error = np.sqrt(np.nanmean(upper(fit.shrunken - J) ** 2))
+        return rates(fit.links(), upper(J)) | {"error of shrunken": error}
+
+    return means({name: name for name in SURVEYS}, measure, range(100, 300))
+
+
+def contrasts():
+    def measure(case, rng):
+        (strength, rarity, sizes), J = case, network(15, 3, (0.8, 1.6), rng)
+        base = rng.uniform(0.2, 0.5, 15)
+        first = pairwise.fit(at_rates(J, base, sizes[0], rng))
+        contrast = first.contrast(
+            pairwise.fit(at_rates(strength * J, rarity * base, sizes[1], rng))
+        )
+        gap = contrast.strength - (1 - strength) * upper(J).sum()
+        return {"p < 0.05": contrast.p < 0.05, "coverage": abs(gap) < 1.96 * contrast.strength_se}
+
+    cases = {
+        "links halved": (0.5, 1, (150, 150)),
+        "no change": (1, 1, (150, 150)),
+        "80 rows against 800": (1, 1, (80, 800)),
+        "base rates of 0.4 times": (1, 0.4, (150, 150)),
+        "those, and 150 rows against 600": (1, 0.4, (150, 600)),
+    }
+    return means(cases, measure, range(100, 300))
+
+
+def kinetic_contrasts():
+    def measure(case, rng):
+        (strength, drive, steps), J = case, network(15, 3, (0.3, 0.6), rng)
+        hidden = (drive * autoregression(T, 1, 50, rng) for T in steps)
+        first, second = (
+            under(each * J, field, rng)[0]
+            for each, field in zip((1, strength), hidden, strict=True)
+        )
+        return {"p < 0.05": kinetic.fit(first).contrast(kinetic.fit(second)).p < 0.05}
+
+    cases = {
+        "links halved": (0.5, 0, (500, 500)),
+        "no change": (1, 0, (500, 500)),
+        "under a drive, 2000 steps against 8000": (1, 0.5, (2000, 8000)),
+    }
+    return means(cases, measure, range(100, 200))
+
+
+TABLES = [series, surveys, contrasts, kinetic_contrasts, *([recordings] if DATA.is_dir() else [])]
+
+if __name__ == "__main__":
+    for table in TABLES:
+        if table.__name__ in sys.argv or len(sys.argv) == 1:
+            print(table().round(3).to_string(), end="\n\n", flush=True)

@@ -19,9 +19,10 @@ ALLOWED = {
     "core": set(),
     "logistic": {"core"},
     "equilibrium": {"core", "logistic"},
-    "pairwise": {"core", "logistic"},
+    "pairwise": {"core", "logistic", "equilibrium"},
     "kinetic": {"core", "logistic"},
-    "data": {"core"},
+    "spikes": {"core"},
+    "data": {"core", "spikes"},
     "app": PACKAGES,
     "replication": PACKAGES,
 }
@@ -43,12 +44,12 @@ def test_a_users_module_reaches_its_neighbours_and_ours_but_no_library(tmp_path,
     files = {
         "mine/__init__.py": "",
         "mine/fit.py": "import numpy, helper\ndef fit():\n    from . import late, NAME",
-        "mine/late.py": "try: 1\nexcept: from spinfer.core import order",
+        "mine/late.py": "try: 1\nexcept: from spinfer.core import runs",
         "mine/unused.py": "",
         "helper.py": "from .nowhere import nothing",
         "numpy.py": "",
     }
-    own = {"mine", "mine.fit", "mine.late", *sources.reached("spinfer.core.order")}
+    own = {"mine", "mine.fit", "mine.late", *sources.reached("spinfer.core.runs")}
     for folder, beside in (("study", {"helper", "numpy"}), ("site-packages", set())):
         (tmp_path / folder / "mine").mkdir(parents=True)
         for name, text in files.items():

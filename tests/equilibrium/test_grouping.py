@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from spinfer.equilibrium import find_groups
+from spinfer.equilibrium import find_groups, mirrored_groups, reversed_units
 from tests.equilibrium.cases import (
     in_runs,
     needs_data,
@@ -66,6 +66,26 @@ def test_certainty_tells_sure_labels_from_guesses():
 def test_as_many_groups_as_were_asked_for_even_among_duplicates(k):
     spins = np.tile(np.random.default_rng(0).integers(2, size=(100, 2)), 3)
     assert set(find_groups(spins, k, return_certainty=True)[0]) == set(range(k))
+
+
+def test_reversed_items_join_their_scale_on_request():
+    model = unit_model(3.5 * np.eye(5), 0, [5] * 5, 0.2)
+    keyed = np.tile([1, -1, 1, -1, 1], 5)
+    answers = model.sample(1500, rng=0) * keyed
+    labels = find_groups(answers, either_sign=True)
+    assert_array_equal(labels, model.labels)
+    assert_array_equal(reversed_units(answers, labels), keyed < 0)
+    split = 2 * model.labels + (keyed < 0)
+    assert mirrored_groups(answers, split) == [(f"{g}", f"{g + 1}") for g in range(0, 10, 2)]
+    assert mirrored_groups(answers * keyed, split) == []
+
+
+@needs_data
+@pytest.mark.slow
+def test_the_senates_number_of_groups_does_not_follow_the_order_of_its_rows():
+    votes = senate()[0]
+    tables = votes, *(votes.sample(frac=1, random_state=seed) for seed in range(3))
+    assert np.ptp([find_groups(table).max() for table in tables]) <= 1
 
 
 @needs_data

@@ -207,7 +207,7 @@ def test_separated_spins_are_refused(method, values):
         (([0.2, 0.4], 10, "best"), {}, "unknown equilibrium method"),
         (([0.2, 0.4], 10), {"width": 1}, "belongs to clustering"),
         (([0.2, 0.4], 10, "sign-flip"), {"flip": "up"}, "flip must be minority or positive"),
-        (([0.2, 0.4], 10), {"weights": [1, -1]}, "weights must be 2 counts"),
+        (([0.2, 0.4], 10), {"weights": [1, -1]}, "weights must be 2 numbers"),
         (
             ([0.1, 0.4], 10, "standard"),
             {"present": [9, 10]},

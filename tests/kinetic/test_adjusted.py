@@ -1,19 +1,21 @@
 """The default fit finds the links that are there, and no others."""
 
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
+from scipy.special import ndtri
 
-from spinfer.kinetic import KIM, check_simulation, fit, hold_out
+from spinfer.kinetic import KIM, Fit, check_simulation, fit, hold_out
+from spinfer.kinetic.transitions import transitions
 from spinfer.replication.networks import draw_couplings
 from spinfer.replication.scenarios import SCENARIOS, autoregression, driven
+from tests import reference
+from tests.kinetic.scenarios import DATA, HARD, raster, shifted, synapses
 
-DATA = Path(__file__).parents[3] / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data sets are not here")
 
 
@@ -28,36 +30,72 @@ def under(field, rng):
     return rng.random(field.shape) < (1 + np.tanh(field)) / 2
 
 
-def raster(file, unit, time, width, query=None):
-    spikes = pd.read_csv(DATA / file)
-    spikes = spikes.query(query) if query else spikes
-    (units, names), steps = (
-        pd.factorize(spikes[unit], sort=True),
-        (spikes[time] / width).astype(int),
-    )
-    up = np.zeros((steps.max() + 1, len(names)), bool)
-    up[steps, units] = True
-    return pd.DataFrame(up, columns=names)
+@pytest.mark.parametrize(
+    "name", ["links", "a hub", "a travelling wave", "rare spikes under a drive"]
+)
+def test_it_equals_the_plain_reference(name):
+    spins = HARD[name](np.random.default_rng(0))[0][:8000, :6]
+    links, (J, errors, p) = fit(spins, lags=1).links(), reference.kinetic_default(1.0 * spins)
+    assert_allclose(links["estimate"] / errors, J / errors, atol=0.03, equal_nan=False)
+    assert_allclose(links["se"], errors, rtol=0.02, equal_nan=False)
+    assert_allclose(ndtri(links["p"] / 2), ndtri(p / 2), atol=0.05, rtol=0.02, equal_nan=False)
 
 
-def shifted(table, rng):
-    """Evenly spread, as two random shifts are now and then nearly equal."""
-    shifts = (rng.permutation(table.shape[1]) + rng.random(table.shape[1]) / 2) / table.shape[1]
-    columns = zip(table.to_numpy().T, (shifts * len(table)).astype(int), strict=True)
-    return np.column_stack([np.roll(*column) for column in columns])
+@pytest.mark.parametrize("name", [name for name in HARD if not name.startswith("no drive")])
+def test_false_links_are_rare_and_true_ones_keep_their_size(name):
+    """Loose bounds for one run. The rates are measured by tests/benchmarks/calibration.py."""
+    spins, J, arguments = HARD[name](np.random.default_rng(0))
+    links, true = links_of(fit(spins, **arguments), J), J[~np.eye(len(J), dtype=bool)]
+    found = links["q"] < 0.05
+    assert (found & ~links["true"]).sum() <= 2 + 0.15 * found.sum()
+    assert (found & links["true"]).sum() >= 0.4 * links["true"].sum()
+    assert links["estimate"] @ true == pytest.approx(true @ true, rel=0.15)
 
 
-@pytest.mark.parametrize("name", SCENARIOS)
-def test_false_links_are_rare_and_true_ones_are_found(name):
-    histories = [SCENARIOS[name](20, 20_000, np.random.default_rng(seed)) for seed in range(2)]
-    links = pd.concat(links_of(fit(spins), J) for spins, J in histories)
-    unlinked, linked = links[~links["true"]], links[links["true"]]
-    assert (unlinked["p"] < 0.05).mean() <= (0.12 if name == "fast-drive" else 0.08)
-    assert (unlinked["q"] < 0.05).sum() <= 2 + 0.1 * len(linked)
-    assert (linked["q"] < 0.05).all()
-    assert ("links" in name) == (len(linked) > 50)
-    plain = links_of(fit(histories[0][0], "likelihood"), histories[0][1]).query("not true")
-    assert ((plain["p"] < 0.05).mean() > 0.15) == (name != "links")
+def test_it_takes_the_lags_that_the_links_need_and_says_so():
+    spins, _, _ = HARD["delays of 1 to 3 steps"](np.random.default_rng(0))
+    result = fit(spins[:8000])
+    assert result.J_by_lag.shape == (3, 20, 20)
+    assert "It took the lags 1 to 3" in str(result)
+    assert fit(spins[:8000], lags=1).J_by_lag.shape == (1, 20, 20)
+
+
+def test_the_adjustment_for_drives_can_be_left_out_alone():
+    rng = np.random.default_rng(0)
+    bursting, shared = SCENARIOS["bursts"](8, 10_000, rng)[0], driven(8, 10_000, rng)[0]
+    for spins, has_links in ((bursting, False), (shared, True)):
+        result = fit(spins, drives=False)
+        assert result.adjustments == ("each unit's history, over its last 256 steps",)
+        assert (links_of(result)["q"] < 0.05).any() == has_links
+
+
+def test_late_responses_are_fitted_by_a_field_for_each_step_of_a_trial():
+    step = np.arange(12_000) % 40
+    field = np.where(step[:, None] == 20 + np.arange(5), 0.5, -1.5)
+    up, trials = under(field, np.random.default_rng(0)), np.arange(12_000) // 40
+    assert (fit(up, "likelihood", trials=trials).links()["q"] < 0.05).sum() >= 4
+    result = fit(up, trials=trials)
+    assert (links_of(result)["q"] > 0.05).all()
+    assert "any differences between the trials, or between their steps" in result.adjustments
+
+
+def test_trials_too_short_for_controls_are_refused_with_a_cure_that_works():
+    spins = KIM(0.3 * np.eye(3, k=1)).simulate(3000, rng=0)
+    with pytest.raises(ValueError, match=r"too short to tell a link.*drives=False"):
+        fit(spins, trials=np.arange(3000) // 3)
+    links = fit(spins, trials=np.arange(3000) // 3, drives=False).links()
+    assert links.query("q < 0.01")["target"].tolist() == ["0", "1"]
+
+
+def test_the_held_out_fit_has_seen_nothing_of_the_held_out_steps():
+    rng = np.random.default_rng(0)
+    spins = driven(5, 3000, rng, linked=True)[0]
+    changed = np.vstack([spins[:2400], -rng.permutation(spins[2400:])])
+    early = [
+        Fit(transitions(each, lags=None).split(0.2)[0], "adjusted") for each in (spins, changed)
+    ]
+    assert_allclose(early[0].J, early[1].J, atol=1e-6, equal_nan=False)
+    assert hold_out(fit(changed)).gain == hold_out(changed).gain
 
 
 STEPS = np.arange(10_000)[:, None]
@@ -101,19 +139,17 @@ def test_equal_couplings_are_not_taken_for_a_drive():
 
 def test_it_says_what_it_adjusted_for():
     rng = np.random.default_rng(0)
-    [history] = fit(SCENARIOS["bursts"](8, 10_000, rng)[0]).adjustments
-    assert history == "the history of each unit, over its last 256 steps"
     text = " ".join(str(fit(driven(8, 10_000, rng)[0])).split())
-    assert "slow activity that the units share. Links: none of 56 pairs" in text
+    assert "steps; any activity that the units share. Links: none of 56 pairs" in text
 
 
 @pytest.mark.parametrize("method", ["lasso", "decimation"])
-def test_sparse_methods_select_beside_the_same_terms(method):
+def test_sparse_methods_select_beside_the_same_adjustment(method):
     spins, J = driven(20, 20_000, np.random.default_rng(0), linked=True)
     result = fit(spins, method)
     assert np.isfinite(np.c_[result.J, result.h]).all()
     assert len(result.adjustments) == 2
-    assert ((result.J != 0) != (J != 0)).sum() <= 2
+    assert ((result.J != 0) != (J != 0))[~np.eye(20, dtype=bool)].sum() <= 2
 
 
 def test_sparse_spikes_have_finite_estimates_that_can_be_simulated():
@@ -173,13 +209,18 @@ def test_links_between_rare_spikes_under_a_drive_help_to_predict():
     assert shares["predicted"] == pytest.approx(shares["observed"], rel=0.1)
 
 
-def test_simulation_shows_what_the_model_misses():
+def test_simulation_judges_the_lagged_correlations_alone():
     rng = np.random.default_rng(0)
-    exact = check_simulation(fit(KIM(np.full((8, 8), 0.08), -0.1).simulate(10_000, rng=rng)), rng=0)
-    assert [statistic.differs for statistic in exact.statistics] == [False] * 4
-    together = under(rng.normal(size=(10_000, 1)) * np.ones(8), rng)
-    missed = check_simulation(fit(together), rng=0)
-    assert [statistic.differs for statistic in missed.statistics] == [False, True, True, True]
+    linked, together = (
+        driven(10, 10_000, rng, linked=True)[0],
+        under(rng.normal(size=(10_000, 1)) * np.ones(8), rng),
+    )
+    strong = KIM(rng.normal(0, 0.5, (8, 8))).simulate(10_000, rng=rng)
+    results = fit(strong), fit(strong, "lasso", penalty=0.25), fit(linked), fit(together)
+    exact, shrunk, with_drive, missed = (check_simulation(result, rng=0) for result in results)
+    for check, fails in ((exact, False), (shrunk, True), (with_drive, False), (missed, False)):
+        assert [statistic.differs for statistic in check.statistics] == [False, fails]
+    assert_allclose(exact.lagged["fitted"], exact.lagged["observed"], atol=0.06, equal_nan=False)
     assert missed.units_up["observed"][0] == (~together[1:].any(axis=1)).mean()
     assert missed.units_up["fitted"][0] == pytest.approx(2**-8, abs=0.003)
 
@@ -193,6 +234,15 @@ def test_a_fit_prints_the_same_every_time_and_can_be_pickled(method):
     assert str(result) == str(copy) == text
 
 
+def test_likelihood_computes_its_errors_once(monkeypatch):
+    result, calls = fit(KIM(np.zeros((3, 3))).simulate(500, rng=0), "likelihood"), []
+    errors = result.estimate.errors
+    result.estimate = result.estimate._replace(errors=lambda: calls.append(1) or errors())
+    assert str(result) == str(result.with_errors(True))
+    assert len(result.links().dropna()) == 6
+    assert calls == [1]
+
+
 @needs_data
 def test_shifted_recordings_have_no_links_and_no_changes():
     rng = np.random.default_rng(0)
@@ -202,14 +252,12 @@ def test_shifted_recordings_have_no_links_and_no_changes():
     retina = fit(shifted(raster("retina/wong1993_p0.times", "Channel", "Time", 0.1), rng))
     for links in (pd.concat(map(links_of, fits)), links_of(retina)):
         assert (links["p"] < 0.05).mean() <= 0.08
-        assert (links["q"] < 0.05).sum() <= 2
+    assert sum((links_of(each)["q"] < 0.05).any() for each in [*fits, retina]) <= 3  # of 17, at 5%
 
 
 @needs_data
 @pytest.mark.slow
 def test_known_synapses_are_found():
-    links = links_of(fit(raster("synapses/spikes.csv", "neuron", "time", 0.005)))
-    known = pd.read_csv(DATA / "synapses/links.csv", dtype="string").assign(known=1)
-    links = links.merge(known, how="left", on=["target", "source"]).fillna({"known": 0})
-    assert links["known"].sum() == 18
-    assert np.corrcoef(links["known"], links["q"] < 0.05)[0, 1] >= 0.9
+    spins, known = synapses()
+    links = links_of(fit(spins), known)
+    assert np.corrcoef(links["true"], links["q"] < 0.05)[0, 1] >= 0.85

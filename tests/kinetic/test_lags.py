@@ -76,7 +76,7 @@ def test_a_pair_is_tested_over_all_its_lags_even_if_they_cancel(spins):
     [
         ({"lags": 0}, "lags must be a whole number"),
         ({"lags": 1000}, "limit of 100 lags"),
-        ({"lags": 2, "method": "naive"}, "takes no lags or inputs; use one of adjusted"),
+        ({"lags": 2, "method": "naive"}, "method naive takes no lags"),
         ({"lags": 3, "trials": np.arange(8000) // 3}, "no 4 consecutive rows"),
         ({"inputs": np.ones(7999)}, "one row for each of 8,000 steps"),
         ({"inputs": INPUTS.assign(tone=np.nan)}, "inputs must be finite"),

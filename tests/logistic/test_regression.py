@@ -5,9 +5,9 @@ import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
-from scipy.stats import poisson
+from scipy.stats import norm, poisson
 
-from spinfer.logistic import bias_reduction, inference
+from spinfer.logistic import counts, inference, ridge
 from spinfer.logistic.leverage import from_shared
 from spinfer.logistic.likelihood import derivatives, log_probability
 from spinfer.logistic.matrix import Matrix
@@ -52,10 +52,12 @@ def test_bias_reduction_is_firths_estimate_also_under_separation(seed):
     rng = np.random.default_rng(seed)
     columns = rng.permuted(np.where(np.arange(40)[:, None] < [20, 12, 3], 1, -1), axis=0)
     up = (rng.random(40) < 0.4) & (columns[:, seed % 3] < 0) if seed else columns[:, 0] > 0
-    found = bias_reduction.fit(regression_on(columns, up), tolerance=1e-7)
+    found = ridge.fit(regression_on(columns, up), firth=True, tolerance=1e-7)
     weights, errors = reference.firth(np.c_[columns, np.ones(40)], up)
     assert np.isfinite(weights).all()
-    assert_allclose([found.weights, found.inverse.diagonal() ** 0.5], [weights, errors], atol=1e-5)
+    assert_allclose(
+        [found.weights, found.information.inverse.diagonal() ** 0.5], [weights, errors], atol=1e-5
+    )
 
 
 def test_shared_leverages_are_close_to_a_targets_own():
@@ -71,19 +73,33 @@ def test_the_sandwich_is_that_of_statsmodels_for_many_clusters():
     columns = rng.normal(size=(400, 2))[cluster].astype(np.float32)
     up = rng.random(8000) < rng.random(400)[cluster]
     regression = regression_on(columns, up)
-    influence = inference.influences(regression, bias_reduction.fit(regression), np.r_[:8001:20])
+    influence = inference.influences(regression, ridge.fit(regression), np.r_[:8001:20])
     peer = sm.Logit(up, np.c_[columns, np.ones(8000)])
     errors = peer.fit(disp=0, cov_type="cluster", cov_kwds={"groups": cluster}).bse
     assert_allclose(2 * np.linalg.norm(influence, axis=0), errors, rtol=0.02)
 
 
-@pytest.mark.parametrize("coincidences", [0, 1, 4, 9])
-def test_rare_coincidences_get_the_exact_poisson_test(coincidences):
+@pytest.mark.parametrize("coincidences", [0, 1, 6, 9, 14])
+def test_rare_coincidences_get_about_the_poisson_mid_p_value(coincidences):
     source, up = np.arange(400_000) < 2000, np.arange(400_000) >= 400_000 - 796
     up[:coincidences] = True  # where 4 are expected
     regression = regression_on(2 * source[:, None] - 1, up)
-    fitted = bias_reduction.fit(regression, tolerance=1e-4)
-    skew = inference.skewness(regression, fitted)
-    z = inference.z_scores(fitted.weights, fitted.inverse.diagonal(), skew)
-    exact = 2 * min(poisson.cdf(coincidences, 4), poisson.sf(coincidences - 1, 4), 0.5)
-    assert inference.p_values(z[:1], np.eye(1)) == pytest.approx(exact, rel=0.1)
+    fitted = ridge.fit(regression, firth=True, tolerance=1e-4)
+    skew, variance = inference.skewness(regression, fitted), fitted.information.inverse.diagonal()
+    found = counts.count(-skew / 2, 1 / variance, skew, fitted.weights)
+    assert [found.observed[0], found.expected[0]] == pytest.approx(
+        [coincidences, 4], abs=0.1, rel=0.15
+    )
+    mid_p = poisson.sf(coincidences, 4) + poisson.pmf(coincidences, 4) / 2
+    assert found.z[0] == pytest.approx(norm.isf(mid_p), abs=0.2 if coincidences else 0.5)
+
+
+def test_levels_give_the_fit_of_their_indicators():
+    rng = np.random.default_rng(0)
+    columns, up = rng.normal(size=(500, 3)), rng.random(500) < 0.4
+    levels = np.hstack([np.eye(count)[rng.integers(count, size=500)] for count in (30, 4)])
+    absorbed = ridge.fit(regression_on(columns, up)._replace(levels=csr_array(levels)), 0.5)
+    X = np.c_[columns, np.ones(500), levels]
+    weights, covariance, _ = reference.regress(X, 2 * up - 1, np.full(38, 0.5))
+    assert_allclose(absorbed.weights, weights, atol=1e-5, equal_nan=False)
+    assert_allclose(absorbed.information.inverse, covariance[:4, :4], atol=1e-5, equal_nan=False)

@@ -50,7 +50,7 @@ def test_links_help_on_held_out_rows_only_if_they_are_real():
     answers = sparse_model(12, 24).sample(1000, rng=1)
     real = pairwise.hold_out(answers)
     shuffled = pairwise.hold_out(np.random.default_rng(0).permuted(answers, axis=0))
-    assert real.rows == 200
+    assert real.rows == 1000
     assert real.independent == pytest.approx(-np.log(2), abs=0.01)
     assert real.model > real.independent + 0.05
     assert shuffled.model < shuffled.independent

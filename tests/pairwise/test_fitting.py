@@ -194,14 +194,16 @@ def test_any_small_table_gets_finite_estimates(seed):
 def test_the_senates_clearest_links_join_senators_of_one_state():
     votes = pd.read_csv(SHARED / "senate109" / "votes.csv", index_col=0).T
     votes = (votes <= 3).astype(float).where(votes.isin(range(1, 7)))
-    links = pairwise.fit(votes).links().query("q < 0.05").nsmallest(8, "p")
+    fit = pairwise.fit(votes)
+    links = fit.links().query("q < 0.05").nsmallest(8, "p")
     assert links["target"].str[-3:].tolist() == links["source"].str[-3:].tolist()
     assert len(links) == 8
-    held_out = pairwise.hold_out(votes)
-    assert held_out.model > held_out.independent / 2
+    strengths = np.nansum(np.abs(fit.shrunken), axis=1)
+    assert strengths.max() < 1.5 * np.median(strengths)  # no hubs
 
 
 @needs_shared
+@pytest.mark.slow
 def test_the_un_is_fitted_although_many_countries_never_differ():
     votes = pd.read_csv(SHARED / "unvotes" / "votes.csv")
     table = votes.pivot(index="rcid", columns="country", values="vote")
@@ -222,5 +224,5 @@ def test_sorted_rows_sparse_tables_and_twins():
     plain = pairwise.fit(answers)
     for table in (answers[np.lexsort(answers.T)], csr_array(answers)):
         assert np.abs(pairwise.fit(table).J_se - plain.J_se).max() < 0.2 * plain.J_se.max()
-    doubled = pairwise.fit(np.c_[answers, ~answers[:, 0]], names="abcdefghi")
-    assert doubled.notes[0].startswith("unit i duplicates (or mirrors) a")
+    doubled = pairwise.fit(np.c_[answers, answers[:, 0]], names="abcdefghi")
+    assert doubled.notes[0].startswith("unit i duplicates a")

@@ -103,7 +103,7 @@ def dataset_files(wildcards):
 
 def dataset_cost(wildcards):
     """A guess: how far a file expands, as spike times do into bins, shows only on reading."""
-    size = dataset_options(wildcards.name).file.stat().st_size
+    size = sum(file.stat().st_size for file in dataset_options(wildcards.name).files())
     return Cost(megabytes=size * 1e-5, seconds=size * 1e-5)
 
 

@@ -13,12 +13,14 @@ from spinfer.core.network import Network
 class Analysis(NamedTuple):
     """The text for the summary, and the tables by name, made only if they are to be written.
 
-    `network` is the fit itself, if its couplings are links between units.
+    `network` is the fit itself, if its couplings are links between units, and `groups` if they
+    are between groups.
     """
 
     text: str
     tables: Callable[[], dict[str, pd.DataFrame]]
     network: Network | None = None
+    groups: Any = None
 
 
 class FittedPart(NamedTuple):
@@ -33,7 +35,13 @@ class FittedPart(NamedTuple):
 
     @property
     def J(self) -> Array:
-        return np.asarray(self.network.J)
+        """The couplings to draw: the best guess, where a fit has one."""
+        return np.asarray(getattr(self.network, "shrunken", self.network.J))
+
+    @property
+    def what_is_drawn(self) -> str:
+        shrunk = (self.tables["parameters"]["parameter"] == "shrunken J").any()
+        return "Shrunken coupling $J$" if shrunk else "Coupling $J$"
 
     @property
     def unit_names(self) -> Sequence[str]:

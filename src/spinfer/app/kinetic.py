@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from spinfer import kinetic
+from spinfer.app import parts
 from spinfer.app.analysis import Analysis
 from spinfer.app.options import Options
-from spinfer.core.arrays import listed
 from spinfer.core.result import Z95
 from spinfer.data.dataset import Spins
 from spinfer.kinetic.validation import HeldOut
@@ -21,18 +21,18 @@ _TEXTBOOK = (
 
 def analyse(data: Spins, options: Options) -> Analysis:
     trials = data.stretches if data.stretches.any() else None
-    shared: dict[str, Any] = {"trials": trials, "names": data.names, "lags": options.lags or 1}
-    inputs, lines = data.inputs, list[str]()
-    if options.by and inputs is not None:
-        inputs, lines = _varying_inputs(inputs)
+    shared: dict[str, Any] = {"trials": trials, "names": data.names}
+    inputs, lines = parts.inputs_of(data, options)
     fit = kinetic.fit(
         data.values,
         options.method,
         missing="absent" if options.absent else "drop",
+        lags=options.lags,
         inputs=inputs,
         **shared,
         **options.method_options,
     ).with_errors(options.errors)
+    fit = fit.without_links(data.duplicates, "they are likely duplicates")
     if np.isnan(fit.J).all():
         cure = "; check --bin and --time-unit" if options.bin else ""
         raise ValueError(f"no coupling has an estimate. {'. '.join(fit.notes)}{cure}")
@@ -58,17 +58,14 @@ def analyse(data: Spins, options: Options) -> Analysis:
     else:
         tables |= {
             "rates": check.rates,
+            "lagged": check.lagged,
             "correlations": check.correlations,
             "units_up": check.units_up,
         }
         lines.append(str(check))
-        if fit.adjustments and any(statistic.differs for statistic in check.statistics):
-            lines.append(
-                "A simulation has the couplings and fields, but not what the fit adjusted for."
-            )
     if options.compare:
         try:
-            lines.append(str(kinetic.compare(data.values, **shared)))
+            lines.append(str(kinetic.compare(data.values, lags=len(fit.J_by_lag), **shared)))
         except ValueError as error:
             lines.append(f"No comparison with VDAR: {error}.")
 
@@ -76,20 +73,6 @@ def analyse(data: Spins, options: Options) -> Analysis:
         return {"parameters": fit.to_frame(), **tables}
 
     return Analysis("\n".join(lines), all_tables, fit)
-
-
-def _varying_inputs(inputs: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """In one part of the data, an input may be constant, or follow from the others."""
-    covariance, kept = inputs.cov(), list[str]()
-    for name in inputs.columns[inputs.nunique() > 1]:
-        among = covariance.loc[[*kept, name], [*kept, name]].to_numpy()
-        scale = np.sqrt(among.diagonal())
-        if np.linalg.matrix_rank(among / np.outer(scale, scale), 1e-8) > len(kept):
-            kept.append(name)
-    left_out = inputs.columns.difference(kept)
-    if left_out.empty:
-        return inputs, []
-    return inputs[kept], [f"Input {listed(left_out)} adds nothing in this part, and is left out."]
 
 
 def _verdict(held_out: HeldOut) -> str:

@@ -41,7 +41,7 @@ COMMANDS = {
     "kinetic": Command(
         "a series in time, such as spikes or prices: each unit's effect on each at later steps",
         "spikes.csv --bin 20ms",
-        own=("lags", "inputs", "input-file", "errors", "compare", "no-drives"),
+        own=("lags", "inputs", "input-file", "errors", "compare"),
         in_time=True,
     ),
     "spikes": Command(
@@ -92,13 +92,11 @@ class Options(Reading):
     # fmt: off
     method: str = option(_FIT, values.text, "NAME", "the estimator")
     lags: int | None = option(_FIT, values.positive, "L",
-        "how many steps back a unit may act (default: 1)")
+        "how many steps back a unit may act (default: as the data show, or 1 for other methods)")
     errors: bool | None = option(_FIT, values.switch, "yes|no",
         "compute standard errors (default: unless they would take minutes)")
     compare: bool | None = option(_FIT, values.switch, "",
         "also compare the kinetic Ising model with VDAR on held-out steps")
-    no_drives: bool | None = option(_FIT, values.switch, "",
-        "do not adjust for hidden input that the units share")
     fields: str | None = option(_FIT, values.choice("group", "unit"), "group|unit",
         "one field a group, or one a unit (default: one a unit if their rates differ)")
     find_groups: int | None = option(GROUPS, _number_of_groups, "[K]",

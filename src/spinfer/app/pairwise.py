@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from spinfer import pairwise
+from spinfer.app import parts
 from spinfer.app.analysis import Analysis
 from spinfer.app.options import Options
 from spinfer.data.dataset import Spins
@@ -17,16 +18,18 @@ _SCALE = (
 
 
 def analyse(data: Spins, options: Options) -> Analysis:
-    rows: dict[str, Any] = {"weights": data.weights, "clusters": data.clusters}
-    settings = {"names": data.names, **rows, **options.method_options}
+    inputs, lines = parts.inputs_of(data, options)
+    settings: dict[str, Any] = {"weights": data.weights, "clusters": data.clusters}
+    settings |= {"names": data.names, "inputs": inputs, **options.method_options}
     fit = pairwise.fit(data.values, options.method, **settings)
-    lines, checks = [str(fit), _SCALE], {}
+    lines += [str(fit), _SCALE]
+    checks = {}
     try:
         lines.append(_verdict(pairwise.hold_out(data.values, options.method, **settings)))
     except ValueError as error:
         lines.append(f"No check on held-out rows: {error}.")
     try:
-        check = pairwise.check(fit, data.values, **rows)
+        check = pairwise.check(fit)
     except ValueError as error:
         lines.append(f"No check by simulation: {error}.")
     else:

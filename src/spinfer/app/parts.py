@@ -1,16 +1,17 @@
 """`--by`: split the rows into parts, and test how the fits to them differ."""
 
 import re
-import textwrap
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
 from spinfer.app.analysis import Analysis
-from spinfer.core.arrays import Array, listed
-from spinfer.core.network import FALSE_DISCOVERY_RATE, Network, Pairs
+from spinfer.app.options import Options
+from spinfer.core.arrays import Array, independent_columns, listed
+from spinfer.core.network import FALSE_DISCOVERY_RATE
 from spinfer.data.cells import natural_order
+from spinfer.data.dataset import Spins
 
 _MOST_PARTS, _SHOWN = 24, 20
 
@@ -32,23 +33,19 @@ def suffixes(names: list[str]) -> list[str]:
     return [f"-{name if plain else i}" for i, name in enumerate(names, 1)]
 
 
-class _Groups(Network):
-    """The couplings within and between groups, so that they are compared as links are."""
-
-    def __init__(self, parameters: pd.DataFrame) -> None:
-        self.table = parameters[parameters["parameter"] == "J"]
-        self.names = tuple(self.table["target"].unique())
-
-    def pairs(self) -> Pairs:
-        target, source = np.triu_indices(len(self.names))
-        cells = self.table.iloc[target * len(self.names) + source]
-        J, se = cells["estimate"].to_numpy(float), cells["se"].to_numpy(float)
-        return Pairs(target, source, J[:, None], se[:, None, None] ** 2, np.full(len(J), np.nan))
+def inputs_of(data: Spins, options: Options) -> tuple[pd.DataFrame | None, list[str]]:
+    """The inputs, less those that add nothing in one part of the data, and a line that says so."""
+    if data.inputs is None or not options.by:
+        return data.inputs, []
+    numbers = data.inputs.select_dtypes("number")
+    left_out = numbers.columns[~independent_columns(numbers.to_numpy())]
+    lines = [f"Input {listed(left_out)} adds nothing in this part, and is left out."]
+    return data.inputs.drop(columns=left_out), [] if left_out.empty else lines
 
 
 def compare(analyses: Mapping[str, Analysis]) -> tuple[str, pd.DataFrame | None]:
     """The contrast in words, and as a table that also has each part's estimate."""
-    fits = [a.network or _Groups(a.tables()["parameters"]) for a in analyses.values()]
+    fits = [analysis.network or analysis.groups for analysis in analyses.values()]
     names, title = list(analyses), f"Contrast of {listed(analyses)}"
     try:
         contrast = fits[0].contrast(*fits[1:])
@@ -56,14 +53,19 @@ def compare(analyses: Mapping[str, Analysis]) -> tuple[str, pd.DataFrame | None]
         return f"{title}: none, as {error}.", None
     own = {
         f"estimate in {name}": fit.links()["estimate"]
-        for name, fit in zip(names, fits, strict=True)
+        for name, fit in zip(names, contrast.fits, strict=True)
     }
     table = contrast.to_frame().assign(**own)
     changed = table[table["q"] < FALSE_DISCOVERY_RATE].sort_values("p")
-    n = len(fits[0].names)
-    joint = ", " if isinstance(fits[0], _Groups) else " ← " if len(table) == n * (n - 1) else " – "
+    pairs = contrast.fits[0].pairs()
+    joint = " ← " if (pairs.target > pairs.source).any() else " – "
+    joint = ", " if (pairs.target == pairs.source).any() else joint
     labels = [f"J[{target}{joint}{source}]" for target, source in changed.iloc[:_SHOWN, :2].values]
-    lines = [title, textwrap.fill(str(contrast), 100)]
+    lines = [title, str(contrast)]
+    if left_out := [name for name in fits[0].names if name not in contrast.fits[0].names]:
+        lines.insert(
+            1, f"The parts are compared without {listed(left_out)}, which some never measured."
+        )
     for label, (_, link) in zip(labels, changed.iterrows(), strict=False):
         values = "   ".join(f"{name}: {link[f'estimate in {name}']:6.3f}" for name in names)
         q = f"q = {link['q']:.2g}" if link["q"] > 1e-99 else "q < 1e-99"

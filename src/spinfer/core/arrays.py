@@ -72,6 +72,31 @@ def listed(names: Iterable[object], most: int = 8) -> str:
     return ", ".join(labels[:most]) + rest
 
 
+def independent_columns(values: Array) -> Array:
+    """Which columns are neither constant nor determined by those before them."""
+    centred = values - values.mean(axis=0)
+    kept = np.ptp(values, axis=0) > 0
+    products = centred.T @ centred
+    scale = np.sqrt(np.where(kept, products.diagonal(), 1))
+    correlations = products / np.outer(scale, scale)
+    for column in np.flatnonzero(kept):
+        so_far = np.flatnonzero(kept[: column + 1])
+        kept[column] = np.linalg.matrix_rank(correlations[np.ix_(so_far, so_far)], 1e-8) == len(
+            so_far
+        )
+    return kept
+
+
+def widen(values: Array, kept: Array, axes: tuple[int, ...]) -> Array:
+    """An array whose `axes` run over the kept units, as one over all of them, with NaN between."""
+    if kept.all():
+        return values
+    marks = [kept if axis in axes else np.ones(n, bool) for axis, n in enumerate(values.shape)]
+    full = np.full(list(map(len, marks)), np.nan, values.dtype)
+    full[np.ix_(*marks)] = values
+    return full
+
+
 def as_spins(table: Any, names: Iterable[object] | None = None) -> tuple[Array, tuple[str, ...]]:
     """Recode a table of 0/1 or -1/+1 as int8 spins, with 0 for NaN or a masked value."""
     if hasattr(table, "toarray"):  # a SciPy sparse matrix

@@ -1,15 +1,18 @@
-"""A fit whose couplings are links between units: which are there, and which have changed."""
+"""A fit whose couplings are links between units, and which of them are there."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from spinfer.core.arrays import Array, listed
+from spinfer.core import robust
+from spinfer.core.arrays import Array
 from spinfer.core.result import Result, describe
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from spinfer.core.contrast import Contrast
 
 FALSE_DISCOVERY_RATE = 0.05  # at which summaries and pictures call a link significant
 _SHOWN = 20  # links in a printed summary
@@ -25,29 +28,51 @@ class Pairs(NamedTuple):
     p: Array  # of all its couplings being zero
 
 
-@dataclass(frozen=True, repr=False)
-class Contrast:
-    """How the links of several fits differ. `p` is that of no link having changed."""
+class Scale(NamedTuple):
+    """The multiple of a pattern of couplings that suits a fit, and each cluster's influence."""
 
-    p: float
-    table: "pd.DataFrame"
-
-    def to_frame(self) -> "pd.DataFrame":
-        """The columns of `links()`. The estimate is this fit's coupling less the other's or,
-        among several, the largest less the smallest."""
-        return self.table.copy()
-
-    def __repr__(self) -> str:
-        changed = (self.table["q"] < FALSE_DISCOVERY_RATE).sum()
-        return (
-            f"Any change in the links: p = {self.p:.2g}. Of {self.table['p'].count():,} pairs,"
-            f" {changed:,} changed, at a false-discovery rate of {FALSE_DISCOVERY_RATE:.0%}."
-        )
+    value: float
+    variance: float
+    influences: Array
 
 
 class Network(Result):
+    """A subclass gives `pairs`. The other hooks let a contrast know more of its errors."""
+
+    cluster_names: Array | None = None  # if the user named them, in the order of `influences`
+
     def pairs(self) -> Pairs:
         raise NotImplementedError
+
+    def influences(self) -> Array:
+        """Each cluster's influence on each coupling, shape (clusters, pairs, L).
+
+        With no clusters, the pairs' errors are taken as independent.
+        """
+        return np.empty((0, *self.pairs().couplings.shape))
+
+    @property
+    def measured(self) -> tuple[str, ...]:
+        """The units of which there are any data."""
+        return self.names
+
+    def comparable(self, names: tuple[str, ...], fits: Sequence["Network"]) -> "Network":
+        """The fit of these units alone, in this order, with settings that suit all the `fits`."""
+        return self if names == self.names else _Part(self, names)
+
+    def scale_along(self, pattern: Array) -> Scale:
+        """By weighted least squares of the couplings on the pattern."""
+        pairs, used = self.pairs(), pattern.any(axis=1)
+        weights = np.linalg.solve(pairs.covariance[used], pattern[used, :, None])[..., 0]
+        information = np.vdot(weights, pattern[used])
+        influences = np.tensordot(self.influences()[:, used], weights) / information
+        value, variance = (
+            float(np.vdot(weights, pairs.couplings[used]) / information),
+            1 / information,
+        )
+        if len(influences):
+            variance = robust.variance_of(influences)
+        return Scale(value, variance, influences)
 
     def links(self) -> "pd.DataFrame":
         """A row for each pair of different units: target, source, estimate, se, p and q.
@@ -56,32 +81,16 @@ class Network(Result):
         """
         pairs = self.pairs()
         errors = np.sqrt(pairs.covariance.sum(axis=(1, 2)))
-        return self._table(pairs, pairs.couplings.sum(axis=1), errors, pairs.p)
+        return links_table(self.names, pairs, pairs.couplings.sum(axis=1), errors, pairs.p)
 
-    def contrast(self, *others: "Network") -> Contrast:
-        """Test whether the links differ between fits to independent data on the same units.
+    def contrast(self, *others: "Network") -> "Contrast":
+        """Test whether the links differ between fits, on the units that all of them measured.
 
-        Each pair has Cochran's test of equal couplings. The whole has Simes's test, which is the
-        least q, and holds although the pairs' estimates are correlated.
+        The data must be independent, but for clusters that have the same name in several fits.
         """
-        own = self.pairs()
-        parts = [own] + [self._aligned(own, other) for other in others]
-        couplings = np.array([part.couplings for part in parts])
-        covariance = np.array([part.covariance for part in parts])
-        tested = np.isfinite(couplings).all(axis=(0, 2)) & np.isfinite(covariance).all((0, 2, 3))
-        if not others or not tested.any():
-            raise ValueError(
-                "a contrast needs two or more fits with errors; use the default method"
-            )
-        p = np.full(len(tested), np.nan)
-        p[tested] = _equal_couplings(couplings[:, tested], covariance[:, tested])
+        from spinfer.core.contrast import contrast
 
-        totals, variances = couplings.sum(axis=2), covariance.sum(axis=(2, 3))
-        each = np.arange(len(p))
-        first, second = (0, 1) if len(parts) == 2 else (totals.argmax(0), totals.argmin(0))
-        errors = np.sqrt(variances[first, each] + variances[second, each])
-        table = self._table(own, totals[first, each] - totals[second, each], errors, p)
-        return Contrast(float(table["q"].min()), table)
+        return contrast([self, *others])
 
     def link_lines(self, arrow: str) -> list[str]:
         """For a summary: the significant links or, for a method without errors, the largest."""
@@ -119,28 +128,40 @@ class Network(Result):
             lines.append(f"  and {len(found) - _SHOWN:,} more")
         return [title + (":" if lines else "."), *lines] if len(values) else []
 
-    def _aligned(self, own: Pairs, other: "Network") -> Pairs:
-        """The other fit's pairs, in the order of this one's."""
-        if type(other) is not type(self):
-            raise ValueError("a contrast takes other fits of the same model")
-        if unshared := sorted(set(self.names) ^ set(other.names)):
-            raise ValueError(f"only one of the fits has {listed(unshared)}; fit the same units")
-        pairs, place = other.pairs(), {name: i for i, name in enumerate(self.names)}
-        if pairs.couplings.shape != own.couplings.shape:
-            raise ValueError("the fits have different lags; fit both with the same")
-        moved = np.array([place[name] for name in other.names])
-        row = np.empty((len(moved),) * 2, int)
-        # An undirected pair is listed once, either way round.
-        row[moved[pairs.source], moved[pairs.target]] = np.arange(len(pairs.p))
-        row[moved[pairs.target], moved[pairs.source]] = np.arange(len(pairs.p))
-        return Pairs(own.target, own.source, *(v[row[own.target, own.source]] for v in pairs[2:]))
 
-    def _table(self, pairs: Pairs, estimate: Array, se: Array, p: Array) -> "pd.DataFrame":
-        import pandas as pd
+class _Part(Network):
+    """Some units of a fit whose couplings do not depend on which other units it has."""
 
-        labels = pd.array(list(self.names), dtype="string")
-        ends = {"target": labels.take(pairs.target), "source": labels.take(pairs.source)}
-        return pd.DataFrame(ends | {"estimate": estimate, "se": se, "p": p, "q": q_values(p)})
+    def __init__(self, whole: Network, names: tuple[str, ...]) -> None:
+        self.method, self.names, self.notes = whole.method, names, whole.notes
+        self._whole, self.cluster_names = whole, whole.cluster_names
+        pairs, number = whole.pairs(), {name: i for i, name in enumerate(names)}
+        moved = np.array([number.get(name, -1) for name in whole.names])
+        ends = np.array([moved[pairs.target], moved[pairs.source]])
+        is_directed = (pairs.target > pairs.source).any()
+        ends = ends if is_directed else np.sort(ends, axis=0)
+        order = np.lexsort(ends[::-1])
+        self._kept = order[(ends[:, order] >= 0).all(axis=0)]
+        self._pairs = Pairs(*(values[self._kept] for values in (*ends, *pairs[2:])))
+
+    def pairs(self) -> Pairs:
+        return self._pairs
+
+    def influences(self) -> Array:
+        return self._whole.influences()[:, self._kept]
+
+    def summary(self) -> list[str]:
+        return self._whole.summary()
+
+
+def links_table(
+    names: Sequence[str], pairs: Pairs, estimate: Array, se: Array, p: Array
+) -> "pd.DataFrame":
+    import pandas as pd
+
+    labels = pd.array(list(names), dtype="string")
+    ends = {"target": labels.take(pairs.target), "source": labels.take(pairs.source)}
+    return pd.DataFrame(ends | {"estimate": estimate, "se": se, "p": p, "q": q_values(p)})
 
 
 def q_values(p: Array) -> Array:
@@ -150,13 +171,3 @@ def q_values(p: Array) -> Array:
     q = np.full(len(p), np.nan)
     q[order] = np.minimum.accumulate(rates[::-1])[::-1]
     return q
-
-
-def _equal_couplings(couplings: Array, covariance: Array) -> Array:
-    """The p-value of Cochran's Q. The axes are fit, pair and lag."""
-    from scipy.special import chdtrc
-
-    precision, values = np.linalg.inv(covariance), couplings[..., None]
-    offsets = values - np.linalg.solve(precision.sum(axis=0), (precision @ values).sum(axis=0))
-    statistic = (offsets.mT @ precision @ offsets).sum(axis=(0, 2, 3))
-    return np.asarray(chdtrc((len(couplings) - 1) * couplings.shape[2], statistic))

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class Spins:
     """Rows of int8 spins, masked where missing, or a sparse matrix of 0/1 for spikes in time.
 
-    Only rows of one stretch follow one another. From `inputs` on, each row has an entry.
+    Only rows of one stretch follow one another. From `inputs` to `parts`, each row has an entry.
     """
 
     values: Any
@@ -33,6 +33,7 @@ class Spins:
     clusters: Array | None = None
     weights: Array | None = None
     parts: pd.Categorical | None = None
+    duplicates: tuple[tuple[str, str], ...] = ()  # pairs of units that share their spikes
 
     def take(self, rows: Array) -> Self:
         """These rows alone. A stretch ends where one is left out."""
@@ -81,7 +82,7 @@ def load(options: Reading, account: Account) -> "Spins | Magnetizations | Trains
         spins, names = missing.drop_constant(spins, names, options, account)
         usable = missing.usable_rows(spins, names, options, account)
     usable &= _described(described, usable, account)
-    data = Spins(spins, names, stretches, **_roles(described))
+    data = Spins(spins, names, stretches, **_roles(described), duplicates=tuple(account.duplicates))
     if not usable.all():
         data = data.take(np.flatnonzero(usable))
     spins, names = missing.drop_constant(data.values, names, options, account)

@@ -15,6 +15,7 @@ class Account:
     left_out: list[str] = field(default_factory=list)
     hints: list[str] = field(default_factory=list)
     guesses: list[str] = field(default_factory=list)  # hints that are given only after an error
+    duplicates: list[tuple[str, str]] = field(default_factory=list)  # units that share spikes
 
     def explain(self, error: object) -> str:
         return "\n".join([str(error), *(f"Hint: {hint}." for hint in self.hints + self.guesses)])

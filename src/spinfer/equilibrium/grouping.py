@@ -1,63 +1,79 @@
 """Learn the groups from a table of answers: their number, and each unit's."""
 
-from typing import Any, Literal, overload
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from spinfer.core import limits, order
+from spinfer.core import limits
 from spinfer.core.arrays import Array, as_spins, whole
 from spinfer.core.result import NoEstimate
-from spinfer.equilibrium import runs
-from spinfer.equilibrium.answers import varying
-from spinfer.equilibrium.histogram import cluster_labels
-from spinfer.equilibrium.partitions import Partition, Search, overlap
+from spinfer.core.rows import Rows, checked_rows, checked_weights
+from spinfer.equilibrium.answers import table_of, varying
+from spinfer.equilibrium.partitions import Partition, Search, correlations, orientation, overlap
 from spinfer.progress import track
 
 MOST_UNITS = 5000
 _FEWEST_ROWS = 20
 _PATIENCE = 2  # numbers of groups that are tried past the best
-_HALVES = 20
+_HALVES, _CONFIRMING_HALVES = 20, 10
+_STABLE = 0.75  # the mean Jaccard index from which Hennig calls a group stable
+_MIRRORED = -0.8  # the correlation of two groups, once their noise is allowed for
 
 
-@overload
 def find_groups(
     answers: Any,
     k: int | None = None,
     *,
+    weights: Any = None,
     clusters: Any = None,
-    return_certainty: Literal[False] = False,
-) -> Array: ...
-@overload
-def find_groups(
-    answers: Any, k: int | None = None, *, clusters: Any = None, return_certainty: Literal[True]
-) -> tuple[Array, Array]: ...
-def find_groups(
-    answers: Any, k: int | None = None, *, clusters: Any = None, return_certainty: bool = False
-) -> Array | tuple[Array, Array]:
+    either_sign: bool = False,
+    return_certainty: bool = False,
+) -> Any:
     """One label for each column of an (M, N) table, from 0 for the largest group.
 
-    `k` fixes the number of groups. `clusters` has one label a row, as for `fit`.
+    `k` fixes the number of groups. `weights` and `clusters` are as for `fit`. With `either_sign`, a
+    unit may join a group that it opposes, as a reverse-keyed item does: see `reversed_units`.
     `return_certainty` adds how sure each label is: the share of random halves of the rows in
     which a new search for as many groups gives it again. A unit that never varies goes with the
     largest group, and its certainty is NaN.
     """
     spins, units = as_spins(answers)
-    varies, answered = varying(spins), np.asarray(spins.any(axis=1))
-    spins, clusters = spins[answered][:, varies], cluster_labels(clusters, answered)
+    varies = varying(spins)
     k = None if k is None else whole(k, "the number of groups")
-    _check_size(len(spins), spins.shape[1], k)
-    if clusters is None and order.is_sorted_table(spins):
-        spins = np.random.default_rng(0).permutation(spins)
+    rows, _ = checked_rows(spins[:, varies], weights, clusters, np.asarray(spins.any(axis=1)))
+    _check_size(round(rows.weights.sum()), varies.sum(), k)
 
-    found = _best_number(spins, clusters) if k is None else Search(spins).best(k)
+    search = Search(rows.table, rows.weights, either_sign)
+    found = _best_number(search, rows) if k is None else search.best(k)
     sizes, first = np.bincount(found.labels), np.unique(found.labels, return_index=True)[1]
     labels = np.zeros(len(units), int)
     labels[varies] = np.lexsort((first, -sizes)).argsort()[found.labels]
     if not return_certainty:
         return labels
     shares = np.full(len(units), np.nan)
-    shares[varies] = _certainty(spins, found, clusters)
+    again = _in_halves(found, rows, either_sign, _HALVES)
+    shares[varies] = np.mean([each == found.labels for each in again], axis=0)
     return labels, shares
+
+
+def reversed_units(answers: Any, groups: Any, *, weights: Any = None) -> Array:
+    """Which columns go against most of their group. Turn those over before a fit."""
+    table = table_of(answers, groups)
+    between = correlations(table.spins, checked_weights(weights, len(table.spins)))
+    return np.asarray(orientation(between, table.labels) < 0)
+
+
+def mirrored_groups(answers: Any, groups: Any, *, weights: Any = None) -> list[tuple[str, str]]:
+    """The pairs of groups whose units oppose each other about as much as they agree within each."""
+    table = table_of(answers, groups)
+    between = correlations(table.spins, checked_weights(weights, len(table.spins)))
+    members, sizes = np.eye(len(table.names))[table.labels], np.bincount(table.labels)
+    pairs = np.outer(sizes, sizes) - np.diag(sizes)
+    means = members.T @ between @ members / np.maximum(pairs, 1)
+    within = np.sqrt(np.where(means.diagonal() > 0, means.diagonal(), np.inf))
+    mirrored = np.triu(means / np.outer(within, within) < _MIRRORED)
+    return [(table.names[a], table.names[b]) for a, b in np.argwhere(mirrored)]
 
 
 def _check_size(rows: int, units: int, k: int | None) -> None:
@@ -72,31 +88,38 @@ def _check_size(rows: int, units: int, k: int | None) -> None:
         raise ValueError(f"{k} groups are too many; ask for at most {most}")
 
 
-def _best_number(spins: Array, clusters: Array | None) -> Partition:
-    search = Search(spins)
-    best = search.best(1)
-    for k in range(2, min(spins.shape[1] // 2, limits.GROUPS) + 1):
+def _best_number(search: Search, rows: Rows) -> Partition:
+    """The last of the partitions that each improve on the one before, and that halves confirm."""
+    improving = [search.best(1)]
+    for k in range(2, min(rows.table.shape[1] // 2, limits.GROUPS) + 1):
+        best = improving[-1]
         found = search.best(k, near=best)
-        gain = (found.log_p - best.log_p)[None]
-        memory = runs.memory(gain) if clusters is None else runs.design_effect(gain, clusters)
-        if found.gain(best, max(memory, 1)) > 0:
-            best = found
+        if found.gain(best, rows.design_effect((found.log_p - best.log_p)[None])) > 0:
+            improving.append(found)
         elif k >= len(best.J) + _PATIENCE:
             break
-    return best
+    return next(found for found in improving[::-1] if _is_stable(found, rows, search.either_sign))
 
 
-def _certainty(spins: Array, found: Partition, clusters: Array | None) -> Array:
+def _is_stable(found: Partition, rows: Rows, either_sign: bool) -> bool:
+    """Whether every group comes back in halves of the rows (Hennig, CSDA 52, 258)."""
+    sizes, lost = np.bincount(found.labels), np.zeros(len(found.J))
+    for again in _in_halves(found, rows, either_sign, _CONFIRMING_HALVES):
+        shared = overlap(again, found.labels).diagonal()
+        lost += 1 - shared / (sizes + np.bincount(again) - shared)
+        if lost.max() > (1 - _STABLE) * _CONFIRMING_HALVES:
+            return False
+    return True
+
+
+def _in_halves(found: Partition, rows: Rows, either_sign: bool, count: int) -> Iterator[Array]:
+    """The labels that new searches give in random halves, numbered as the groups they match."""
     from scipy.optimize import linear_sum_assignment
 
-    labels, k = found.labels, len(found.J)
-    rng, agreed = np.random.default_rng(0), np.zeros(len(labels))
-    if k == 1:
-        return agreed + 1
-    parts = runs.blocks(len(spins), 20) if clusters is None else clusters
-    for turn in track(range(_HALVES), "Certainty of the groups"):
-        if turn % 2 == 0:
-            sides = rng.permutation(parts.max() + 1) % 2
-        again = Search(spins[sides[parts] == turn % 2]).best(k, near=found).labels
-        agreed += linear_sum_assignment(overlap(again, labels), maximize=True)[1][again] == labels
-    return agreed / _HALVES
+    k, rng = len(found.J), np.random.default_rng(0)
+    for _ in track(range(count // 2), "Confirming the groups"):
+        for half in map(rows.reweighted, rows.folds(2, rng)):
+            again = found.labels
+            if k > 1:
+                again = Search(half.table, half.weights, either_sign).best(k, near=found).labels
+            yield linear_sum_assignment(overlap(again, found.labels), maximize=True)[1][again]

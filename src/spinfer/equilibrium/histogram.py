@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from spinfer.core.arrays import Array, finite, labels_of, listed, named
+from spinfer.core.arrays import Array, finite, listed, named
 from spinfer.core.result import NoEstimate
+from spinfer.core.rows import Rows, checked_rows
 from spinfer.equilibrium.model import group_sizes
-
-FEWEST_CLUSTERS = 5
 
 
 class GroupEstimate(NamedTuple):
@@ -23,14 +22,15 @@ class GroupEstimate(NamedTuple):
     covariance: Array | None = None
     notes: tuple[str, ...] = ()
     clusters: Array | None = None
+    influences: Array | None = None  # of the rows' clusters, one row each
 
 
-class Rows(NamedTuple):
-    """The rows as they were given: which distinct value each is, its weight and its cluster."""
+class Clusters(NamedTuple):
+    """Which of a histogram's distinct values each cluster holds, and how often. Labels ascend."""
 
+    labels: Array
     values: Array
     weights: Array
-    clusters: Array | None
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,8 @@ class Histogram:
     weights: Array
     sizes: Array
     names: tuple[str, ...]
-    rows: Rows | None = None  # None if they have neither an order nor clusters
+    rows: Rows | None = None  # as they were given
+    value_of_row: Array | None = None
 
     @property
     def m(self) -> Array:
@@ -53,8 +54,14 @@ class Histogram:
 
     @property
     def has_errors(self) -> bool:
-        """With clusters, fractional weights are sampling weights."""
-        return self.counted or (self.rows is not None and self.rows.clusters is not None)
+        return self.rows is not None and self.rows.kind != "probabilities"
+
+    def clusters(self) -> Clusters | None:
+        if self.rows is None or self.rows.clusters is None:
+            return None
+        members = np.column_stack([self.rows.clusters, np.asarray(self.value_of_row)])
+        pairs, weights, _ = merge(members, self.rows.weights)
+        return Clusters(pairs[:, 0], pairs[:, 1], weights)
 
     def moments(self) -> tuple[Array, Array]:
         """The mean and covariance of m (FV, Eq. 10)."""
@@ -112,44 +119,17 @@ def histogram(
         present is not None and ((counts % 1 != 0) | (counts < 0) | (counts > sizes)).any()
     ):
         raise ValueError("present must hold, for each m, a count from 0 to the group's size")
-    has_order = weights is None
-    weights = row_weights(weights, len(m))
-
     up = _spins_up(m, sizes, counts, names)
     values = up if present is None else np.hstack([up, counts.astype(np.int64)])
-    seen = weights > 0
-    values, totals, which = merge(values if seen.all() else values[seen], weights[seen])
-    rows = Rows(which, weights[seen], cluster_labels(clusters, seen))
-    up = values[:, :k]
-    counts = np.broadcast_to(sizes, up.shape) if present is None else values[:, k:]
-    has_rows = has_order or clusters is not None
-    return Histogram(2 * up - counts, counts, totals, sizes, names, rows if has_rows else None)
 
+    def each_once(_: Array) -> bool:
+        return len(merge(values, np.ones(len(values)))[0]) == len(values)
 
-def row_weights(weights: ArrayLike | None, count: int) -> Array:
-    if weights is None:
-        return np.ones(count)
-    weights = finite(weights, "weights")
-    if weights.shape != (count,) or weights.min() < 0 or not weights.any():
-        raise ValueError(f"weights must be {count} counts, none negative and not all zero")
-    if np.abs(weights - weights.round()).max() < 1e-9 < weights.sum() - 1:
-        return weights.round()  # counts that have been through arithmetic
-    return weights
-
-
-def cluster_labels(clusters: Any, kept: Array) -> Array | None:
-    """The clusters of the rows that are kept, numbered from 0."""
-    if clusters is None:
-        return None
-    labels = labels_of(clusters, len(kept), "clusters")[kept]
-    labels = labels.astype(str) if labels.dtype == object else labels
-    labels = np.unique(labels, return_inverse=True)[1]
-    if labels.max() + 1 < FEWEST_CLUSTERS:
-        raise ValueError(
-            f"the rows are in {labels.max() + 1} cluster(s), and errors over clusters need at least"
-            f" {FEWEST_CLUSTERS}; name smaller clusters, or none"
-        )
-    return labels
+    rows, kept = checked_rows(2 * up - counts, weights, clusters, is_distribution=each_once)
+    distinct, totals, which = merge(values if kept.all() else values[kept], rows.weights)
+    up = distinct[:, :k]
+    counts = np.broadcast_to(sizes, up.shape) if present is None else distinct[:, k:]
+    return Histogram(2 * up - counts, counts, totals, sizes, names, rows, which)
 
 
 def merge(rows: Array, weights: Array) -> tuple[Array, Array, Array]:

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spinfer.core import robust
 from spinfer.core.arrays import Array
-from spinfer.equilibrium import runs
+from spinfer.equilibrium.histogram import Clusters
 from spinfer.equilibrium.regression import GroupRegression, Hessian
-from spinfer.equilibrium.runs import Clusters
 from spinfer.progress import track
 
 _BLOCK = 1 << 18  # parameters × rows at a time
@@ -23,41 +23,49 @@ _SINGULAR = 1e-10  # the share of the curvature that is left without a cluster
 
 
 class Jackknife(NamedTuple):
-    """The covariance of the couplings and the groups' mean fields, and each field's variance."""
+    """Of the couplings and the groups' mean fields, and then of each field."""
 
     covariance: Array
     field_variances: Array
-    notes: tuple[str, ...] = ()
+    influences: Array | None = None  # of the clusters, on the former
 
 
 def errors(regression: GroupRegression, vector: Array, hessian: Hessian) -> Jackknife:
-    """Over the clusters that were given, or else over the samples or, if need be, their runs."""
-    data = regression.data
-    clusters, independent = runs.given(data), None
-    if clusters is None:
-        independent, shifts = _scatter(regression, vector, hessian, None)
-        clusters = runs.found(data, shifts)
-        if clusters is None:
-            return independent
-    clustered, _ = _scatter(regression, vector, hessian, clusters)
-    if independent is None:
-        return clustered._replace(notes=(clusters.note(), *clustered.notes))
-    covariance, note = runs.no_narrower(clustered.covariance, independent.covariance, clusters)
-    variances = np.maximum(clustered.field_variances, independent.field_variances)
-    return Jackknife(covariance, variances, (note, *clustered.notes))
+    """Over the samples, and then over their clusters or runs if they have any."""
+    reported = regression.couplings + len(regression.outcomes)
+    rows = _scatter(regression, vector, hessian, None)
+    # Errors that a few samples dominate are widened. From 60 degrees of freedom, none is.
+    freedom = robust.freedom(rows.second, rows.fourth).clip(max=60)
+    widening = robust.student_widening(freedom) / robust.student_widening(60)
+    variances, spread = (rows.second + rows.prior) * widening**2, rows
+    if (clusters := regression.data.clusters()) is not None:
+        spread = _scatter(regression, vector, hessian, clusters)
+        dispersion = robust.dispersion(spread.second + rows.prior, spread.fourth, variances)
+        variances = variances * dispersion.widening**2
+    variances[~spread.supported] = np.nan
+    covariance = robust.with_variances(spread.covariance, variances[:reported])
+    return Jackknife(covariance, variances[reported:], spread.influences)
+
+
+class _Scatter(NamedTuple):
+    """The shifts of the reported parameters, and for every parameter the sums of their powers."""
+
+    covariance: Array
+    influences: Array | None
+    second: Array
+    fourth: Array
+    prior: Array  # where the prior decides, so does its spread
+    supported: Array  # one cluster alone scatters less than it errs
 
 
 def _scatter(
     regression: GroupRegression, vector: Array, hessian: Hessian, clusters: Clusters | None
-) -> tuple[Jackknife, Array]:
-    """The errors, and the shifts of a few parameters, in which to look for runs."""
+) -> _Scatter:
     free, weights = regression.couplings, regression.data.weights
     reported = free + len(regression.outcomes)
-    covariance, (second, fourth) = (
-        np.zeros((reported,) * 2),
-        np.zeros((2, regression.size + reported - free)),
-    )
-    support, watched = np.zeros(regression.size), []
+    covariance = np.zeros((reported, reported))
+    second, fourth, prior = np.zeros((3, regression.size + reported - free))
+    support, influences = np.zeros(regression.size), []
     for part, scores, shifts in _shifts(regression, vector, hessian, clusters):
         repeats = weights[part] if clusters is None else np.ones(shifts.shape[1])
         shifts = _reported(regression, shifts)
@@ -65,21 +73,17 @@ def _scatter(
         second += shifts**2 @ repeats
         fourth += (shifts**2) ** 2 @ repeats
         support += (scores != 0) @ repeats
-        watched.append(runs.watched(shifts[:reported]))
-    widening = runs.widening(second, fourth)
-    if regression.precision is not None:  # where the prior decides, so does its spread
+        if clusters is not None:
+            influences.append(shifts[:reported].T)
+    if regression.precision is not None:
         scores = np.eye(regression.size, free) * np.sqrt(regression.precision[:free])
         shifts = _reported(regression, hessian.solve(scores))
         covariance += shifts[:reported] @ shifts[:reported].T
-        second += (shifts**2).sum(axis=1)
-    # A parameter that one cluster alone has any say in scatters less than it errs.
+        prior = (shifts**2).sum(axis=1)
     best_known = np.maximum.reduceat(support, regression.bounds[:-1])
-    widening[np.r_[support[:free], best_known, support[free:]] < 2] = np.nan
-    covariance *= np.outer(widening[:reported], widening[:reported])
-    notes: tuple[str, ...] = ()
-    if np.isnan(covariance).any():
-        notes = ("an estimate that rests on a single sample or cluster has no standard error",)
-    return Jackknife(covariance, (second * widening**2)[reported:], notes), np.hstack(watched)
+    supported = np.r_[support[:free], best_known, support[free:]] >= 2
+    stacked = np.vstack(influences) if influences else None
+    return _Scatter(covariance, stacked, second, fourth, prior, supported)
 
 
 def _reported(regression: GroupRegression, shifts: Array) -> Array:

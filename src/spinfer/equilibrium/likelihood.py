@@ -1,13 +1,15 @@
 """Exact maximum likelihood."""
 
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
+from spinfer.core import robust
 from spinfer.core.arrays import Array
 from spinfer.core.newton import Point, full_step, maximize
 from spinfer.core.result import NoEstimate
-from spinfer.equilibrium import pseudo_likelihood, runs
+from spinfer.equilibrium import pseudo_likelihood
 from spinfer.equilibrium.histogram import GroupEstimate, Histogram, merge
 from spinfer.equilibrium.lattice import enumerate_states
 from spinfer.equilibrium.parameters import Parameters, join
@@ -61,26 +63,19 @@ def estimate(data: Histogram) -> GroupEstimate:
     if len(scores) <= len(vector) and np.linalg.matrix_rank(scores) < len(vector):
         information = point.curvature * samples
     covariance = np.linalg.inv(information)
-    covariance, dependence = _over_clusters(data, covariance, covariance @ scores.T)
-    return parameters.estimate(vector, covariance, *notes, *dependence)
+    covariance, influences = _over_clusters(data, covariance, scores @ covariance)
+    return parameters.estimate(vector, covariance, influences, *notes)
 
 
-def _over_clusters(
-    data: Histogram, independent: Array, shifts: Array
-) -> tuple[Array, tuple[str, ...]]:
-    """The sandwich, if the rows are in clusters or come in runs."""
-    given = runs.given(data)
-    clusters = given or runs.found(data, runs.watched(shifts))
-    if clusters is None:
-        return independent, ()
-    weighted = shifts[:, clusters.values] * clusters.weights
-    totals = np.array([np.bincount(clusters.labels, each) for each in weighted])
-    widening = runs.widening((totals**2).sum(axis=1), (totals**4).sum(axis=1))
-    totals *= widening[:, None] * totals.shape[1] / (totals.shape[1] - 1)  # as in the jackknife
-    if given:
-        return totals @ totals.T, (given.note(),)
-    covariance, note = runs.no_narrower(totals @ totals.T, independent, clusters)
-    return covariance, (note,)
+def _over_clusters(data: Histogram, independent: Array, shifts: Array) -> tuple[Array, Any]:
+    """The sandwich and its influences, if the rows are in clusters or come in runs."""
+    if data.rows is None or data.rows.clusters is None:
+        return independent, None
+    influences = data.rows.totals(shifts[data.value_of_row] * data.rows.weights[:, None])
+    influences *= len(influences) / (len(influences) - 1)  # as in the jackknife
+    widening = robust.dispersion_of(influences, independent.diagonal()).widening
+    variances = independent.diagonal() * widening**2
+    return robust.with_variances(influences.T @ influences, variances), influences
 
 
 def _statistics(sums: Array, parameters: Parameters) -> Array:

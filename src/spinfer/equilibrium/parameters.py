@@ -27,17 +27,24 @@ class Parameters:
         full[self.free] = vector
         return split(full, self.k)
 
-    def estimate(self, vector: Array, covariance: Array, *notes: str) -> GroupEstimate:
-        full = np.full((len(self.free),) * 2, np.nan)
-        if self.data.has_errors:
+    def estimate(
+        self, vector: Array, covariance: Array, influences: Array | None, *notes: str
+    ) -> GroupEstimate:
+        full, rows = np.full((len(self.free),) * 2, np.nan), self.data.rows
+        if rows is not None and self.data.has_errors:
             full[np.ix_(self.free, self.free)] = covariance
+            notes += rows.notes
+            if np.isnan(covariance).any():
+                notes += ("an estimate that rests on a single sample or cluster has no error",)
         else:
-            notes += ("the weights are not counts of samples, so there are no standard errors",)
+            notes += ("the weights are probabilities, so there are no standard errors",)
+        if influences is not None:
+            influences = influences @ np.eye(len(self.free))[self.free]
         if not self.free.all():
             names = self.data.names
             pairs = [f"J[{names[a]}, {names[b]}]" for a, b in np.argwhere(np.triu(~self.paired))]
             notes += (f"no method can estimate {listed(pairs)}: no pair of spins has it",)
-        return GroupEstimate(*self.unpack(vector, np.nan), full, notes)
+        return GroupEstimate(*self.unpack(vector, np.nan), full, notes, None, influences)
 
 
 def join(J: ArrayLike, h: ArrayLike) -> Array:

@@ -25,14 +25,16 @@ class Partition(NamedTuple):
     J: Array
     fields: Array
     sums: Array  # (k, M): S / N
-    log_p: Array  # each row's log pseudo-likelihood
+    log_p: Array  # each row's log pseudo-likelihood, times its weight
+    rows: float
+    signs: Array  # -1 for a unit that was reversed
 
     @property
     def penalty(self) -> float:
         """The length of the labels' description, and BIC's price of the couplings, in nats."""
         sizes, k = np.bincount(self.labels), len(self.J)
         entropy = -sizes @ np.log(sizes / sizes.sum())
-        return float(entropy + (k * (k + 1) / 2 + k - 1) * math.log(len(self.log_p)) / 2)
+        return float(entropy + (k * (k + 1) / 2 + k - 1) * math.log(self.rows) / 2)
 
     def gain(self, other: "Partition", memory: float = 1.0) -> float:
         """In penalized likelihood, where `memory` rows count as one."""
@@ -43,13 +45,10 @@ class Partition(NamedTuple):
 class Search:
     """Start from the leading eigenvectors of the correlations, then move units and refit."""
 
-    def __init__(self, spins: Array) -> None:
-        self.spins, self.present = spins, spins != 0
-        self.mean = spins.sum(axis=0) / (self.present.sum(axis=0) + 1)
-        centred = np.where(self.present, spins - self.mean.astype(np.float32), 0)
-        centred /= np.maximum(np.linalg.norm(centred, axis=0), 1e-6)
-        self.correlations = centred.T @ centred
-        np.fill_diagonal(self.correlations, 0)
+    def __init__(self, spins: Array, weights: Array, either_sign: bool = False) -> None:
+        self.spins, self.weights, self.either_sign = spins, weights, either_sign
+        self.correlations = correlations(spins, weights)
+        self.mean = weights @ spins / (weights @ (spins != 0) + 1)
 
     def best(self, k: int, near: Partition | None = None) -> Partition:
         """`near` is an earlier fit, from whose parameters Newton's method starts."""
@@ -60,7 +59,7 @@ class Search:
         if k == 1:
             yield np.zeros(len(self.mean), int)
             return
-        points = _embedding(self.correlations, k)
+        points = _embedding(np.abs(self.correlations) if self.either_sign else self.correlations, k)
         yield (plain := _k_means(points, k))
         # Within a group, a unit's distance from the origin goes with its base rate.
         lengths = np.linalg.norm(points, axis=1, keepdims=True)
@@ -69,17 +68,19 @@ class Search:
             yield by_direction
 
     def _refined(self, labels: Array, k: int, near: Partition | None) -> Partition:
-        J, fields = np.zeros((k, k)), np.arctanh(self.mean)
-        if near is not None:
+        signs = self._signs(labels)
+        J, fields = np.zeros((k, k)), np.arctanh(self.mean * signs)
+        if near is not None and (near.signs == signs).all():
             shares = overlap(labels, near.labels) / np.bincount(labels)[:, None]
             J, fields = shares @ near.J @ shares.T, near.fields
-        best = self._fitted(labels, J, fields)
+        best = self._fitted(labels, signs, J, fields)
         for _ in track(range(_ROUNDS if k > 1 else 0), f"Finding {k} groups"):
             scores, fields = np.stack([self._as_member(best, group) for group in range(k)], axis=1)
             labels = np.argmax(scores + np.log(np.bincount(best.labels))[:, None], axis=0)
             if (labels == best.labels).all() or len(np.unique(labels)) < k:
                 break
-            moved = self._fitted(labels, best.J, fields[labels, np.arange(len(labels))])
+            fields, signs = fields[labels, np.arange(len(labels))], self._signs(labels)
+            moved = self._fitted(labels, signs, best.J, fields * signs * best.signs)
             gain = moved.gain(best)
             best = moved if gain > 0 else best
             # More groups than `near` has are wanted only if they can catch up with it.
@@ -88,17 +89,21 @@ class Search:
                 break
         return best
 
-    def _fitted(self, labels: Array, J: Array, fields: Array) -> Partition:
-        k, order = len(J), np.argsort(labels, kind="stable")
-        table = UnitTable(self.spins, (), labels, ("",) * k)
-        data, outcomes = unmerged(table, np.ones(len(self.spins))), of_units(self.spins, labels, k)
+    def _signs(self, labels: Array) -> Array:
+        if self.either_sign:
+            return orientation(self.correlations, labels)
+        return np.ones(len(labels), np.int8)
+
+    def _fitted(self, labels: Array, signs: Array, J: Array, fields: Array) -> Partition:
+        k, order, spins = len(J), np.argsort(labels, kind="stable"), self.spins * signs
+        data = unmerged(UnitTable(spins, (), labels, ("",) * k), self.weights)
+        outcomes = of_units(spins, labels, k)
         regression = GroupRegression(data, outcomes, np.ones((k, k)), prior=True)
         start = np.concatenate([J[np.triu_indices(k)], fields[order]])
         vector = regression.maximum(start, tolerance=0.02)[0]
         J, fields = regression.unpack(vector)
-        return Partition(
-            labels, J, fields[order.argsort()], regression.sums, regression.log_p(vector)
-        )
+        log_p, rows = regression.log_p(vector) * self.weights, self.weights.sum()
+        return Partition(labels, J, fields[order.argsort()], regression.sums, log_p, rows, signs)
 
     def _as_member(self, model: Partition, group: int) -> tuple[Array, Array]:
         """Each unit's log pseudo-likelihood in this group, with its field refitted, and that field.
@@ -109,14 +114,13 @@ class Search:
         order = np.argsort(pull)
         starts = np.unique(pull[order].searchsorted(np.linspace(pull.min(), pull.max(), _BINS)))
         pulls = np.add.reduceat(pull[order], starts) / np.diff(starts, append=len(pull))
-        sums, seen = (
-            np.add.reduceat(each[order], starts, dtype=np.int32)
-            for each in (self.spins, self.present)
-        )
+        bins = np.zeros((len(starts), len(pull)), np.float32)
+        bins[starts.searchsorted(np.arange(len(pull)), "right") - 1, order] = self.weights[order]
+        sums, seen = bins @ self.spins * model.signs, bins @ (self.spins != 0)
         spin = np.array([1, -1])[:, None, None]
         counts = (seen + spin * sums) / 2
         pulls = pulls[:, None] - spin * model.J[group, model.labels] / len(model.labels)
-        fields = np.arctanh(self.mean) - pull.mean()
+        fields = np.arctanh(self.mean * model.signs) - pull.mean()
         for _ in range(20):
             score, curvature = (
                 (counts * each).sum(axis=(0, 1)) for each in derivatives(pulls + fields, spin)
@@ -126,6 +130,28 @@ class Search:
             if np.abs(step).max() < 0.01:
                 break
         return (counts * log_probability(pulls + fields, spin)).sum(axis=(0, 1)), fields
+
+
+def correlations(spins: Array, weights: Array) -> Array:
+    """Between different units, with zero on the diagonal."""
+    present = spins != 0
+    means = (weights @ spins / np.maximum(weights @ present, 1e-30)).astype(np.float32)
+    centred = (spins - means) * present * np.sqrt(weights, dtype=np.float32)[:, None]
+    centred /= np.maximum(np.linalg.norm(centred, axis=0), 1e-6)
+    products = centred.T @ centred
+    np.fill_diagonal(products, 0)
+    return np.asarray(products)
+
+
+def orientation(correlations: Array, labels: Array) -> Array:
+    """-1 for the units that go against most of their group, by its leading eigenvector."""
+    signs = np.ones(len(labels), np.int8)
+    for group in np.unique(labels):
+        members = np.flatnonzero(labels == group)
+        loadings = np.linalg.eigh(correlations[np.ix_(members, members)])[1][:, -1]
+        sides = np.where(loadings < 0, -1, 1)
+        signs[members] = sides * (np.sign(sides.sum()) or sides[0])
+    return signs
 
 
 def overlap(rows: Array, columns: Array) -> Array:

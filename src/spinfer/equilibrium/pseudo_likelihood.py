@@ -38,5 +38,5 @@ def with_errors(
     if regression.data.has_errors:
         errors = jackknife.errors(regression, vector, hessian)
     reported = np.concatenate([J, regression.mean_fields(vector)])
-    result = parameters.estimate(reported, errors.covariance, *errors.notes)
+    result = parameters.estimate(reported, errors.covariance, errors.influences)
     return result, np.sqrt(errors.field_variances)

@@ -1,6 +1,7 @@
 """What a fit returns: the estimates, and what regime they are in."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,9 +10,10 @@ import numpy as np
 from spinfer import methods
 from spinfer.core.arrays import Array
 from spinfer.core.result import Z95, NoEstimate, Result, describe, tabulate
-from spinfer.equilibrium import runs
 from spinfer.equilibrium.answers import UnitTable
+from spinfer.equilibrium.couplings import GroupCouplings
 from spinfer.equilibrium.histogram import GroupEstimate, Histogram
+from spinfer.equilibrium.lattice import LatticeDistribution
 from spinfer.equilibrium.model import Model
 from spinfer.equilibrium.parameters import join, split
 from spinfer.equilibrium.solutions import Solution
@@ -19,6 +21,8 @@ from spinfer.equilibrium.unit_model import UnitModel
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from spinfer.core.contrast import Contrast
 
 _LARGE_GROUP = 10  # spins, from which large-N solutions are printed
 _MOST_SHOWN = 8  # states, and groups for which they are printed
@@ -41,7 +45,7 @@ class Fit(Result):
 
     def __init__(self, method: str, data: Histogram, estimate: GroupEstimate) -> None:
         self.method, self.sizes, self.names, self._data = method, data.sizes, data.names, data
-        self.J, self.h, self.covariance, self.notes, self.clusters = estimate
+        self.J, self.h, self.covariance, self.notes, self.clusters, self._influences = estimate
         self.J_se: Array | None = None
         self.h_se: Array | None = None
         if self.covariance is not None:
@@ -99,8 +103,28 @@ class Fit(Result):
 
     @cached_property
     def independent_rows(self) -> float | None:
-        """How many independent rows the magnetizations are worth, if the weights count rows."""
-        return runs.independent_rows(self._data) if self._data.counted else None
+        """How many independent rows the magnetizations are worth; None for probabilities."""
+        rows = self._data.rows
+        if rows is None or rows.kind == "probabilities":
+            return None
+        sums = self._data.sums[self._data.value_of_row]
+        return float(rows.weights.sum() / rows.design_effect(sums.T))
+
+    def observed(self) -> tuple[Array, Array, Array]:
+        """The groups' sums, who was present for each as `distribution` takes it, and weights."""
+        return self._data.sums, self._data.present, self._data.weights
+
+    def distribution(self, present: Array) -> LatticeDistribution:
+        return self.model.distribution(present)
+
+    def contrast(self, *others: "Fit") -> "Contrast":
+        """Test whether the couplings within and between groups differ, as links are tested."""
+        first, *rest = (fit._couplings() for fit in (self, *others))
+        return first.contrast(*rest)
+
+    def _couplings(self) -> GroupCouplings:
+        names = None if self._data.rows is None else self._data.rows.cluster_names
+        return GroupCouplings(self.names, self.J, self.covariance, self._influences, names)
 
     def parameters(self) -> dict[str, tuple[Array, Array | None]]:
         return {"J": (self.J, self.J_se), "h": (self.h, self.h_se)}
@@ -174,10 +198,28 @@ class UnitFit(Fit):
         estimate: GroupEstimate,
         fields: Array,
         errors: Array,
+        missing: str,
+        on_units: Callable[[set[str]], "UnitFit"],
     ) -> None:
         super().__init__("pseudo-likelihood", data, estimate)
         self.units, self.unit_fields, self.unit_fields_se = table.units, fields, errors
         self._labels, self._signs = table.labels, np.sign(table.spins.sum(axis=0))
+        self._measured = set(np.array(table.units)[table.spins.any(axis=0)])
+        self._present, self._missing, self._on_units = table.spins != 0, missing, on_units
+
+    def observed(self) -> tuple[Array, Array, Array]:
+        return self._data.sums, self._present, self._data.weights
+
+    def distribution(self, present: Array) -> LatticeDistribution:
+        return self.model.distribution(present, missing=self._missing)
+
+    def contrast(self, *others: Fit) -> "Contrast":
+        """As for any fit, on the units that all the fits measured."""
+        fits = [fit for fit in (self, *others) if isinstance(fit, UnitFit)]
+        shared = set.intersection(*(fit._measured for fit in fits))
+        if len(fits) <= len(others) or not shared or all(f._measured == shared for f in fits):
+            return super().contrast(*others)
+        return Fit.contrast(*(fit._on_units(shared) for fit in fits))
 
     @cached_property
     def model(self) -> UnitModel:

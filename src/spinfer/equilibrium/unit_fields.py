@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from spinfer.core import order
 from spinfer.core.arrays import Array, listed
 from spinfer.core.result import NoEstimate
+from spinfer.core.rows import Rows, checked_rows, lists_every_state
 from spinfer.equilibrium import pseudo_likelihood, unknown
 from spinfer.equilibrium.answers import UnitTable, table_of, varying
-from spinfer.equilibrium.histogram import Histogram, Rows, cluster_labels, row_weights
+from spinfer.equilibrium.histogram import GroupEstimate, Histogram
 from spinfer.equilibrium.model import group_sizes
 from spinfer.equilibrium.parameters import Parameters
 from spinfer.equilibrium.regression import GroupRegression, Hessian, of_units
@@ -37,35 +38,47 @@ def fit_units(
     if missing not in ("unknown", "absent"):
         raise ValueError(f"missing must be 'unknown' or 'absent', not {missing!r}")
     table = table_of(answers, groups, names)
-    counts = row_weights(weights, len(table.spins))
-    kept = (counts > 0) & table.spins.any(axis=1)
-    if not kept.any():
-        raise ValueError("every answer is missing")
+    answered = table.spins.any(axis=1)
+    rows, kept = checked_rows(table.spins, weights, clusters, answered, lists_every_state)
     table = table._replace(spins=table.spins[kept])
     varies = varying(table.spins)
     if missing == "unknown":  # but the answer of a unit that never varies is known
         table.spins[:, ~varies] = np.sign(table.spins[:, ~varies].sum(axis=0))
-    rows = Rows(np.arange(kept.sum()), counts[kept], cluster_labels(clusters, kept))
-    data = unmerged(table, rows.weights)
-    if clusters is not None or (weights is None and not order.is_sorted_table(table.spins)):
-        data = replace(data, rows=rows)
+    data = replace(unmerged(table, rows.weights), rows=rows, value_of_row=np.arange(kept.sum()))
 
     has_unknown = missing == "unknown" and not table.spins[:, varies].all()
-    return _fit(data, table, unknown.maximum if has_unknown else GroupRegression.maximum)
+    maximum = unknown.maximum if has_unknown else GroupRegression.maximum
+    again = partial(_on_units, table, rows, missing)
+    return UnitFit(data, table, *_estimate(data, table, maximum), missing, again)
 
 
-def _fit(
+def _on_units(table: UnitTable, rows: Rows, missing: str, units: set[str]) -> UnitFit:
+    kept = np.isin(table.units, list(units))
+    return fit_units(
+        np.ma.masked_equal(table.spins[:, kept], 0),
+        np.array(table.names)[table.labels[kept]],
+        missing=missing,
+        weights=rows.weights,
+        names=np.array(table.units)[kept],
+        clusters=rows.labels,
+    )
+
+
+def _estimate(
     data: Histogram,
     table: UnitTable,
     maximum: Callable[[GroupRegression], tuple[Array, Hessian, bool]],
-) -> UnitFit:
+) -> tuple[GroupEstimate, Array, Array]:
+    """The estimate for the groups, and each unit's field and its error."""
     data.require_spread()
     varies, notes = varying(table.spins), []
     labels = table.labels[varies]
     if not varies.all():  # such a unit has an infinite field, and so no say in any coupling
-        notes.append(
-            f"no field for {listed(np.array(table.units)[~varies])}: the answer never varies"
-        )
+        units, answered = np.array(table.units), table.spins.any(axis=0)
+        reasons = {"the answer never varies": answered & ~varies, "never answered": ~answered}
+        notes += [
+            f"no field for {listed(units[u])}: {why}" for why, u in reasons.items() if u.any()
+        ]
     if constant := [name for group, name in enumerate(table.names) if group not in labels]:
         raise NoEstimate(f"no unit of group {listed(constant)} ever varies; leave the group out")
     outcomes = of_units(table.spins[:, varies], labels, len(table.names))
@@ -88,7 +101,7 @@ def _fit(
     fields = np.full((2, len(varies)), np.nan)
     units = np.flatnonzero(varies)[np.argsort(labels, kind="stable")]
     fields[:, units] = regression.unpack(vector)[1], errors
-    return UnitFit(data, table, estimate._replace(notes=(*estimate.notes, *notes)), *fields)
+    return estimate._replace(notes=(*estimate.notes, *notes)), fields[0], fields[1]
 
 
 def unmerged(table: UnitTable, weights: Array) -> Histogram:

@@ -71,6 +71,12 @@ def link_matrix(data: Transitions) -> Matrix:
     return Matrix(np.ascontiguousarray(np.vstack([data.pasts().T, constant])))
 
 
+def link_fields(links: Matrix, couplings: Array) -> Array:
+    """Σ J s at each step of a `link_matrix`, from one target's couplings of shape (L, N)."""
+    weights = np.nan_to_num(couplings.ravel())  # where h is finite, NaN is a source never present
+    return links.fields(np.append(weights, -weights[: links.sparse_width].sum()))
+
+
 def link_places(data: Transitions) -> Array:
     """The columns of each source, shape (N, L)."""
     return np.arange(data.lags * data.N).reshape(data.lags, data.N).T

@@ -1,13 +1,9 @@
 """What an estimator hands back."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 from spinfer.core.arrays import Array
-from spinfer.kinetic.transitions import Transitions
-
-if TYPE_CHECKING:
-    from spinfer.kinetic.adjustment import Adjustment
 
 
 class Errors(NamedTuple):
@@ -17,6 +13,7 @@ class Errors(NamedTuple):
     p: Array  # (N, N)
     inputs: Array  # (N, K)
     h: Array  # (N,)
+    influences: Array | None = None  # (blocks, N, N, L)
 
 
 class KineticEstimate(NamedTuple):
@@ -28,8 +25,4 @@ class KineticEstimate(NamedTuple):
     input_weights: Array | None = None
     errors: Errors | Callable[[], Errors] | None = None  # or what computes them
     slow_errors: bool = False  # whether computing them would take over a minute or so
-    adjustment: "Adjustment | None" = None
-    adjustment_weights: list[Array] | None = None  # of each target's terms, and then a constant
-    refit: Callable[[Transitions], "KineticEstimate"] | None = (
-        None  # on fewer steps, starting from here
-    )
+    adjustment: Any = None  # the default method's `Adjustment`, if the fit has one

@@ -1,19 +1,20 @@
 """Fit the KIM to a history by any method."""
 
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from copy import copy
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from spinfer import methods
-from spinfer.core.arrays import Array, listed
+from spinfer.core.arrays import Array, listed, widen
 from spinfer.core.network import Network, Pairs
 from spinfer.core.result import NoEstimate, describe
 from spinfer.kinetic.design import explain
-from spinfer.kinetic.estimate import Errors, KineticEstimate
+from spinfer.kinetic.estimate import Errors
 from spinfer.kinetic.models import KIM
 from spinfer.kinetic.transitions import Transitions, transitions
 from spinfer.logistic.design import Redundant
@@ -30,25 +31,21 @@ class Fit(Network):
     """
 
     def __init__(self, data: Transitions, method: str, **options: Any) -> None:
-        entry = methods.find("kinetic", method, options)
-        if (data.lags > 1 or data.input_names) and not entry.allows_lags:
-            able = [name for name, other in methods.METHODS["kinetic"].items() if other.allows_lags]
-            raise ValueError(f"method {method} takes no lags or inputs; use one of {listed(able)}")
-        self.data, self.method, self._options = data, method, entry.checked(options)
-        self._solve(partial(entry.load(), **self._options))
-
-    def _solve(self, estimator: Callable[[Transitions], KineticEstimate]) -> None:
-        data = self.data
-        self.names, self.input_names, self.steps = data.names, data.input_names, len(data)
+        entry = methods.find("kinetic", method, options, inputs=bool(data.input_names))
+        entry.check_size(method, lags=data.lags)
+        self.given, self.method, self._options = data, method, entry.checked(options)
         self.varying, kept = without_constant(data)
         try:
-            self.estimate = found = estimator(kept)  # of the varying spins alone
+            self.estimate = found = entry.load()(kept, **self._options)  # of the varying spins
         except Redundant as redundant:
             raise explain(redundant, kept) from None
+        self.data = data = data.with_lags(found.J.size // kept.N**2)
+        self.names, self.input_names, self.steps = data.names, data.input_names, len(data)
         self._prints_errors = not found.slow_errors
+        self._computed: list[Errors] = []  # shared with copies
         self.notes = notes_on(data.names, {_CONSTANT: ~self.varying})
         self.notes += notes_on(kept.names, found.failures)
-        self.adjustments = found.adjustment.describe() if found.adjustment else ()
+        self.adjustments = found.adjustment.description if found.adjustment else ()
         self.J_by_lag = widen(found.J.reshape(-1, kept.N, kept.N), self.varying, (1, 2))
         self.J = self.J_by_lag[0] if data.lags == 1 else self.J_by_lag.sum(axis=0)
         self.h = widen(found.h, self.varying, (0,))
@@ -83,14 +80,40 @@ class Fit(Network):
             fit._errors = None
         return fit
 
-    def repeated_on(self, data: Transitions) -> "Fit":
-        """The same fit on part of the steps, from this estimate if the method can start there."""
-        if self.estimate.refit is None or (data.varying() != self.varying).any():
-            return Fit(data, self.method, **self._options)
-        fit = self.with_errors(False)
-        fit.data = data
-        fit._solve(self.estimate.refit)
+    def without_links(self, pairs: Iterable[tuple[str, str]], why: str) -> "Fit":
+        """This fit with NaN for the couplings within these pairs of units, and a note."""
+        fit = copy(self)
+        fit.J_by_lag = self.J_by_lag.copy()
+        for pair in pairs:
+            a, b = map(self.names.index, pair)
+            fit.J_by_lag[:, [a, b], [b, a]] = np.nan
+            fit.notes += (f"units {' and '.join(pair)} get no link: {why}",)
+        fit.J = fit.J_by_lag.sum(axis=0)
+        if self.__dict__.get("_errors"):
+            del fit._errors  # to be masked again
         return fit
+
+    def repeated_on(self, data: Transitions) -> "Fit":
+        """By the same method, from the start."""
+        return Fit(data, self.method, **self._options)
+
+    @property
+    def measured(self) -> tuple[str, ...]:
+        return tuple(name for unit, name in enumerate(self.names) if self.data.series(unit).any())
+
+    def comparable(self, names: tuple[str, ...], fits: Sequence[Any]) -> Network:
+        """A link is given all the other units and lags, so a fit with others is made again."""
+        lags = max(fit.data.lags for fit in fits)
+        if (names, lags) == (self.names, self.data.lags):
+            return self
+        data = self.given.select(np.array([self.names.index(name) for name in names]))
+        return self.repeated_on(replace(data.with_lags(lags), lags_are_free=False))
+
+    def influences(self) -> Array:
+        if self._errors is None or self._errors.influences is None:
+            return super().influences()
+        influences = widen(self._errors.influences, self.varying, (1, 2))
+        return influences[:, ~np.eye(len(self.names), dtype=bool)]
 
     def pairs(self) -> Pairs:
         target, source = np.nonzero(~np.eye(len(self.names), dtype=bool))
@@ -113,15 +136,19 @@ class Fit(Network):
 
     def summary(self) -> list[str]:
         size = f"{len(self.names):,} units, {self.steps:,} steps"
-        if len(self.J_by_lag) > 1:
-            size += f", {len(self.J_by_lag)} lags"
+        if self.data.lags > 1 or (self.given.lags_are_free and self.method == "adjusted"):
+            size += f", {self.data.lags} lag{'s' * (self.data.lags > 1)}"
         lines = [f"Kinetic Ising fit by {self.method}: {size}"]
+        if self.data.lags > self.given.lags:
+            lines.append(f"It took the lags 1 to {self.data.lags}, as some links act that late.")
         if self.adjustments:
-            lines.append(textwrap.fill(f"Adjusted for {', and for '.join(self.adjustments)}.", 100))
+            lines.append(textwrap.fill(f"Adjusted for {'; '.join(self.adjustments)}.", 100))
         elif self.estimate.adjustment:
             lines.append("The data call for no adjustment for history or for shared activity.")
         fit = self.with_errors(None)
         lines += fit.link_lines("←")
+        if self.estimate.adjustment:
+            lines += [textwrap.fill(each, 100) for each in self.estimate.adjustment.cautions]
         some = self.names[:_SHOWN]
         sections = [
             (
@@ -155,13 +182,15 @@ class Fit(Network):
         """Computed when first asked for, and NaN wherever the estimate is."""
         if self.estimate.errors is None:
             return None
-        errors = self.estimate.errors
-        covariance, p, inputs, h = errors() if callable(errors) else errors
-        covariance, p = (widen(values, self.varying, (0, 1)) for values in (covariance, p))
+        if not self._computed:
+            errors = self.estimate.errors
+            self._computed.append(errors() if callable(errors) else errors)
+        covariance, p, inputs, h, influences = self._computed[0]
+        covariance, p = (widen(values.copy(), self.varying, (0, 1)) for values in (covariance, p))
         inputs, h = (widen(values, self.varying, (0,)) for values in (inputs, h))
         covariance[np.isnan(self.J)] = p[np.isnan(self.J)] = np.nan
         inputs[np.isnan(self.input_weights)] = h[np.isnan(self.h)] = np.nan
-        return Errors(covariance, p, inputs, h)
+        return Errors(covariance, p, inputs, h, influences)
 
 
 def fit(
@@ -171,7 +200,7 @@ def fit(
     trials: Any = None,
     missing: str = "drop",
     names: Iterable[object] | None = None,
-    lags: int = 1,
+    lags: int | None = None,
     inputs: Any = None,
     **options: Any,
 ) -> Fit:
@@ -179,7 +208,9 @@ def fit(
 
     `trials` labels the rows: no lag crosses a change of label. A missing value is NaN or masked.
     Its row is dropped, or with `missing="absent"` the spin alone is left out. Row t of `inputs`,
-    shape (T, K), acts on step t. Method yule-walker takes the option `clip`, and lasso `penalty`.
+    shape (T, K), acts on step t. Without `lags`, method adjusted takes as many as the links need,
+    and the others one. The options are `drives` for adjusted, `clip` for yule-walker, and `penalty`
+    for lasso.
     """
     methods.find("kinetic", method, absent=missing == "absent")
     return Fit(transitions(spins, trials, missing, names, lags, inputs), method, **options)
@@ -198,16 +229,3 @@ def notes_on(names: tuple[str, ...], failures: dict[str, Array]) -> tuple[str, .
     """Each reason that applies, after the names of its units."""
     applying = {why: units for why, units in failures.items() if units.any()}
     return tuple(f"unit {listed(np.array(names)[units])}: {why}" for why, units in applying.items())
-
-
-def widen(values: Array, kept: Array, axes: tuple[int, ...]) -> Array:
-    """An array whose `axes` run over the kept spins, as one over all of them, with NaN between."""
-    if kept.all():
-        return values
-    full = np.full(
-        [len(kept) if axis in axes else n for axis, n in enumerate(values.shape)], np.nan
-    )
-    full[
-        np.ix_(*[kept if axis in axes else np.arange(n) for axis, n in enumerate(values.shape)])
-    ] = values
-    return full

@@ -33,6 +33,8 @@ def estimate(data: Transitions) -> KineticEstimate:
 
 
 def _errors(design: Design, weights: Array, links: Array, contrast: Array, units: Array) -> Errors:
+    from scipy.special import chdtrc
+
     from spinfer.logistic import inference
 
     def errors_of(target: int) -> tuple[Array, ...]:
@@ -41,7 +43,7 @@ def _errors(design: Design, weights: Array, links: Array, contrast: Array, units
         infinite = np.flatnonzero(np.isnan(own[:-1]))
         covariance[infinite, infinite] = 1  # a stand-in: their errors are NaN like their weights
         errors, blocks = np.sqrt(covariance.diagonal()), inference.blocks_of(covariance, links)
-        p = inference.p_values(own[links] / errors[links], blocks)
+        p = chdtrc(links.shape[1], inference.chi_squared(own[links] / errors[links], blocks))
         return (
             blocks,
             p,

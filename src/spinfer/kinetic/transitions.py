@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ class Transitions:
     lags: int
     inputs: Array  # (T, K)
     input_names: tuple[str, ...]
-    causal: bool = False  # whether a fit is for prediction, and so must not look ahead
+    lags_are_free: bool = False  # whether a method may take more
 
     def __len__(self) -> int:
         return len(self.steps)
@@ -33,10 +34,42 @@ class Transitions:
     def is_sparse(self) -> bool:
         return not isinstance(self.spins, np.ndarray)
 
+    @cached_property
+    def means(self) -> Array:
+        """Each unit's, over the steps in which it is present."""
+        each = (self.at_steps(self.series(unit)) for unit in range(self.N))
+        return np.array([spins.sum() / max(np.count_nonzero(spins), 1) for spins in each])
+
+    def resting_fields(self) -> Array:
+        """The field that gives each unit its mean, in every row up to the last step.
+
+        Half precision serves a prediction, and lets a long recording's fit in memory.
+        """
+        fields = np.arctanh(self.means.clip(-1 + 1e-6, 1 - 1e-6)).astype(np.float16)
+        return fields[:, None].repeat(self.steps[-1] + 1, axis=1)
+
+    def rows(self, rows: slice | Array) -> Array:
+        """The spins in these rows, shape (rows, N)."""
+        return _to_dense(self._by_row[rows]) if self.is_sparse else self.spins[rows]
+
     def before(self, lag: int) -> Array:
         """The spins `lag` rows before each step, shape (steps, N)."""
-        spins = self.spins[self._rows(lag)]
-        return _to_dense(spins) if self.is_sparse else spins
+        return self.rows(self._rows(lag))
+
+    def reaches(self, lag: int) -> Array:
+        """For each step, whether the row `lag` before it is also a step of the same trial."""
+        trial = np.full(self.edges[-1] + 2 * abs(lag), -1)
+        trial[self.steps + abs(lag)] = self.edges.searchsorted(self.steps, "right")
+        return np.asarray(trial[self.steps + abs(lag) - lag] == trial[self.steps + abs(lag)])
+
+    def with_lags(self, lags: int) -> "Transitions":
+        """Those of the steps that have so many lags."""
+        limits.check_lags(lags, self.N)
+        more = lags - self.lags
+        steps = self.steps[more:][self.steps[more:] - self.steps[: len(self) - more] == more]
+        if not len(steps):
+            raise NoEstimate(f"no trial is long enough for {lags} lags; use fewer")
+        return replace(self, steps=steps, lags=lags)
 
     def at_steps(self, values: Array, lag: int = 0) -> Array:
         """Of values whose last axis runs over the rows, those `lag` rows before each step."""
@@ -58,9 +91,11 @@ class Transitions:
         return replace(self, spins=_to_dense(self.spins)) if self.is_sparse else self
 
     def select(self, units: Array) -> "Transitions":
-        if units.all():
+        """`units` marks them, or lists their numbers."""
+        units = np.arange(self.N)[units]
+        if np.array_equal(units, range(self.N)):
             return self
-        spins = self.spins[:, units] if self.is_sparse else self.spins.compress(units, axis=1)
+        spins = self.spins[:, units] if self.is_sparse else self.spins.take(units, axis=1)
         return replace(self, spins=spins, names=tuple(np.array(self.names)[units].tolist()))
 
     def split(self, share: float) -> tuple["Transitions", "Transitions"]:
@@ -68,7 +103,7 @@ class Transitions:
         cut = round(len(self) * (1 - between(share, "share", 0, 1)))
         if not 0 < cut < len(self):
             raise ValueError(f"holding out {share} of {len(self)} steps leaves one part empty")
-        early, late = (replace(self, steps=s, causal=True) for s in np.split(self.steps, [cut]))
+        early, late = (replace(self, steps=steps) for steps in np.split(self.steps, [cut]))
         return early, late
 
     def varying(self) -> Array:
@@ -83,6 +118,10 @@ class Transitions:
                 f"{len(self)} steps are too few for {self.N} spins, which need at least {needed};"
                 f" use method lasso, or fewer {fewer} (a table has one row a step)"
             )
+
+    @cached_property
+    def _by_row(self) -> Any:
+        return self.spins.tocsr()
 
     def _rows(self, lag: int) -> slice | Array:
         first, last = self.steps[0] - lag, self.steps[-1] - lag
@@ -109,14 +148,13 @@ def transitions(
     trials: Any = None,
     missing: str = "drop",
     names: Iterable[object] | None = None,
-    lags: int = 1,
+    lags: int | None = 1,
     inputs: Any = None,
 ) -> Transitions:
     """Check a history, and keep the steps whose lags cross no gap and no change of trial."""
     if missing not in ("drop", "absent"):
         raise ValueError(f"missing must be 'drop' or 'absent', not {missing!r}")
-    if type(lags) is not int or lags < 1:
-        lags = whole(lags, "lags")
+    lags, are_free = (1, True) if lags is None else (whole(lags, "lags"), False)
     if len(getattr(table, "shape", ())) == 2:
         limits.check_history(*table.shape)
     spins, labels = _as_spikes(table, names) if hasattr(table, "tocsc") else as_spins(table, names)
@@ -140,9 +178,8 @@ def transitions(
         cure = f"; drop unit {listed(worst)}, or fit with missing='absent'" if worst else ""
         rows = "two" if lags == 1 else lags + 1
         raise NoEstimate(f"too few steps: no {rows} consecutive rows of a trial are complete{cure}")
-    return Transitions(
-        spins, np.flatnonzero(reached) + lags, labels, edges, lags, *as_inputs(inputs, T)
-    )
+    steps = np.flatnonzero(reached) + lags
+    return Transitions(spins, steps, labels, edges, lags, *as_inputs(inputs, T), are_free)
 
 
 def as_inputs(inputs: Any, T: int) -> tuple[Array, tuple[str, ...]]:

@@ -8,14 +8,18 @@ import numpy as np
 
 from spinfer import methods
 from spinfer.core.arrays import Array
+from spinfer.core.network import FALSE_DISCOVERY_RATE, q_values
 from spinfer.core.result import Z95, NoEstimate
 from spinfer.core.threads import in_parallel
+from spinfer.kinetic.design import link_fields, link_matrix
 from spinfer.kinetic.estimate import KineticEstimate
 from spinfer.kinetic.fitting import Fit, without_constant
 from spinfer.kinetic.models import copying_probability
 from spinfer.kinetic.transitions import Transitions, transitions
 from spinfer.kinetic.vdar.fitting import fit_transitions
 from spinfer.logistic.likelihood import log_probability
+from spinfer.logistic.matrix import Matrix
+from spinfer.logistic.regression import Regression
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -76,27 +80,27 @@ def hold_out(
     trials: Any = None,
     missing: str = "drop",
     names: Iterable[object] | None = None,
-    lags: int = 1,
+    lags: int | None = None,
     inputs: Any = None,
     **options: Any,
 ) -> HeldOut:
     """Fit the KIM without the last `share` of the steps, and predict those.
 
-    Given a `Fit` in place of the spins, repeat that fit, starting from its estimate.
+    Given a `Fit` in place of the spins, repeat that fit. Nothing of it is carried over.
     """
     import pandas as pd
 
     if isinstance(spins, Fit):
-        early, late = spins.data.split(share)
+        early, late = spins.given.split(share)
         fit = spins.repeated_on(early)
     else:
         methods.find("kinetic", method, absent=missing == "absent")
         early, late = transitions(spins, trials, missing, names, lags, inputs).split(share)
         fit = Fit(early, method, **options)
     units = late.names
-    early, late = early.select(fit.varying), late.select(fit.varying)
+    early, late = (part.select(fit.varying) for part in (fit.data, late.with_lags(fit.data.lags)))
     blocks = np.arange(len(late)) * min(_BLOCKS, len(late)) // len(late)
-    predict = _Predictor(fit.estimate, early, late)
+    predict = _Predictor(_with_sure_links(fit), early, late)
 
     def score(unit: int) -> tuple[Array, Array]:
         outcome = late.series(unit)[late.steps]
@@ -164,46 +168,55 @@ def compare(
     return Comparison(next(means), next(means), se, len(late), int(fitted.sum()))
 
 
+def _with_sure_links(fit: Fit) -> KineticEstimate:
+    """Under a drive, the couplings that are no links count toward the drive.
+
+    Their noise is that of the bias with the sign reversed, so they would seem to help.
+    """
+    found, others = fit.estimate, ~np.eye(len(fit.names), dtype=bool)
+    if found.adjustment is None or not found.adjustment.bias.any() or fit.J_se is None:
+        return found
+    doubtful = np.zeros(others.shape, bool)
+    doubtful[others] = q_values(fit.pairs().p) >= FALSE_DISCOVERY_RATE
+    moved = np.where(doubtful[np.ix_(fit.varying, fit.varying)], found.J, 0)
+    adjustment = replace(found.adjustment, bias=found.adjustment.bias + moved.swapaxes(0, 1))
+    return found._replace(J=found.J - moved, adjustment=adjustment)
+
+
 class _Predictor:
     """A unit's fields at the late steps: by the model, without its links, and by its mean alone."""
 
     def __init__(self, estimate: KineticEstimate, early: Transitions, late: Transitions) -> None:
-        from spinfer.kinetic.design import link_matrix
-
         self.estimate, self.early, self.late = estimate, early, late
-        self.links = link_matrix(late)
+        self.both = replace(early, steps=np.r_[early.steps, late.steps])
+        self.links = link_matrix(self.both)
 
     def __call__(self, unit: int) -> Array:
-        from spinfer.logistic import bias_reduction
-        from spinfer.logistic.matrix import Matrix
-        from spinfer.logistic.regression import Regression
-
-        early, late, estimate = self.early, self.late, self.estimate
-        steps, series = np.r_[early.steps, late.steps], early.series(unit)
-        terms = stand_ins = np.empty((0, len(steps)))
-        if adjustment := estimate.adjustment:
-            terms, stand_ins = adjustment.columns(unit, steps), adjustment.stand_ins(unit, steps)
-        # Where h is finite, a NaN in J is a source that is never present.
-        J = np.nan_to_num(estimate.J.reshape(-1, late.N, late.N)[:, unit].ravel())
-        h = estimate.h[unit] - J[: self.links.sparse_width].sum()
-        model = self.links.fields(np.append(J, h))
-        if estimate.input_weights is not None:
-            model += late.inputs[late.steps] @ estimate.input_weights[unit]
-        if estimate.adjustment_weights is not None:
-            *weights, constant = estimate.adjustment_weights[unit]
-            model += weights @ terms[:, len(early) :] + constant
-
-        fitted = early.inputs[early.steps]
-        inputs = (early.inputs[steps] - fitted.mean(axis=0)) / fitted.std(axis=0)
-        own = [series[steps - lag - 1] for lag in range(early.lags)]
-        columns = np.vstack(
-            [own, inputs.T, terms, stand_ins, np.ones(len(steps))], dtype=np.float32
-        )
-        before, after = (Matrix(part.copy()) for part in np.split(columns, [len(early)], axis=1))
+        early, both, estimate = self.early, self.both, self.estimate
+        series, inputs = early.series(unit), both.inputs[both.steps]
         up, down = ((series[early.steps] == spin).astype(float) for spin in (1, -1))
-        baseline = bias_reduction.fit(Regression(before, up, down, 0), ridge=1e-3).weights
+        model = link_fields(self.links, estimate.J.reshape(-1, both.N, both.N)[:, unit])
+        model += estimate.h[unit]
+        if estimate.input_weights is not None:
+            model += inputs @ estimate.input_weights[unit]
+        adjusted = []
+        if estimate.adjustment and np.isfinite(model).all():
+            adjusted = [estimate.adjustment.field(unit, both, self.links)]
+            model = self._fitted(adjusted, up, down, model)
+        own = [series[both.steps - lag - 1] for lag in range(both.lags)]
+        baseline = self._fitted([*own, *inputs.T, *adjusted], up, down, np.zeros(len(both)))
         coin = np.log(up.sum() / down.sum()) / 2 if up.any() and down.any() else np.nan
-        return np.array([model, after.fields(baseline), np.full(len(late), coin)])
+        return np.array([model, baseline, np.full(len(both), coin)])[:, len(early) :]
+
+    def _fitted(self, columns: list[Array], up: Array, down: Array, offset: Array) -> Array:
+        """The field at all the steps, by a regression on the early ones."""
+        from spinfer.logistic import ridge
+
+        count = len(self.early)
+        scaled = [(each - each[:count].mean()) / (each[:count].std() or 1) for each in columns]
+        dense = np.array([*scaled, np.ones(len(offset))], np.float32)
+        early = Regression(Matrix(dense[:, :count].copy()), up, down, 0, offset=offset[:count])
+        return offset + Matrix(dense).fields(ridge.fit(early, 1e-3, firth=True).weights)
 
 
 def _mean_and_error(totals: Array, sizes: Array) -> tuple[float, float]:

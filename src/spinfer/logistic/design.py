@@ -3,14 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from spinfer.core.arrays import Array
-from spinfer.core.threads import one_thread
+from spinfer.core.threads import in_parallel, one_thread
 from spinfer.logistic.matrix import Matrix
 from spinfer.logistic.regression import Regression
+
+Found = TypeVar("Found")
 
 _WIDE = 150
 
@@ -78,6 +80,14 @@ class Design:
         if self.own_columns is not None and len(own := self.own_columns(target)):
             matrix = matrix.extended(own)
         return Regression(matrix, *self.outcomes(target), self.links)
+
+    def each(self, work: Callable[[int, Regression], Found], label: str = "fitting") -> list[Found]:
+        """Do the work for each target and its regression."""
+
+        def of_target(target: int) -> Found:
+            return work(target, self.regression(target))
+
+        return in_parallel(of_target, range(self.targets), label, self.large)
 
     def without_own(self, values: Array) -> Array:
         """Of values for the columns of a target's regression, those of the shared ones."""

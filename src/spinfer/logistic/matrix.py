@@ -70,6 +70,13 @@ class Matrix:
         sparse = _kernels.sparse_products(*self._csr, self.sparse_width, values, edges)
         return np.hstack([SPIKE * sparse, dense])
 
+    def premultiplied(self, left: Any) -> Array:
+        """A sparse array, with a column for each row, times X."""
+        dense = left @ self.dense.T
+        if not self.sparse_width:
+            return np.asarray(dense)
+        return np.hstack([SPIKE * (left @ self.sparse).toarray(), dense])
+
     def gram(self, weights: Array, precision: Any = np.float64) -> Array:
         """Xᵀ diag(weights) X."""
         roots, dense = np.sqrt(weights).astype(precision), np.zeros((len(self.dense),) * 2)

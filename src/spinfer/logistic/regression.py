@@ -1,7 +1,7 @@
 """One target's logistic regression, by Newton's method."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,12 +23,31 @@ class Regression(NamedTuple):
     """A target's columns, and how often it was up and down in each row.
 
     The first `links` columns may be penalized or dropped. The others are always in the model.
+    For `ridge.fit` alone, `levels` is a sparse array of shape (rows, levels) that marks each row's,
+    each with a field of its own, and `offset` is a known part of the field.
     """
 
     matrix: Matrix
     up: Array
     down: Array
     links: int
+    levels: Any = None
+    offset: Array | float = 0.0
+
+    @property
+    def width(self) -> int:
+        return self.matrix.width + (0 if self.levels is None else self.levels.shape[1])
+
+    def fields(self, weights: Array) -> Array:
+        """From the weights of the columns and then the levels, without the offset."""
+        fields = self.matrix.fields(weights[: self.matrix.width])
+        return (
+            fields if self.levels is None else fields + self.levels @ weights[self.matrix.width :]
+        )
+
+    def products(self, values: Array) -> Array:
+        products = self.matrix.products(values)
+        return products if self.levels is None else np.r_[products, values @ self.levels]
 
     @property
     def observations(self) -> float:
@@ -67,7 +86,7 @@ class Regression(NamedTuple):
         k, seen = self.matrix.sparse_width, self.up + self.down
         rate = (self.up.sum() + 0.5) / (seen.sum() + 1)
         plain = np.zeros(self.matrix.width)
-        plain[-1] = np.arctanh(2 * rate - 1)
+        plain[-1] = np.arctanh(2 * rate - 1) - np.mean(self.offset)
         if not k:
             return plain
         up, down = (self.matrix.products(count)[:k] / SPIKE + 0.5 for count in (self.up, self.down))
@@ -141,14 +160,3 @@ class Regression(NamedTuple):
         if low[~free].any():
             weights[-1] = np.nan  # it holds the weights that have no estimate
         return Fitted(weights, found.point.value, found.point.curvature)
-
-
-def best_constant(field: Array, up: Array, down: Array) -> float:
-    """What to add to these fields so that they predict the observed number of ups."""
-    regression = Regression(Matrix(np.ones((1, len(field)), np.int8)), up, down, 0)
-
-    def evaluate(constant: Array) -> Point:
-        value, score, curvature = regression.at(field + constant)
-        return Point(value, score.sum(keepdims=True), curvature.sum(keepdims=True)[None])
-
-    return float(maximize(evaluate, regression.guess() - field.mean(), tolerance=1e-4).x[0])

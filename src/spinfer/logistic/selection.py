@@ -7,7 +7,6 @@ import numpy as np
 
 from spinfer.core.arrays import Array
 from spinfer.core.kernels import kernel
-from spinfer.core.threads import in_parallel
 from spinfer.logistic.design import Design, Redundant
 from spinfer.logistic.penalized import Solver, Subfit
 from spinfer.logistic.regression import Regression
@@ -130,15 +129,14 @@ def for_each_target(design: Design, fit: Callable[[Regression], Array]) -> list[
     """Each target's weights, over the columns of its regression; NaN where there are no data."""
     require_distinct(design)
 
-    def of_target(target: int) -> Array:
-        regression = design.regression(target)
+    def of_target(_: int, regression: Regression) -> Array:
         if not (regression.up.any() and regression.down.any()):
             return np.full(regression.matrix.width, np.nan)
         if (regression.up + regression.down).all():
             return fit(regression)
         return np.where(regression.observed(), fit(regression), np.nan)
 
-    return in_parallel(of_target, range(design.targets), "fitting", design.large)
+    return design.each(of_target)
 
 
 def require_distinct(design: Design) -> None:

@@ -1,47 +1,55 @@
-"""A checked table of answers, and what an estimator makes of it."""
+"""A checked table of answers: all that any estimator sees."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from spinfer.core import limits
-from spinfer.core.arrays import Array, as_spins, finite, labels_of, listed
-from spinfer.core.order import is_sorted_table
+from spinfer.core.arrays import Array, as_spins, listed
+from spinfer.core.rows import Rows, checked_rows, lists_every_state, numbered
+from spinfer.methods import METHODS
+from spinfer.pairwise.inputs import Inputs, checked_inputs
 
-MOST_UNITS = 5000
-BLOCKS = 50  # of consecutive rows, which stand for clusters when none are named
-_FEWEST_CLUSTERS = 5
-_FEWEST_FOR_TWINS = 20  # of the rarer answer
 _ENDLESS = 1e12  # rows that a whole distribution stands for
-
-
-class PairwiseEstimate(NamedTuple):
-    """`errors` and `p` are laid out like J, with h's errors on the diagonal."""
-
-    J: Array
-    h: Array
-    errors: Array | None = None
-    p: Array | None = None
-    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Answers:
+    """The rows of a cluster are together."""
+
     spins: Array  # (M, N), int8, with 0 for a missing answer
-    weights: Array  # how many independent rows each is worth
-    clusters: Array | None  # numbered from 0, in order; None if the rows are independent
     names: tuple[str, ...]
-    notes: tuple[str, ...] = ()
+    rows: Rows
+    inputs: Inputs
 
     @property
+    def weights(self) -> Array:
+        """How many independent rows each is worth."""
+        return self.rows.weights * (_ENDLESS if self.rows.kind == "probabilities" else 1)
+
+    @cached_property
+    def edges(self) -> Array | None:
+        """The first row of each cluster, and then M."""
+        if self.rows.clusters is None:
+            return None
+        return np.searchsorted(self.rows.clusters, np.arange(self.rows.clusters[-1] + 2))
+
+    @cached_property
     def complete(self) -> bool:
         return np.count_nonzero(self.spins) == self.spins.size
 
     def means(self) -> Array:
         answered = np.einsum("t,ti->i", self.weights, self.spins != 0)
         return np.einsum("t,ti->i", self.weights, self.spins) / answered
+
+    def unlinked_terms(self) -> Array:
+        """Each unit's terms if it has its mean in every row."""
+        terms = np.zeros((len(self.names), self.inputs.width))
+        terms[:, len(self.inputs.numbers)] = np.arctanh(self.means())
+        return terms
 
     def varying(self) -> Array:
         return (self.spins.max(axis=0) > 0) & (self.spins.min(axis=0) < 0)
@@ -53,24 +61,15 @@ class Answers:
         answered = (self.spins != 0).astype(np.float32)
         return answered.T @ answered > 0
 
-    def twins(self) -> list[tuple[str, str]]:
-        """Each unit whose answers equal or mirror an earlier one's, beyond chance, and that one."""
-        first_with: dict[bytes, str] = {}
-        found = []
-        for name, answers in zip(self.names, self.spins.T, strict=True):
-            if min((answers > 0).sum(), (answers < 0).sum()) >= _FEWEST_FOR_TWINS:
-                twin = first_with.setdefault((answers * answers[answers != 0][0]).tobytes(), name)
-                if twin != name:
-                    found.append((name, twin))
-        return found
+    def of_units(self, units: Array) -> "Answers":
+        """`units` marks them, or lists their numbers."""
+        names = tuple(np.array(self.names)[units].tolist())
+        return replace(self, spins=np.ascontiguousarray(self.spins[:, units]), names=names)
 
-    def of_units(self, kept: Array) -> "Answers":
-        names = tuple(name for name, keep in zip(self.names, kept, strict=True) if keep)
-        return replace(self, spins=self.spins.compress(kept, axis=1), names=names)
-
-    def of_rows(self, kept: Array) -> "Answers":
-        clusters = None if self.clusters is None else _numbered(self.clusters[kept])
-        return replace(self, spins=self.spins[kept], weights=self.weights[kept], clusters=clusters)
+    def reweighted(self, weights: Array) -> "Answers":
+        kept = np.flatnonzero(weights)
+        rows, inputs = self.rows.reweighted(weights), self.inputs.of_rows(kept)
+        return Answers(self.spins[kept], self.names, rows, inputs)
 
     def listed(self, units: Array) -> str:
         return listed(np.array(self.names)[units])
@@ -81,64 +80,25 @@ class Answers:
 
 
 def checked(
-    table: Any, weights: Any = None, clusters: Any = None, names: Iterable[object] | None = None
+    table: Any,
+    weights: Any = None,
+    clusters: Any = None,
+    names: Iterable[object] | None = None,
+    inputs: Any = None,
 ) -> Answers:
     spins, labels = as_spins(table, names)
     M, N = spins.shape
-    if not 2 <= N <= MOST_UNITS:
+    most = max(method.most_units for method in METHODS["pairwise"].values())
+    if not 2 <= N <= most:
         raise ValueError(
-            f"the pairwise model takes 2 to {MOST_UNITS:,} units, not {N:,};"
+            f"the pairwise model takes 2 to {most:,} units, not {N:,};"
             " a table has one column a unit, and one row a case"
         )
-    limits.check_memory(40 * M * N + 100 * N**2, "a pairwise fit to this table")
-    worth, counted, notes = _worth(weights, spins)
-    kept = (worth > 0) & spins.any(axis=1)
-    if not kept.any():
-        raise ValueError("every answer is missing")
-    if not kept.all():
-        spins, worth = spins[kept], worth[kept]
-    if clusters is None and counted:
-        numbers = None
-    elif clusters is None and is_sorted_table(spins):
-        numbers = None
-        notes += ("the rows are sorted by their answers, so they are taken as independent",)
-    elif clusters is None:
-        numbers = _numbered(np.arange(len(spins)) * BLOCKS // len(spins))
-    else:
-        numbers = _numbered(labels_of(clusters, M, "clusters")[kept])
-        if numbers.max() + 1 < _FEWEST_CLUSTERS:
-            raise ValueError(
-                f"{numbers.max() + 1} cluster(s) cannot give standard errors; name at least"
-                f" {_FEWEST_CLUSTERS}, or fit each apart and contrast the fits"
-            )
-        order = np.argsort(numbers, kind="stable")
-        spins, worth, numbers = spins[order], worth[order], numbers[order]
-    return Answers(spins, worth, numbers, labels, notes)
-
-
-def _worth(weights: Any, spins: Array) -> tuple[Array, bool, tuple[str, ...]]:
-    """What each row is worth, whether the table is a histogram, and how the weights were read."""
-    M, N = spins.shape
-    weights = np.ones(M) if weights is None else finite(weights, "weights")
-    if weights.shape != (M,) or weights.min() < 0 or not weights.any():
-        raise ValueError(f"weights must be {M} numbers, one a row, none negative and not all zero")
-    counts = weights.round()
-    if counts.any() and np.abs(weights - counts).max() < 1e-9:
-        if counts.max() == 1:
-            return counts, False, ()
-        note = (
-            f"the weights are whole numbers, so they count {counts.sum():,.0f} independent rows;"
-            " if they are sampling weights, divide them by their sum"
-        )
-        return counts, True, (note,)
-    shares = weights / weights.sum()
-    if M == 2**N and len(np.unique(spins, axis=0)) == M and spins.all():
-        note = "the weights give every state a probability, so they stand for an endless sample"
-        return shares * _ENDLESS, True, (note,)
-    size = 1 / (shares @ shares)  # Kish's effective size
-    return shares * size, False, (f"the sampling weights make the rows worth {size:,.0f}",)
-
-
-def _numbered(labels: Array) -> Array:
-    sortable = labels.astype(str) if labels.dtype == object else labels
-    return np.unique(sortable, return_inverse=True)[1]
+    limits.check_memory(40 * M * N + 300 * N**2, "a pairwise fit to this table")
+    rows, kept = checked_rows(spins, weights, clusters, spins.any(axis=1), lists_every_state)
+    places = np.flatnonzero(kept)
+    if rows.labels is not None:
+        order = np.argsort(numbered(rows.labels), kind="stable")
+        rows = Rows(rows.table[order], rows.weights[order], rows.kind, rows.labels[order])
+        places = places[order]
+    return Answers(rows.table, labels, rows, checked_inputs(inputs, M, places))

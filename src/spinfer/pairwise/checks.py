@@ -1,19 +1,22 @@
-"""Set a fit against what it was not fitted to: how many units are up, triplets, and new rows."""
+"""Set a fit against what it was not fitted to: how many units are up, and triplets."""
 
 import itertools
 import math
+import textwrap
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.special import logsumexp, softmax
 
-from spinfer import methods
+from spinfer.core import robust
 from spinfer.core.arrays import Array, Seed
 from spinfer.core.newton import Point, maximize
-from spinfer.core.result import Z95, NoEstimate
+from spinfer.core.result import Z95
+from spinfer.pairwise import patterns
 from spinfer.pairwise.answers import Answers, checked
+from spinfer.pairwise.estimate import Parameters
 from spinfer.pairwise.fitting import Fit
 from spinfer.pairwise.model import Model
 
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _BUDGET = 3e11  # multiplications, about ten seconds, to bring chains to equilibrium
+_SWEEPS = 50  # of Gibbs sampling, from rows that are already near equilibrium
 _TRIPLETS = 1000  # at most, drawn at random
 _BINS = 10  # the distribution of the number of units up is judged at the edges of so many
 
@@ -31,13 +35,15 @@ class Check:
 
     Near an ordered state, a small error in J or h shifts much weight between states. So the
     `failures` are those of the `mismatches` that remain when the draws are reweighted to the
-    data's main means and variances, which an exact fit would have.
+    data's main means and variances, which an exact fit would have. `causes` are what the rows show
+    of why it fails.
     """
 
     units_up: "pd.DataFrame"  # count, observed, fitted, independent
     triplets: "pd.DataFrame"  # a, b, c, observed, fitted, se
     mismatches: tuple[str, ...]
     failures: tuple[str, ...]
+    causes: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         table, triplets = self.units_up, self.triplets
@@ -57,6 +63,7 @@ class Check:
             )
         if self.failures:
             lines.append(f"The model does not reproduce {' or '.join(self.failures)}.")
+            lines += [textwrap.fill(f"A likely cause: {cause}.", 100) for cause in self.causes]
         elif self.mismatches:
             lines.append(
                 "These gaps may come from the shares of the model's states alone, which the data"
@@ -65,30 +72,32 @@ class Check:
         return "\n".join(lines)
 
 
-class HeldOutRows(NamedTuple):
-    """The mean log-probability of an answer, given the rest of its row, in `rows` unseen rows."""
-
-    model: float
-    independent: float
-    rows: int
-
-
 def check(
-    fit: Fit, answers: Any, *, weights: Any = None, clusters: Any = None, rng: Seed = 0
+    fit: Fit, answers: Any = None, *, weights: Any = None, clusters: Any = None, rng: Seed = 0
 ) -> Check:
-    """Compare the answers with draws from the fit, in which the same answers are missing."""
+    """Compare the answers, by default those that were fitted, with draws from the fit.
+
+    Gaps are first filled by draws from the fit too. So they may depend on the answers given, as
+    skipped questions do.
+    """
     import pandas as pd
 
-    data, model = _estimated(fit, checked(answers, weights, clusters, fit.names))
-    rng, (M, N), total = np.random.default_rng(rng), data.spins.shape, data.weights.sum()
+    given = fit.data if answers is None else checked(answers, weights, clusters, fit.names)
+    if fit.input_names:
+        if not np.array_equal(given.spins, fit.data.spins):
+            raise ValueError("a fit with inputs is checked on its own rows; give no answers")
+        given = fit.data
+    given, rng = given.of_units(fit.varying), np.random.default_rng(rng)
+    J, fields = fit.best_guess.J, given.inputs.fields(fit.best_guess.terms)
+    data = replace(given, spins=_redrawn(given.spins, given.spins == 0, J, fields, rng))
+    N, total = len(J), data.weights.sum()
     draws = int(np.clip(4 * total, 1000, np.clip(1e7 / N**2, 1000, 100_000)))
-    answered = data.spins[rng.choice(M, draws, p=data.weights / total)] != 0
-    simulated = model.sample(draws, rng=rng, budget=_BUDGET) * answered
-    independent = (2 * rng.random((draws, N)) - 1 < data.means()) & answered
+    simulated = _draws(data, fit.best_guess, draws, rng)
+    independent = 2 * rng.random((draws, N)) - 1 < data.means()
 
     chosen, equal = _some_triplets(N, rng), np.full(draws, 1 / draws)
     thirds, mismatches = _judged(data, simulated, equal, chosen)
-    failures = mismatches and _judged(data, simulated, _tilt(data, simulated, model), chosen)[1]
+    failures = mismatches and _judged(data, simulated, _tilt(data, simulated, J), chosen)[1]
     units_up = {
         "count": np.arange(N + 1),
         "observed": np.bincount((data.spins > 0).sum(axis=1), data.weights / total, N + 1),
@@ -97,43 +106,27 @@ def check(
     }
     triplets = dict(zip("abc", np.array(data.names)[chosen.T], strict=True))
     triplets |= dict(zip(("observed", "fitted", "se"), thirds, strict=True))
-    return Check(pd.DataFrame(units_up), pd.DataFrame(triplets), mismatches, failures)
+    causes = patterns.causes(given) if failures else ()
+    return Check(pd.DataFrame(units_up), pd.DataFrame(triplets), mismatches, failures, causes)
 
 
-def hold_out(
-    answers: Any,
-    method: str = methods.DEFAULT["pairwise"],
-    *,
-    weights: Any = None,
-    clusters: Any = None,
-    names: Iterable[object] | None = None,
-    **options: Any,
-) -> HeldOutRows:
-    """Fit without every fifth cluster, or run of rows, and score the answers left out."""
-    data = checked(answers, weights, clusters, names)
-    if data.clusters is None:
-        raise NoEstimate("rows that are counted by weights cannot be held out")
-    unseen = data.clusters % 5 == 4
-    if not unseen.any():
-        raise NoEstimate("the rows are too few to hold any out")
-    seen = data.of_rows(~unseen)
-    fit = Fit(seen, method, **options)
-    test, model = _estimated(fit, data.of_rows(unseen))
-    independent = Model(0 * model.J, np.arctanh(_estimated(fit, seen)[0].means()))
-    table, answered = np.ma.masked_equal(test.spins, 0), np.count_nonzero(test.spins, axis=1)
-    with_links, without = (
-        test.weights @ np.nansum(each.log_pseudo_likelihood(table), 1) / (test.weights @ answered)
-        for each in (model, independent)
-    )
-    return HeldOutRows(float(with_links), float(without), len(test.spins))
+def _draws(data: Answers, model: Parameters, count: int, rng: np.random.Generator) -> Array:
+    """With inputs, each draw has the fields of one of the rows, and starts from its answers."""
+    fields = data.inputs.fields(model.terms)
+    if len(fields) == 1:
+        return Model(model.J, fields[0]).sample(count, rng=rng, budget=_BUDGET)
+    rows = rng.choice(len(fields), count, p=data.weights / data.weights.sum())
+    return _redrawn(data.spins[rows], data.spins[rows] != 0, model.J, fields[rows], rng)
 
 
-def _estimated(fit: Fit, data: Answers) -> tuple[Answers, Model]:
-    """The units that have a field, and their model, with zero for a coupling that has none."""
-    kept = np.isfinite(fit.h)
-    if kept.sum() < 2:
-        raise NoEstimate("fewer than two units have estimates")
-    return data.of_units(kept), Model(np.nan_to_num(fit.J[np.ix_(kept, kept)]), fit.h[kept])
+def _redrawn(spins: Array, free: Array, J: Array, h: Array, rng: np.random.Generator) -> Array:
+    """Draw the `free` answers anew, given the rest of their rows."""
+    spins, h = spins.astype(np.float32), np.broadcast_to(h, spins.shape)
+    rows_of = [(unit, np.flatnonzero(rows)) for unit, rows in enumerate(free.T) if rows.any()]
+    for unit, rows in rows_of * _SWEEPS:
+        mean = np.tanh(spins[rows] @ J[unit].astype(np.float32) + h[rows, unit])
+        spins[rows, unit] = np.where(rng.uniform(-1, 1, len(rows)) < mean, 1, -1)
+    return spins.astype(np.int8)
 
 
 def _some_triplets(N: int, rng: np.random.Generator) -> Array:
@@ -160,7 +153,7 @@ def _judged(
     return thirds, tuple(name for name, failed in beyond.items() if failed)
 
 
-def _tilt(data: Answers, simulated: Array, model: Model) -> Array:
+def _tilt(data: Answers, simulated: Array, J: Array) -> Array:
     """Shares for the draws, as from a nearby pairwise model that matches the data in its energy,
     and in the first two moments of the sum of the spins and of their leading mode."""
     centred = _centred(data.spins, data.weights) * np.sqrt(data.weights, dtype=np.float32)
@@ -168,7 +161,7 @@ def _tilt(data: Answers, simulated: Array, model: Model) -> Array:
 
     def statistics(spins: Array) -> Array:
         sums = spins @ np.column_stack([np.ones(len(mode)), mode])
-        return np.column_stack([sums, sums**2, np.einsum("ti,ti->t", spins @ model.J, spins)])
+        return np.column_stack([sums, sums**2, np.einsum("ti,ti->t", spins @ J, spins)])
 
     values = statistics(simulated)
     gaps = values - np.average(statistics(data.spins), axis=0, weights=data.weights)
@@ -185,10 +178,8 @@ def _tilt(data: Answers, simulated: Array, model: Model) -> Array:
 
 
 def _centred(spins: Array, weights: Array) -> Array:
-    """One row a unit, less its mean, and zero where it is missing."""
-    answered = spins != 0
-    means = weights @ spins / np.maximum(weights @ answered, 1e-300)
-    return np.ascontiguousarray(((spins - means) * answered).T, np.float32)
+    """One row a unit, less its mean."""
+    return np.ascontiguousarray((spins - np.average(spins, 0, weights)).T, np.float32)
 
 
 def _compared(data: Answers, shares: Array, statistics: Iterable[tuple[Array, Array]]) -> Array:
@@ -198,8 +189,8 @@ def _compared(data: Answers, shares: Array, statistics: Iterable[tuple[Array, Ar
         observed, fitted = data.weights @ real / total, shares @ simulated
         gaps, scatter = data.weights * (real - observed), shares @ (simulated - fitted) ** 2
         variance = max(scatter, gaps @ (real - observed) / total) / total
-        if data.clusters is not None:
-            variance = max(variance, np.square(np.bincount(data.clusters, gaps) / total).sum())
+        if data.edges is not None and variance > 0:
+            variance *= robust.dispersion_of(data.rows.totals(gaps) / total, variance).widening ** 2
         found.append((observed, fitted, math.sqrt(variance + scatter * (shares @ shares))))
     return np.array(found).reshape(-1, 3).T
 

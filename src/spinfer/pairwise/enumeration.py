@@ -7,8 +7,9 @@ whose bits are its factors, so the product of two products is their exclusive or
 import numpy as np
 
 from spinfer.core.arrays import Array
+from spinfer.methods import METHODS
 
-MOST_UNITS = 24  # 130 MB for each table over the states
+MOST_UNITS = METHODS["pairwise"]["likelihood"].most_units  # 130 MB for a table over the states
 _BITS_AT_ONCE = 5
 
 

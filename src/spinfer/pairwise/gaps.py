@@ -15,12 +15,15 @@ _FAINT = np.float32(1e-6)  # stands for a coupling of zero, by which we cannot d
 
 
 class Gaps:
-    """The missing answers of a table, in which they are 0, under the model J, h."""
+    """The missing answers of a table, in which they are 0, under the couplings J.
+
+    The fields h have shape (M, N), or (1, N) if they are the same in every row.
+    """
 
     def __init__(self, spins: Array, J: Array, h: Array) -> None:
         self._spins, self._J = np.ascontiguousarray(spins.T), J.astype(np.float32)
         self._missing, self._transfer = self._spins == 0, np.tanh(self._J)
-        field = from_known = self._J @ self._spins + h.astype(np.float32)[:, None]
+        field = from_known = self._J @ self._spins + h.T.astype(np.float32)
         mean = np.zeros_like(field)
         for _ in range(_PASSES):  # Onsager's term takes off a spin's own echo
             earlier, mean = mean, np.tanh(field) * self._missing
@@ -51,4 +54,4 @@ def fields(spins: Array, J: Array, h: Array) -> Array:
     if spins.all():
         return spins @ J + h
     gaps, couplings = Gaps(spins, J, h), J.astype(np.float32)
-    return np.column_stack([couplings[i] @ gaps.columns(i) for i in range(len(h))]) + h
+    return np.column_stack([couplings[i] @ gaps.columns(i) for i in range(len(J))]) + h

@@ -1,13 +1,17 @@
 """Exact maximum likelihood, by Newton's method on sums over every state."""
 
+from functools import partial
+
 import numpy as np
 from scipy import sparse
 
+from spinfer.core import robust
 from spinfer.core.arrays import Array
 from spinfer.core.newton import Point, maximize
 from spinfer.core.result import NoEstimate
 from spinfer.pairwise import enumeration
-from spinfer.pairwise.answers import Answers, PairwiseEstimate
+from spinfer.pairwise.answers import Answers
+from spinfer.pairwise.estimate import Errors, PairwiseEstimate, Parameters
 
 _MOST_COMPLETIONS = 20_000_000
 _CURE = "use method pseudo-likelihood"
@@ -26,13 +30,16 @@ def estimate(data: Answers) -> PairwiseEstimate:
             f" occur; {_CURE}"
         )
     covariance = np.linalg.inv(found.point.curvature)
-    variance = covariance.diagonal()
-    if data.clusters is not None:
-        influence = rows.scores(found.x, data.clusters) @ covariance
-        count = len(influence)
-        variance = np.maximum(variance, (influence**2).sum(axis=0) * count / (count - 1))
-    errors, h_errors = enumeration.unpack(np.sqrt(variance), N)
-    return PairwiseEstimate(*enumeration.unpack(found.x, N), errors + np.diag(h_errors))
+    variance, influences = covariance.diagonal(), np.empty((0, len(covariance)))
+    if (clusters := data.rows.clusters) is not None:
+        influences = rows.scores(found.x, clusters) @ covariance
+        influences *= len(influences) / (len(influences) - 1)  # as in the jackknife
+    dispersion = robust.dispersion_of(influences, variance)
+    J, h = enumeration.unpack(found.x, N)
+    J_se, h_se = enumeration.unpack(np.sqrt(variance) * dispersion.widening, N)
+    p = enumeration.unpack(dispersion.p_values(found.x**2 / variance), N)[0]
+    errors = Errors(J_se, h_se[:, None], p, partial(np.asarray, influences[:, :-N]))
+    return PairwiseEstimate(Parameters(J, h[:, None]), errors=errors)
 
 
 def _require_every_cell(data: Answers) -> None:

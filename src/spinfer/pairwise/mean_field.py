@@ -3,7 +3,8 @@
 import numpy as np
 
 from spinfer.core.result import NoEstimate
-from spinfer.pairwise.answers import Answers, PairwiseEstimate
+from spinfer.pairwise.answers import Answers
+from spinfer.pairwise.estimate import PairwiseEstimate, Parameters
 
 
 def estimate(data: Answers) -> PairwiseEstimate:
@@ -30,4 +31,4 @@ def estimate(data: Answers) -> PairwiseEstimate:
     precision = np.linalg.inv(C)
     J = -(precision + precision.T) / 2
     np.fill_diagonal(J, 0)
-    return PairwiseEstimate(J, np.arctanh(m) - J @ m)
+    return PairwiseEstimate(Parameters(J, (np.arctanh(m) - J @ m)[:, None]))

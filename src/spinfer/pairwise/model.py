@@ -81,7 +81,7 @@ class Model:
         spins = as_spins(answers)[0]
         if spins.shape[1] != len(self.h):
             raise ValueError(f"the model has {len(self.h)} units, not {spins.shape[1]}")
-        fields = gaps.fields(spins, self.J, self.h)
+        fields = gaps.fields(spins, self.J, self.h[None])
         return np.where(spins == 0, np.nan, -np.logaddexp(0, -2 * spins * fields))
 
     @cached_property

@@ -1,122 +1,154 @@
-"""Regress each unit on the others with bias reduction, and average the two ends of each link."""
+"""Regress each unit on the others, under a prior on the couplings that is learned from the data.
+
+A link is estimated with its own prior taken off, while the priors still hold all the others. So it
+does not pay for their noise, as it would in a plain regression. docs/methods.md has the formulas.
+"""
 
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
 
+from spinfer.core import prior, robust
 from spinfer.core.arrays import Array
-from spinfer.logistic import bias_reduction, inference
-from spinfer.logistic.bias_reduction import Reduced
-from spinfer.logistic.penalized import Solver
-from spinfer.logistic.regression import Regression, best_constant
-from spinfer.pairwise.answers import Answers, PairwiseEstimate
-from spinfer.pairwise.regressions import Regressions, filled, square
+from spinfer.logistic import counts, inference, ridge
+from spinfer.logistic.regression import Regression
+from spinfer.logistic.ridge import Solution
+from spinfer.pairwise import terms
+from spinfer.pairwise.answers import Answers
+from spinfer.pairwise.design import AnswerDesign, both_ends, design_of, of_others
+from spinfer.pairwise.estimate import Errors, PairwiseEstimate, Parameters
+from spinfer.progress import track
 
-_FIELD_SPREAD = 2.0  # that the prior allows the couplings of one unit, together
-_SCARCE = 2.0  # rows' worth of doubt about a unit, for each of its couplings
-_FAINT_RIDGE = 0.1  # keeps finite the couplings to twins, which no row tells apart
+_FIRST_PRECISION = 16.0  # a deviation of 1/4, or 1 on the log odds ratio
+_LEAST_PRECISION = 0.25  # an error of 2, for a link on which the rows say nothing
+_MOST_ROUNDS = 12
+_SETTLED = 0.02  # standard errors, by which the shrunken couplings last moved
 
 
-class _Unit(NamedTuple):
+class _End(NamedTuple):
+    """One unit's regression. Each link's log-likelihood is evidence × J - precision × J² / 2."""
+
     weights: Array
-    errors: Array
-    z: Array
-    widening: float  # of its errors by the clusters, typically
-    scarce: bool
+    precision: Array
+    evidence: Array
+    skew: Array
+    second: Array  # the sums of the powers of the clusters' influences, in standard errors
+    fourth: Array
+    score: Array  # of each row
+    doubt: Array  # the mean variance of its answer, given the rest of the row
 
 
 def estimate(data: Answers) -> PairwiseEstimate:
-    regressions = filled(data, _rough_model)
-    units = regressions.each(partial(_fit_unit, regressions))
-    found = regressions.averaged([unit.weights for unit in units])
-    errors, z = square([unit.errors for unit in units]), square([unit.z for unit in units])
-    z = (z * errors + (z * errors).T) / (errors + errors.T)
-    p = 2 * ndtr(-np.abs(z))
-    h = np.array(regressions.each(partial(_matching_field, found.J), "fitting fields"))
-    return PairwiseEstimate(found.J, h, (errors + errors.T) / 2, p, _notes(data, units))
+    plain, N = design_of(data), len(data.names)
+    priors, shrunken = np.full((N, N), _FIRST_PRECISION), np.zeros((N, N))
+    weights = np.hstack([np.zeros((N, N - 1)), data.unlinked_terms()])
+    design = plain.offset_by(shrunken, data.unlinked_terms())
+    effect = 1.0  # how many rows of a cluster are worth one independent row
+    for round in track(range(_MOST_ROUNDS), "fitting"):
+        found = design.each(partial(_end, data, effect * priors, weights))
+        ends = _End(*map(np.array, zip(*found, strict=True)))
+        precision = both_ends(ends.precision) / effect + np.eye(N)
+        evidence = both_ends(ends.evidence) / effect
+        earlier, shrunken, weights = shrunken, evidence / (precision + priors), ends.weights
+        moved = np.sqrt(np.mean((shrunken - earlier) ** 2 * precision))
+        if round == _MOST_ROUNDS - 1 or (round and moved < _SETTLED):
+            break
+        assumed, effect = effect, data.rows.design_effect_of_pairs(ends.score)
+        learned = _learned_priors(evidence * assumed / effect, precision * assumed / effect)
+        pace = 2 / (round + 2)  # slowing down, or near twins would pass their links to and fro
+        priors = priors ** (1 - pace) * learned**pace
+        design = plain.offset_by(shrunken, plain.symmetric(weights, shrunken))
+
+    skew = both_ends(ends.skew * ends.precision) / effect / precision
+    J = evidence / precision
+    coincidences = counts.count(evidence - precision * shrunken, precision, skew, shrunken)
+    dispersion = robust.dispersion(both_ends(ends.second), both_ends(ends.fourth), effect)
+    by_gaps = 1 + precision * _variance_of_offsets(data, J, 1 / precision, ends.doubt)
+    errors = dispersion.widening * np.sqrt(by_gaps / precision)
+    p = dispersion.p_values(coincidences.z**2 / by_gaps) * coincidences.sides() / 2
+    filled = plain.filled_by(shrunken, plain.symmetric(weights, shrunken))
+    matched, term_errors = terms.matching(filled, J, errors)
+    influences = partial(_influences, design, effect * priors, weights)
+    return PairwiseEstimate(
+        Parameters(J, matched),
+        Parameters(shrunken, terms.matching(filled, shrunken)[0]),
+        Errors(errors, term_errors, p, influences),
+    )
 
 
-def _matching_field(J: Array, i: int, regression: Regression) -> float:
-    """Bias reduction draws every rate toward a half, which the couplings would then amplify."""
-    field = regression.matrix.fields(np.append(np.delete(J[i], i), 0))
-    return best_constant(field, regression.up, regression.down)
+def _learned_priors(evidence: Array, precision: Array) -> Array:
+    """For each link, the precision of the normal prior that shrinks it as the mixture does."""
+    upper = np.triu_indices(len(evidence), 1)
+    kept = prior.learn(evidence[upper] / precision[upper], 1 / precision[upper]).kept
+    priors = np.zeros(evidence.shape)
+    priors[upper] = precision[upper] * (1 / kept.clip(1e-4) - 1)
+    return priors + priors.T
 
 
-def _rough_model(regressions: Regressions) -> PairwiseEstimate:
-    return regressions.averaged(regressions.each(partial(_with_prior, regressions)))
+def _variance_of_offsets(data: Answers, J: Array, variances: Array, doubt: Array) -> Array | float:
+    """A missing unit k joins i and j by about J_ik J_kj doubt_k, which is itself an estimate."""
+    if data.complete:
+        return 0.0
+    answered = (data.spins != 0) * data.weights[:, None]
+    missing = answered.T @ (data.spins == 0) / answered.sum(axis=0)[:, None]  # k, where i is not
+    reach = missing * doubt
+    one_end = (reach * J**2) @ (reach * variances.clip(max=1)).T
+    return np.asarray(one_end + one_end.T)
 
 
-def _fit_unit(regressions: Regressions, i: int, regression: Regression) -> _Unit:
-    """Bias reduction fails where the others all but determine a unit: there the prior stays."""
-    weights, matrix = _with_prior(regressions, i, regression), regression.matrix
-    is_link = np.arange(matrix.width) < regression.links
-    scarce = regression.at(matrix.fields(weights))[2].sum() < _SCARCE * regression.links
-    if not scarce:
-        ridge = _FAINT_RIDGE * is_link
-        fitted = bias_reduction.fit(regression, weights, ridge=ridge)
-        scarce = np.isnan(fitted.weights).any()
-    if scarce:
-        ridge, field = _precision(regression) * is_link, matrix.fields(weights)
-        _, score, curvature = regression.at(field.copy())
-        inverse = np.linalg.inv(matrix.gram(curvature) + np.diag(ridge))
-        fitted = Reduced(weights, inverse, field, score, curvature)
-    plain = fitted.inverse.diagonal()
-    variance = plain + _excess_variance(regression, fitted, ridge, regressions.data)
-    z = fitted.weights / np.sqrt(plain)
-    if not scarce:  # the count's test would trust an empty cell that a few runs explain
-        by_count = inference.z_scores(fitted.weights, plain, inference.skewness(regression, fitted))
-        z = np.where(np.abs(by_count) < np.abs(z), by_count, z)
-    widening = np.sqrt(variance / plain)
-    return _Unit(fitted.weights, np.sqrt(variance), z / widening, np.median(widening), scarce)
+def _solve(priors: Array, starts: Array, unit: int, regression: Regression) -> Solution:
+    precisions = np.full(regression.width, terms.PRECISION)
+    precisions[: regression.links] = of_others(priors, unit)
+    return ridge.fit(regression, precisions, starts[unit])
 
 
-def _precision(regression: Regression) -> float:
-    return regression.links / _FIELD_SPREAD**2
+def _end(data: Answers, priors: Array, starts: Array, unit: int, regression: Regression) -> _End:
+    solution, links = _solve(priors, starts, unit, regression), slice(regression.links)
+    inverse, held_by = solution.information.inverse, solution.information.ridge
+    variance = inverse.diagonal()[links]
+    precision = np.maximum(1 / variance - held_by[links], _LEAST_PRECISION)
+    second = fourth = np.ones(regression.links)
+    if data.edges is not None:
+        scale = variance * np.sqrt(precision)  # the error of the weight, at a given coupling
+        influences = inference.influences(regression, solution, data.edges)[:, links] / scale
+        others = inverse[links] * (1 - np.eye(regression.links, len(inverse)))
+        from_priors = others**2 @ held_by[: len(inverse)] / scale**2
+        second, fourth = (influences**2).sum(axis=0) + from_priors, (influences**4).sum(axis=0)
+    return _End(
+        solution.weights,
+        precision / _share_beyond_levels(regression, solution),
+        solution.weights[links] / variance,
+        inference.skewness(regression, solution)[links],
+        second,
+        fourth,
+        solution.score.astype(np.float32),
+        solution.curvature.sum() / regression.observations,
+    )
 
 
-def _with_prior(regressions: Regressions, i: int, regression: Regression) -> Array:
-    solver, guess = Solver(regression), regressions.guess
-    start = np.append(guess.h[i], np.delete(guess.J[i], i))
-    fit = solver.solve(np.arange(regression.links), start, _precision(regression), rough=True)
-    return solver.expanded(fit)
+def _share_beyond_levels(regression: Regression, solution: Solution) -> float:
+    """The share of the information that the levels' fields leave: 1 - 1/n if each has n rows.
 
-
-def _excess_variance(regression: Regression, fitted: Reduced, ridge: Array, data: Answers) -> Array:
-    """What the sandwich over clusters adds to the part of the variance that is not the prior's.
-
-    Close fits shrink every residual, so its base is the sandwich over rows if that is less.
-    Few clusters measure one ratio poorly: it gets the links' mean unless it is clearly larger.
+    Fitting those fields inflates the couplings by its inverse (Cox & Reid, JRSS B 49, 1).
     """
-    if data.clusters is None:
-        return np.zeros(len(ridge))
-    modelled = fitted.inverse.diagonal() - fitted.inverse**2 @ ridge
-    edges = np.searchsorted(data.clusters, np.arange(data.clusters[-1] + 2))
-    influence = inference.influences(regression, fitted, edges, ridge)
-    scatter = regression.matrix.gram(fitted.score**2 / data.weights, np.float32)
-    by_row = np.einsum("ij,ij->i", fitted.inverse @ scatter, fitted.inverse)
-    base = np.maximum(np.minimum(by_row, modelled), 1e-4 * fitted.inverse.diagonal())
-    ratios, chance = np.square(influence).sum(axis=0) / base, 1 + 2.5 * np.sqrt(2 / len(influence))
-    if ratios[:-1].mean() > chance:  # long runs reach from one cluster into the next
-        overlap = 2 * (influence[1:] * influence[:-1]).sum(axis=0) / base
-        ratios *= max(1 + overlap[:-1].mean() / ratios[:-1].mean(), 1)
-    return modelled * (np.maximum(ratios * (ratios > chance), max(ratios[:-1].mean(), 1)) - 1)
+    if regression.levels is None:
+        return 1.0
+    curvature = solution.curvature
+    leverages = curvature * (regression.levels @ (1 / solution.information.of_levels))
+    return float(max(1 - np.average(leverages, weights=curvature), 0.5))
 
 
-def _notes(data: Answers, units: list[_Unit]) -> tuple[str, ...]:
-    notes, scarce = [], np.array([unit.scarce for unit in units])
-    if scarce.any():
-        whom = "every unit" if scarce.all() else data.listed(scarce)
-        notes.append(
-            f"the rows are too few to fix all the couplings of {whom}, so a normal prior of"
-            f" deviation {_FIELD_SPREAD / (len(units) - 1) ** 0.5:.2g} draws them toward zero;"
-            " strong ones are larger than they look"
-        )
-    widening = np.mean([unit.widening for unit in units])
-    if widening > 1.1:
-        notes.append(
-            "rows in the same run or cluster are alike, so the errors are typically"
-            f" {widening:.1f} times those of independent rows"
-        )
-    return tuple(notes)
+def _influences(design: AnswerDesign, priors: Array, weights: Array) -> Array:
+    """Each cluster's influence on each pair, up to a factor for the pair."""
+    edges, N = design.data.edges, design.targets
+    assert edges is not None
+
+    def of_end(unit: int, regression: Regression) -> Array:
+        solution = _solve(priors, weights, unit, regression)
+        influences = inference.influences(regression, solution, edges)[:, : N - 1]
+        return (influences / solution.information.inverse.diagonal()[: N - 1]).astype(np.float32)
+
+    ends = np.stack(design.each(of_end), axis=1)
+    i, j = np.triu_indices(N, 1)
+    return np.asarray(ends[:, i, j - 1] + ends[:, j, i])

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from spinfer.app.analysis import FittedPart
-from spinfer.app.pictures import checks, matrices, networks
+from spinfer.app.pictures import checks, correlograms, matrices, networks
 from spinfer.app.pictures.lettering import Lettering
 from spinfer.app.style import style
 
@@ -42,6 +42,8 @@ def _figures(part: FittedPart, label: Lettering) -> Iterator[tuple[str, Figure]]
             yield "network", networks.network(part, label)
             if len(getattr(part.network, "J_by_lag", ())) > 1:
                 yield "delays", networks.delays(part, label)
+    if "correlograms" in tables:
+        yield from correlograms.pages(tables["correlograms"], tables["links"], label)
     if "unit_couplings" in tables:
         yield "groups", matrices.groups(tables, label)
     if "held_out" in tables:

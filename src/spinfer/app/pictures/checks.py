@@ -14,7 +14,7 @@ from spinfer.app.style import BLUE, GREY, RED, SKY, panels
 
 _SCATTERS = {
     "rates": "Rates of units",
-    "correlations": "Same-step correlations",
+    "lagged": "Lagged correlations",
     "triplets": "Correlations of triplets",
 }
 

@@ -17,6 +17,7 @@ from spinfer.core.arrays import Array
 from spinfer.core.network import FALSE_DISCOVERY_RATE
 
 RATE = f"$q$ < {FALSE_DISCOVERY_RATE:g}"
+_ENDS = ("target", "source")
 _FEW = 20  # units, which stay in the order of the file
 
 
@@ -38,18 +39,18 @@ def couplings(part: FittedPart, label: Lettering) -> Figure:
     axes.set_title(title[:1].upper() + title[1:])
     if part.directed:
         axes.set(xlabel="Source", ylabel="Target, at a later step")
-    _colour_bar(figure, image, axes, [J], limit, "Coupling $J$")
+    _colour_bar(figure, image, axes, [J], limit, part.what_is_drawn)
     return figure
 
 
 def contrast(parts: Sequence[FittedPart], changes: pd.DataFrame, label: Lettering) -> Figure:
     """Each part's matrix on one scale, and their difference."""
     first, matrices = parts[0], [part.J for part in parts]
-    if len(parts) == 2:
-        change, what = matrices[0] - matrices[1], "First − second"
-    else:
-        change, what = np.ptp(matrices, axis=0), "Largest − smallest"
-    np.fill_diagonal(change, 0)
+    what = "First − second" if len(parts) == 2 else "Largest − smallest"
+    change = np.where(np.eye(len(first.J)), 0, np.nan)
+    target, source = (pd.Index(first.unit_names).get_indexer(changes[end]) for end in _ENDS)
+    change[source, target] = changes["estimate"]  # unless the link the other way has its own row
+    change[target, source] = changes["estimate"]
     columns = 2 if len(parts) == 3 else 3 if len(parts) < 9 else 5
     rows = math.ceil((len(parts) + 1) / columns)
     figure, grid = panels(rows, columns, 1.3 + 5.6 / columns * rows)
@@ -66,7 +67,7 @@ def contrast(parts: Sequence[FittedPart], changes: pd.DataFrame, label: Letterin
         axes.remove()
     layout = " Rows are targets." if first.directed else ""
     figure.suptitle(f"Dots: links, and in the last panel changes, with {RATE}.{layout}")
-    _colour_bar(figure, image, list(grid.flat[: len(titles)]), matrices, limit, "Coupling $J$")
+    _colour_bar(figure, image, list(grid.flat[: len(titles)]), matrices, limit, first.what_is_drawn)
     return figure
 
 

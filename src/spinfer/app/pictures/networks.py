@@ -51,7 +51,8 @@ def _title(shown: int, total: int, what: str) -> str:
 
 def network(part: FittedPart, label: Lettering) -> Figure:
     """The units on a circle, where no name hides another, with the links across it."""
-    found, what = _found(part.tables["links"])
+    pairs = part.network.pairs()
+    found, what = _found(part.tables["links"].assign(estimate=part.J[pairs.target, pairs.source]))
     links = found.head(_MOST_LINKS)
     units = [part.unit_names[i] for i in ordering(part)]
     if len(units) > (_FEW if len(links) else _MOST_UNITS):  # then only those with a link

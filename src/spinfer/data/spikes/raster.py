@@ -102,6 +102,7 @@ def _hint_at_duplicates(spikes: Spikes, account: Account) -> None:
         with suppress(ValueError):  # what is wrong with the times is said below
             if twins := correlograms.duplicates(trains.by_unit()):
                 account.hints.append(correlograms.in_words(twins))
+                account.duplicates += [(first, second) for first, second, _ in twins]
 
 
 def _bins(spikes: Spikes, options: Reading) -> Bins:

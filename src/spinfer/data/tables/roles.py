@@ -10,7 +10,7 @@ from spinfer.core.arrays import Array, listed
 from spinfer.data import cells
 from spinfer.data.options import Reading
 from spinfer.data.table import Table, find, select
-from spinfer.data.wording import Account, counted
+from spinfer.data.wording import Account, counted, flag
 
 _MOST_LEVELS = 31  # of an input of words, such as months or weekdays
 _SEEN = 200  # the distinct cells from which a column's kind is told
@@ -71,16 +71,23 @@ def inputs(table: Table, stretches: Array, options: Reading, account: Account) -
     For steps in time, the levels become a column of 0/1 for each but the first.
     """
     found: dict[str, Any] = {}
-    for name, as_change in _input_columns(table.names, options):
-        if as_change:
+    for name, taken_as in _input_columns(table.names, options):
+        if taken_as == "change":
             changes = np.diff(table.numbers(name, options.na or ()), prepend=np.nan)
             found[f"change({name})"] = np.where(np.diff(stretches, prepend=-1), np.nan, changes)
             continue
         missing = cells.missing(options.na or ())
         seen = set(map(cells.code, table.frame[name].dropna().unique()[:_SEEN])) - missing
         # Among numbers, a few words are faults.
-        if 2 * sum(map(cells.is_amount, seen)) >= len(seen) and name.casefold() not in _SEASONS:
-            found[name] = table.numbers(name, options.na or ()).astype(float)
+        is_numeric = 2 * sum(map(cells.is_amount, seen)) >= len(seen)
+        if is_numeric and taken_as != "levels" and name.casefold() not in _SEASONS:
+            found[name] = values = table.numbers(name, options.na or ()).astype(float)
+            distinct = np.unique(values[np.isfinite(values)])
+            if not options.in_time and len(distinct) > 2 and not (distinct % 1).any():
+                cure = flag("inputs", f"levels({name})")
+                account.hints.append(
+                    f"{name} is taken as an amount; for codes of sites, use {cure}"
+                )
             continue
         levels = _levels(table, name, missing)
         if seen <= cells.UP | cells.DOWN:
@@ -115,11 +122,11 @@ def _indicators(name: str, levels: pd.Categorical, account: Account) -> dict[str
     }
 
 
-def _input_columns(names: list[str], options: Reading) -> list[tuple[str, bool]]:
-    """Each input's column, and whether it was asked for as `change(COLUMN)`."""
+def _input_columns(names: list[str], options: Reading) -> list[tuple[str, str | None]]:
+    """Each input's column, and whether it was asked for as `change(COLUMN)` or `levels(COLUMN)`."""
     columns = []
     for text in options.inputs or ():
-        change = None if text in names else re.fullmatch(r"change\((.+)\)", text)
-        chosen = select([change[1] if change else text], names, "column")
-        columns += [(name, bool(change)) for name in names if name in chosen]
+        call = None if text in names else re.fullmatch(r"(change|levels)\((.+)\)", text)
+        chosen = select([call[2] if call else text], names, "column")
+        columns += [(name, call[1] if call else None) for name in names if name in chosen]
     return columns

@@ -1,16 +1,13 @@
 """Set the group model's fitted distribution against the observed one."""
 
 import math
-from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from spinfer import equilibrium
 from spinfer.core import limits
 from spinfer.core.arrays import Array
-from spinfer.equilibrium.lattice import LatticeDistribution
+from spinfer.equilibrium.results import Fit
 from spinfer.progress import track
 
 _BINS = 40
@@ -18,31 +15,17 @@ _LARGEST_WITH_GAPS = 5000  # units in a group, if they have their own fields
 _LATTICE_BUDGET = 100_000_000  # points, over all the patterns of absence that are mixed
 
 
-def check(
-    fit: equilibrium.Fit,
-    sums: Array,
-    present: Array,
-    weights: Array | None,
-    missing: str = "absent",
-) -> tuple[str, dict[str, pd.DataFrame]]:
-    """A verdict and its tables. Each row of `present` is as the model's distribution takes it."""
-    weights = np.ones(len(sums)) if weights is None else weights
+def check(fit: Fit) -> tuple[str, dict[str, pd.DataFrame]]:
+    """A verdict and its tables."""
+    sums, present, weights = fit.observed()
     mixture = _patterns(present, weights / weights.sum(), fit.sizes)
     states = [state.m for state in fit.states] if mixture else []
-    law = fit.model.distribution
-    if isinstance(fit, equilibrium.UnitFit):
-        law = partial(fit.model.distribution, missing=missing)
-    tables = _tables(fit, sums, weights, mixture, law, states)
+    tables = _tables(fit, sums, weights, mixture, states)
     return _verdict(tables["distribution"], fit.independent_rows, len(states)), tables
 
 
 def _tables(
-    fit: equilibrium.Fit,
-    sums: Array,
-    weights: Array,
-    mixture: list[tuple[Array, float]],
-    law: Callable[[Array], LatticeDistribution],
-    states: list[Array],
+    fit: Fit, sums: Array, weights: Array, mixture: list[tuple[Array, float]], states: list[Array]
 ) -> dict[str, pd.DataFrame]:
     """Observed and fitted shares in bins of m: for each group, and jointly for the two largest."""
     sizes, k, share = fit.sizes, len(fit.sizes), weights / weights.sum()
@@ -57,7 +40,7 @@ def _tables(
     observed = [binned(view, sums[:, view], share) for view in views]
     fitted = [np.full(shares.shape, 0.0 if mixture else np.nan) for shares in observed]
     for pattern, weight in track(mixture, "Fitted distribution"):
-        axes, probability = law(pattern)
+        axes, probability = fit.distribution(pattern)
         for view, total in zip(views, fitted, strict=True):
             marginal = probability.sum(axis=tuple(set(range(k)) - set(view)))
             for i in view:  # each pass bins the first axis, and puts it last

@@ -1,0 +1,39 @@
+"""A prior that is learned from many noisy estimates: a mixture of normal laws about zero.
+
+That is adaptive shrinkage (Stephens, Biostatistics 18, 275), with the shares fitted by EM.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from spinfer.core.arrays import Array
+
+COUPLINGS = np.array([0, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1])  # the laws' deviations
+_SCORES = np.array([0, 1 / 2, 1, 2, 4, 8, 16, 32])  # the same, in standard errors
+_ROUNDS = 100
+
+
+class Learned(NamedTuple):
+    kept: Array  # the posterior mean of each value, as a share of its estimate
+    evidence: float  # the log-likelihood of the mixture, less that of all values being zero
+
+
+def learn(estimates: Array, variances: Array, deviations: Array = COUPLINGS) -> Learned:
+    """One imagined value, spread over all the laws, keeps a few estimates from ruling any out."""
+    totals = variances[:, None] + deviations**2
+    log_densities = -(estimates[:, None] ** 2 / totals + np.log(totals)) / 2
+    peaks = log_densities.max(axis=1)
+    densities = np.exp(log_densities - peaks[:, None])
+    shares = np.full(len(deviations), 1 / len(deviations))
+    for _ in range(_ROUNDS):
+        counts = shares * ((1 / (densities @ shares)) @ densities)
+        shares = (counts + 1 / len(deviations)) / (len(estimates) + 1)
+    mixed = densities @ shares
+    kept = (densities * (deviations**2 / totals)) @ shares / mixed
+    return Learned(kept, float((np.log(mixed) + peaks - log_densities[:, 0]).sum()))
+
+
+def evidence(scores: Array) -> float:
+    """In nats, that normal scores are not all noise, be it that many are faint or a few clear."""
+    return learn(scores.ravel(), np.ones(scores.size), _SCORES).evidence

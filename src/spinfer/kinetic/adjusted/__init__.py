@@ -1,0 +1,1 @@
+"""The default kinetic fit: a regression with history, less the links that a shared drive mimics."""

@@ -1,0 +1,134 @@
+"""Each unit's regression on the sources and on its terms, with Firth's bias reduction."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from spinfer.core import limits, prior
+from spinfer.core.arrays import Array
+from spinfer.core.runs import blocks
+from spinfer.kinetic.adjusted.constants import BLOCKS
+from spinfer.kinetic.adjusted.terms import Terms
+from spinfer.kinetic.design import design_of, field_contrast, link_places
+from spinfer.kinetic.transitions import Transitions
+from spinfer.logistic import inference, ridge
+from spinfer.logistic.matrix import Matrix
+from spinfer.logistic.regression import Regression
+from spinfer.logistic.ridge import Solution
+
+_LEVEL_ROUNDS = 4  # of learning the variance of the levels' fields, and fitting them
+
+
+class Target(NamedTuple):
+    """What is kept of one regression. The links' arrays have a row a source, a column a lag."""
+
+    shared: Array  # the weights of the design's shared columns
+    term_weights: Array
+    term_scores: Array  # normal scores, in the fit without them
+    level_fields: Array
+    covariance: Array  # of each link, by the model
+    influences: Array  # of each block on each link
+    skew: Array
+    other_variances: Array  # of the inputs' weights and of h, by the model
+    other_influences: Array
+
+
+class Regressions:
+    """`fields` has every unit's fitted field in every row, shape (N, T). The arrays of `targets`
+    have a first axis for the unit."""
+
+    def __init__(self, data: Transitions) -> None:
+        data.require_steps()
+        size = data.N * (2 * data.edges[-1] + 30 * BLOCKS * data.N * data.lags)
+        limits.check_memory(size, "the default fit")
+        self.data, self.terms = data, Terms(data)
+        self.design = design_of(data, ordered=True)
+        self._levels = [each[data.steps] for each in self.terms.levels]
+        self._edges = np.searchsorted(blocks(len(data), BLOCKS), range(min(BLOCKS, len(data)) + 1))
+        self._starts = ridge.rough_fits(self.design)
+        self.fields = data.resting_fields()
+        self.targets = Target(*map(np.array, zip(*self.design.each(self._fit), strict=True)))
+
+    def evidence_of_terms(self) -> tuple[float, float]:
+        """That the units' own histories matter, and that earlier inputs do."""
+        scores = np.nan_to_num(self.targets.term_scores)
+        history, inputs = np.split(scores, [len(self.terms.history_windows) - 1], axis=1)
+        return prior.evidence(history), prior.evidence(inputs)
+
+    def _fit(self, unit: int, regression: Regression) -> Target:
+        design, links, start = self.design, link_places(self.data), self._starts[unit]
+        own = Matrix(np.ascontiguousarray(self.data.at_steps(self.terms.columns(unit))))
+        _, score, curvature = regression.at(regression.fields(start))
+        information = max(curvature.sum(), 1e-9)  # on any term, as they are standardized
+        term_scores = own.products(score) / np.sqrt(information)
+        # The terms' prior has the variance that their scores show beyond chance, if they show any.
+        term_variance = (term_scores @ term_scores / max(own.width, 1) - 1) / information
+        if term_variance > 0:
+            regression = regression._replace(matrix=regression.matrix.extended(own.dense))
+        observed, width = regression.observed(), regression.matrix.width
+        priors, terms = np.where(observed, 0.0, 1.0), slice(design.matrix.width - 1, width - 1)
+        priors[terms] = 1 / np.clip(term_variance, 1e-12, 1)
+        start = design.with_own(start, width)
+        regression, solution, level_fields = self._with_levels(regression, priors, start)
+        weights, inverse = solution.weights[:width].copy(), solution.information.inverse
+        if regression.up.any() and regression.down.any() and np.isfinite(weights).all():
+            self.fields[unit, self.data.steps] = regression.fields(solution.weights)
+            weights[: design.links][~observed[: design.links]] = np.nan
+        else:
+            weights[:] = np.nan
+
+        influences = inference.influences(regression, solution, self._edges)
+        others = np.vstack(
+            [
+                np.eye(len(self.data.input_names), width, design.links),
+                design.with_own(field_contrast(self.data, design), width),
+            ]
+        )
+        return Target(
+            design.without_own(weights),
+            weights[terms] if term_variance > 0 else np.zeros(own.width),
+            term_scores,
+            level_fields,
+            inference.blocks_of(inverse, links),
+            influences[:, links].astype(np.float32),
+            inference.skewness(regression, solution)[links],
+            np.vecdot(others @ inverse, others),
+            influences @ others.T,
+        )
+
+    def _with_levels(
+        self, plain: Regression, priors: Array, start: Array
+    ) -> tuple[Regression, Solution, Array]:
+        """Each kind of level gets fields under a normal prior, if they differ beyond chance."""
+        shared = self.design.leverages if self.design.wide else None
+        regression, solution = plain, ridge.fit(plain, priors, start, firth=True, shared=shared)
+        fields = [np.zeros(each.shape[1]) for each in self._levels]
+        for _ in range(_LEVEL_ROUNDS):
+            variances = [
+                _variance_between(levels, own, solution)
+                for levels, own in zip(self._levels, fields, strict=True)
+            ]
+            kinds = [kind for kind, variance in enumerate(variances) if variance > 0]
+            if not kinds:
+                break
+            regression = plain._replace(
+                levels=sparse.hstack([self._levels[k] for k in kinds]).tocsr()
+            )
+            start = np.concatenate([solution.weights[: len(priors)], *(fields[k] for k in kinds)])
+            sizes = [len(fields[kind]) for kind in kinds]
+            precisions = np.r_[priors, np.repeat([1 / variances[kind] for kind in kinds], sizes)]
+            solution = ridge.fit(regression, precisions, start, firth=True, shared=shared)
+            found = dict(
+                zip(kinds, np.split(solution.weights[len(priors) :], sizes[:-1]), strict=True)
+            )
+            fields = [found.get(kind, 0 * own) for kind, own in enumerate(fields)]
+        return regression, solution, np.concatenate([[], *fields])
+
+
+def _variance_between(levels: Any, fields: Array, solution: Solution) -> float:
+    """By DerSimonian and Laird's moments (Control. Clin. Trials 7, 177). It may be negative."""
+    information, score = solution.curvature @ levels, solution.score @ levels
+    seen = information > 0
+    unshrunken = fields[seen] + score[seen] / information[seen]
+    return float((information[seen] @ unshrunken**2 - (seen.sum() - 1)) / max(information.sum(), 1))

@@ -1,0 +1,51 @@
+"""Links chosen by the lasso or by decimation, the two sparse methods that CLMT name."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from spinfer.core.arrays import Array
+from spinfer.kinetic.adjusted import controls, fitting
+from spinfer.kinetic.adjusted.constants import EVIDENCE
+from spinfer.kinetic.adjusted.surprises import Coincidences
+from spinfer.kinetic.design import design_of, estimate_from, link_matrix
+from spinfer.kinetic.estimate import KineticEstimate
+from spinfer.kinetic.transitions import Transitions
+from spinfer.logistic import decimation, lasso
+from spinfer.logistic.design import Design
+
+
+def by_lasso(data: Transitions, penalty: float | None = None) -> KineticEstimate:
+    """With a `penalty`, the penalized maximum of the plain model."""
+    if penalty is None:
+        return _selected(data, lasso.fit_all)
+    design = design_of(data)
+    return estimate_from(data, design, np.array(lasso.fit_all(design, penalty)))
+
+
+def by_decimation(data: Transitions) -> KineticEstimate:
+    return _selected(data, decimation.fit_all)
+
+
+def _selected(data: Transitions, select: Callable[[Design], list[Array]]) -> KineticEstimate:
+    """If the chosen links leave a memory, choose again beside the default method's adjustment."""
+    design = design_of(data, ordered=True)
+    weights = np.array(select(design))
+    if len(data) < 2 * design.matrix.width or not _leaves_memory(data, design, weights):
+        return estimate_from(data, design, weights)
+    with_drives = "yes" if controls.are_in_reach(data) else "no"
+    adjustment = fitting.estimate(replace(data, lags_are_free=False), with_drives).adjustment
+    links = link_matrix(data)
+    beside = replace(design, own_columns=lambda unit: adjustment.field(unit, data, links)[None])
+    weights = np.array([design.without_own(row) for row in select(beside)])
+    found = estimate_from(data, design, fitting.with_observed_rates(design, weights))
+    return found._replace(adjustment=adjustment)
+
+
+def _leaves_memory(data: Transitions, design: Design, weights: Array) -> bool:
+    fields = data.resting_fields()
+    for unit, own in enumerate(np.nan_to_num(weights)):
+        fields[unit, data.steps] = design.matrix.fields(own)
+    coincidences = Coincidences(data, fields)
+    return coincidences.evidence_of_drive() > EVIDENCE or coincidences.shows_own_memory()

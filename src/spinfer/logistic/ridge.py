@@ -1,0 +1,121 @@
+"""One regression under normal priors, with or without Firth's bias reduction."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from spinfer.core.arrays import Array
+from spinfer.core.threads import in_parallel, stop_if_interrupted
+from spinfer.logistic.conjugate_gradients import JointSolver
+from spinfer.logistic.design import Design
+from spinfer.logistic.information import Information
+from spinfer.logistic.leverage import from_shared
+from spinfer.logistic.matrix import Matrix
+from spinfer.logistic.regression import Regression
+
+_SMALL = 50_000  # values in a design, up to which more digits cost nothing
+_SETTLED = 0.5  # standard errors in a step, within which a wide Hessian is not worth renewing
+_UNSETTLED = 2.0  # the same, from which the leverages are not worth renewing yet
+_LONGEST_STEP = 1.0  # of any weight
+
+
+class Solution(NamedTuple):
+    """The weights of the columns and then the levels. All else is from before their last step."""
+
+    weights: Array
+    information: Information
+    field: Array
+    score: Array
+    curvature: Array
+
+
+def fit(
+    regression: Regression,
+    ridge: Array | float = 0.0,
+    start: Array | None = None,
+    *,
+    firth: bool = False,
+    tolerance: float | None = None,
+    shared: Array | None = None,
+) -> Solution:
+    """Solve Σ_t x_t score_t = ridge × weights, until a step is under `tolerance` standard errors.
+
+    `ridge` is the precision of each weight's prior. With `firth`, each row adds half its leverage
+    as ups and half as downs, which keeps estimates finite and not inflated (Biometrika 80, 27).
+    Given a wide design's `shared` leverages, the target's own are worked out from those.
+    """
+    matrix, ridge = regression.matrix, np.broadcast_to(ridge, regression.width)
+    small = matrix.rows * matrix.width < _SMALL
+    gram_type = np.float64 if small or regression.levels is not None else np.float32
+    inverse_type = np.float64 if shared is None else gram_type
+    if tolerance is None:  # the last step is still taken, which leaves a fraction of this
+        tolerance = 1e-3 if small else 0.1
+    if start is None or np.isnan(start).any():
+        start = np.r_[regression.guess(), np.zeros(regression.width - matrix.width)]
+    weights, padded, size = start, regression, 0.0
+    field = regression.fields(weights) + regression.offset
+    for _ in range(100):
+        stop_if_interrupted()
+        _, score, curvature = regression.at(field.copy())
+        if shared is None or not 0 < size < _SETTLED:
+            information = Information(regression, curvature, ridge, gram_type, inverse_type)
+        fresh = size < _UNSETTLED or not firth
+        if firth and fresh:
+            if shared is None:
+                leverage = curvature * matrix.quadratic(information.given_levels, gram_type)
+            else:
+                leverage = from_shared(shared, curvature)
+            half = leverage.clip(0, 1) / 2
+            padded = regression._replace(up=regression.up + half, down=regression.down + half)
+        if firth:
+            score -= 2 * half * np.tanh(field)
+        gradient = regression.products(score) - ridge * weights
+        step = information.solve(gradient)
+        variances = np.r_[information.inverse.diagonal(), 1 / information.of_levels]
+        size = np.sqrt((step**2 / variances).max())
+        if size <= tolerance and (fresh or tolerance >= 1):
+            return Solution(weights + step, information, field, score, curvature)
+        weights, field = _climb(padded, ridge, weights, field, step, gradient)
+    return Solution(weights * np.nan, information, field, score, curvature)
+
+
+def best_constant(offset: Array, up: Array, down: Array) -> float:
+    """What to add to these fields so that they predict the observed number of ups."""
+    alone = Regression(Matrix(np.ones((1, len(offset)), np.int8)), up, down, 0, offset=offset)
+    return float(fit(alone, 1e-6, tolerance=0.01).weights[0])
+
+
+def rough_fits(design: Design) -> Array:
+    """Firth's weights on the shared columns, within about a standard error: a start for `fit`."""
+    design.require_independent()
+    if not design.matrix.sparse_width:
+        solver = JointSolver(design)
+        return solver.over_blocks(solver.reduced)
+
+    def by_newton(target: int) -> Array:
+        return fit(design.regression(target), firth=True, tolerance=2).weights
+
+    return np.array(in_parallel(by_newton, range(design.targets), "fitting roughly", design.large))
+
+
+def _climb(
+    regression: Regression, ridge: Array, weights: Array, field: Array, step: Array, gradient: Array
+) -> tuple[Array, Array]:
+    """Go along the step to about where the slope is zero.
+
+    Newton's step is far too short where the outcome is nearly certain, so it may be lengthened.
+    """
+    step = step * min(1, _LONGEST_STEP / np.abs(step).max())
+    shift = regression.fields(step)
+
+    def slope(share: float) -> float:
+        _, score, _ = regression.at(field + share * shift)
+        return float(score @ shift - (ridge * (weights + share * step)) @ step)
+
+    share, before, after = 1.0, float(gradient @ step), slope(1)
+    if after < 0:
+        share = max(before / (before - after), 0.1)
+    elif after > before / 4:
+        while share < 8 and slope(2 * share) > 0:
+            share *= 2
+    return weights + share * step, field + share * shift

@@ -1,0 +1,93 @@
+"""Patterns of answers that cannot occur, which no couplings can describe."""
+
+import numpy as np
+from scipy.linalg import lapack, solve_triangular
+
+from spinfer.core.arrays import Array, listed
+from spinfer.core.result import NoEstimate
+from spinfer.pairwise.answers import Answers
+
+_BEYOND_CHANCE = 20  # rows that would break a pattern, if chance alone had made it
+_MOST_SEARCHED = 200  # units; the search for a gate costs rows × units³
+
+
+def twins(data: Answers) -> list[tuple[str, str]]:
+    """Each unit whose answers equal an earlier one's, and that one."""
+    first_with: dict[bytes, str] = {}
+    found = []
+    for name, answers, rarer in zip(data.names, data.spins.T, _rarer(data), strict=True):
+        if (
+            rarer >= _BEYOND_CHANCE
+            and (twin := first_with.setdefault(answers.tobytes(), name)) != name
+        ):
+            found.append((name, twin))
+    return found
+
+
+def refuse_constant_sums(data: Answers) -> None:
+    """Such as the choices of one question. Each follows from the others, which hides its links."""
+    centred = ((data.spins - data.means()) * (data.spins != 0)).T
+    covariance, rarer = centred @ centred.T, _rarer(data)
+    factor, order, rank, _ = lapack.dpstrf(covariance, tol=1e-9 * covariance.max())
+    free, determined = np.split(order - 1, [rank])
+    slopes = solve_triangular(factor[:rank, :rank], factor[:rank, rank:])
+    for unit, slope in zip(determined, slopes.T, strict=True):
+        used = np.abs(slope) > 1e-6
+        members = np.sort(np.append(free[used], unit))
+        if np.allclose(slope[used], -1) and rarer[members].max() >= _BEYOND_CHANCE:
+            raise NoEstimate(
+                f"columns {data.listed(members)} have the same sum in every row, as the choices of"
+                " one question do, so their links cannot be told apart; leave one of them out"
+            )
+
+
+def causes(data: Answers) -> tuple[str, ...]:
+    """What the rows show of how they were chosen, or of questions that were skipped."""
+    found = [_bound_on_sum(data, 1, "up"), _bound_on_sum(data, -1, "down")]
+    if len(data.names) <= _MOST_SEARCHED:
+        found += [_gate(data, 1, "up") or _gate(data, -1, "down")]
+    return tuple(filter(None, found))
+
+
+def _bound_on_sum(data: Answers, spin: int, word: str) -> str | None:
+    """A floor on the number up, or down: many rows lie on it, and yet none below."""
+    complete = data.spins.all(axis=1)
+    counts, weights = (data.spins[complete] == spin).sum(axis=1), data.weights[complete]
+    floor = counts.min(initial=len(data.names))
+    on_floor, next_up = (weights[counts == floor + step].sum() for step in (0, 1))
+    # Had the numbers of rows gone on falling at this rate, so many would lie just below.
+    if floor == 0 or on_floor * min(on_floor / max(next_up, 1), 1) < 5 * _BEYOND_CHANCE:
+        return None
+    return (
+        f"no row has fewer than {floor} {word}, and {on_floor:,.0f} have just that: the rows look"
+        " chosen by their sum, which makes links negative; fit the rows that were left out too"
+    )
+
+
+def _gate(data: Answers, spin: int, word: str) -> str | None:
+    """The one or two units without which the most others are never up, or never down."""
+    on, off = data.spins == spin, (data.spins == -spin).astype(np.float32)
+    closed, rates = (off.T * data.weights) @ off, np.average(on, axis=0, weights=data.weights)
+    blocked = np.array(
+        [
+            (off[rows].T @ off[rows] == 0) & (rate * closed >= _BEYOND_CHANCE)
+            for rows, rate in zip(on.T, rates, strict=True)
+        ]
+    )
+    each = np.arange(len(blocked))
+    blocked[each, each, :] = blocked[each, :, each] = False
+    counts = blocked.sum(axis=0) + np.eye(len(blocked)) / 2  # one unit is the simpler account
+    a, b = np.unravel_index(counts.argmax(), counts.shape)
+    if not blocked[:, a, b].any():
+        return None
+    gate = " or ".join(data.names[unit] for unit in sorted({a, b}))
+    return (
+        f"{listed(np.array(data.names)[blocked[:, a, b]])}: never {word} unless {gate} is. If those"
+        " questions were skipped, leave their answers blank"
+    )
+
+
+def _rarer(data: Answers) -> Array:
+    """How often each unit gave its rarer answer."""
+    up, down = (np.einsum("t,ti->i", data.weights, data.spins == spin) for spin in (1, -1))
+    return np.asarray(np.minimum(up, down))
