@@ -1,7 +1,7 @@
 """Set a simulation of the fit beside the data, on what the fit claims: lagged correlations.
 
-The simulation is given the data's inputs, and all that the fit adjusted for. A pair's correlation at
-a lag is measured above its mean at the two lags past the model's, on both sides, where a drive
+The simulation is given the data's inputs, and all that the fit adjusted for. A pair's correlation
+at a lag is measured above its mean at the two lags past the model's, on both sides, where a drive
 shows and a link does not. A KIM has no correlations within a step, so those are not judged.
 """
 
@@ -138,8 +138,8 @@ class _Measured:
 
 
 def _compare(name: str, observed: Array, simulated: Array) -> Statistic:
-    blocks = [[b.mean() for b in np.array_split(s, _BLOCKS)] for s in (observed, simulated)]
+    blocks = [block.mean() for block in np.array_split(observed, _BLOCKS)]
     ours, theirs = float(observed.mean()), float(simulated.mean())
-    error = np.sqrt(np.var(blocks, axis=1, ddof=1).sum() / _BLOCKS)
+    error = np.sqrt(2 * np.var(blocks, ddof=1) / _BLOCKS)  # a right model scatters as the data do
     differs = abs(ours - theirs) > max(4 * error, max(abs(ours), abs(theirs)) / 3)
     return Statistic(name, ours, theirs, bool(differs))

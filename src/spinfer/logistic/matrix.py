@@ -38,12 +38,6 @@ class Matrix:
             return Matrix(self.dense[dense])
         return Matrix(self.dense[dense], self.sparse if sparse.all() else self.sparse[:, sparse])
 
-    def at(self, rows: Array) -> "Matrix":
-        """Only these rows."""
-        return Matrix(
-            self.dense.take(rows, axis=1), self.sparse[rows] if self.sparse_width else None
-        )
-
     def extended(self, columns: Array) -> "Matrix":
         """With more dense columns, placed before the constant."""
         return Matrix(np.vstack([self.dense[:-1], columns, self.dense[-1:]]), self.sparse)

@@ -12,10 +12,9 @@ from spinfer.logistic.matrix import SPIKE, Matrix
 
 
 class Fitted(NamedTuple):
-    """The weights of the columns, with NaN for an infinite one, and the log-likelihood."""
+    """The weights of the columns, with NaN for an infinite one."""
 
     weights: Array
-    log_likelihood: float
     curvature: Array  # of the finite weights, and the constant's
 
 
@@ -58,14 +57,6 @@ class Regression(NamedTuple):
             return self
         links = int(columns[: self.links].sum())
         return Regression(self.matrix.using(columns), self.up, self.down, links)
-
-    def thinned(self, every: int) -> "Regression":
-        """The rows with an up, and one in `every` of the others, weighted to stand for them all."""
-        rows = np.flatnonzero((self.up > 0) | (np.arange(len(self.up)) % every == 0))
-        up, down = self.up[rows], self.down[rows]
-        return Regression(
-            self.matrix.at(rows), up, np.where(up > 0, down, every * down), self.links
-        )
 
     def observed(self) -> Array:
         """Which columns are anything but zero in a row where the target has an outcome."""
@@ -139,7 +130,7 @@ class Regression(NamedTuple):
         """The maximum likelihood or, for separated outcomes, the value that it approaches."""
         (rest, low, high), weights = self.without_certain_rows(), np.full(self.matrix.width, np.nan)
         if not (rest.up.any() and rest.down.any()):
-            return Fitted(weights, 0.0, np.empty((0, 0)))
+            return Fitted(weights, np.empty((0, 0)))
         free = np.append(low[:-1] < high[:-1], True)
         rest = rest.using(free)
         if start is None or not free.all() or not np.isfinite(start).all():
@@ -155,8 +146,8 @@ class Regression(NamedTuple):
 
         found = maximize(rest.objective(), start, step, tolerance=tolerance)
         if not found.converged:
-            return Fitted(weights, found.point.value, np.empty((0, 0)))
+            return Fitted(weights, np.empty((0, 0)))
         weights[free] = found.x
         if low[~free].any():
             weights[-1] = np.nan  # it holds the weights that have no estimate
-        return Fitted(weights, found.point.value, found.point.curvature)
+        return Fitted(weights, found.point.curvature)
