@@ -46,11 +46,16 @@ def couplings(part: FittedPart, label: Lettering) -> Figure:
 def contrast(parts: Sequence[FittedPart], changes: pd.DataFrame, label: Lettering) -> Figure:
     """Each part's matrix on one scale, and their difference."""
     first, matrices = parts[0], [part.J for part in parts]
-    what = "First − second" if len(parts) == 2 else "Largest − smallest"
-    change = np.where(np.eye(len(first.J)), 0, np.nan)
-    target, source = (pd.Index(first.unit_names).get_indexer(changes[end]) for end in _ENDS)
-    change[source, target] = changes["estimate"]  # unless the link the other way has its own row
-    change[target, source] = changes["estimate"]
+    if len(parts) == 2:
+        change, what = matrices[0] - matrices[1], "First − second"
+    else:
+        change, what = np.ptp(matrices, axis=0), "Largest − smallest"
+    if len(changes) < len(first.tables["links"]):  # they were compared on fewer units
+        target, source = (pd.Index(first.unit_names).get_indexer(changes[end]) for end in _ENDS)
+        change[:] = np.nan
+        change[source, target] = changes["estimate"]  # unless that way has a row of its own
+        change[target, source] = changes["estimate"]
+    np.fill_diagonal(change, 0)
     columns = 2 if len(parts) == 3 else 3 if len(parts) < 9 else 5
     rows = math.ceil((len(parts) + 1) / columns)
     figure, grid = panels(rows, columns, 1.3 + 5.6 / columns * rows)
