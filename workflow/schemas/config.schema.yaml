@@ -31,15 +31,9 @@ properties:
   datasets:
     type: object
     propertyNames: {$ref: "#/$defs/name"}
-    additionalProperties:
-      type: object
-      if: {required: [model], properties: {model: {const: spikes}}}
-      then: {$ref: "#/$defs/spikes"}
+    additionalProperties: {type: object}  # whose keys `spinfer fit` checks
 
 $defs:
-  spikes:  # a model of data sets alone; `spinfer fit` checks its other options
-    required: [file]
-    properties: {file: {type: string, description: a file of spikes or a sorter's folder}}
   name: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]{0,79}(?!\\n)$"}
   samples: {type: integer, minimum: 2, maximum: 10000000}
   repeats: {type: integer, minimum: 1, maximum: 1000000}

@@ -49,6 +49,7 @@ FAULTS = [
     ("plots: {width: 0}", "plots.width: 0"),
     ("datasets: {a: b.csv}", "datasets.a: 'b.csv'"),
     ("datasets: {a: {file: b.csv}}", "datasets.a: model must be"),
+    ("datasets: {a: {model: spikes}}", "datasets.a: file must be"),
     ("datasets: {a: {model: kinetic, file: absent.csv}}", "no file absent.csv"),
     ("datasets: {a: {model: kinetic, file: b.csv, metod: tap}}", "metod"),
     ("datasets: {a: {model: kinetic, file: b.csv, lags: 500}}", "past the limit of 100"),
@@ -175,6 +176,12 @@ def test_a_sweep_over_samples_is_reduced_if_it_stops_short(samples, reduced):
 def test_the_schema_lists_the_scenarios():
     listed = settings.schema_of(ROOT)["$defs"]["scenarios"]["properties"]["scenario"]
     assert listed["items"]["enum"] == list(SCENARIOS)
+
+
+def test_there_are_estimators_for_the_models_of_experiment_alone():
+    experiment = settings.schema_of(ROOT)["properties"]["experiments"]["additionalProperties"]
+    models = set(experiment["properties"]["model"]["enum"]) - {"map"}
+    assert estimators.TABLES.keys() == estimators.DEFAULT.keys() == models
 
 
 def test_the_defaults_run_the_experiments_that_the_claims_were_fixed_for():

@@ -9,20 +9,22 @@ from spinfer import methods
 from spinfer.core import sources
 
 _FIND_GROUPS = methods.Method("spinfer.equilibrium.grouping", "find_groups", most_units=5000)
-# The library's methods for each model of experiment, with the one used if none is named.
-TABLES = methods.METHODS | {
-    "scenarios": methods.METHODS["kinetic"],
-    "groups": {"find-groups": _FIND_GROUPS},
+# The library's model that fits each model of experiment.
+_FITTED_AS = {
+    "equilibrium": "equilibrium",
+    "kinetic": "kinetic",
+    "pairwise": "pairwise",
+    "scenarios": "kinetic",
 }
-DEFAULT = methods.DEFAULT | {
-    "kinetic": "likelihood",  # a simulated KIM has nothing to adjust for
-    "scenarios": "adjusted",
-    "groups": "find-groups",
-}
+# The methods for each model of experiment, with the one used if none is named.
+TABLES = {model: methods.METHODS[fitted] for model, fitted in _FITTED_AS.items()}
+TABLES["groups"] = {"find-groups": _FIND_GROUPS}
+DEFAULT = {model: methods.DEFAULT[fitted] for model, fitted in _FITTED_AS.items()}
+DEFAULT["kinetic"] = "likelihood"  # a simulated KIM has nothing to adjust for
+DEFAULT["groups"] = "find-groups"
 
 # The module whose `fit` takes a model's data and the name of a method.
-FITTING = {model: f"spinfer.{model}.fitting" for model in methods.METHODS}
-FITTING["scenarios"] = FITTING["kinetic"]
+FITTING = {model: f"spinfer.{fitted}.fitting" for model, fitted in _FITTED_AS.items()}
 READINGS = "spinfer.replication.stages.support.readings"  # of a clipped Yule-Walker
 
 
