@@ -46,17 +46,14 @@ $defs:
   sample_sizes:
     {type: [integer, array], minimum: 2, maximum: 10000000, minItems: 1, uniqueItems: true,
      items: {$ref: "#/$defs/samples"}}
+  list: {type: array, minItems: 1, uniqueItems: true}
   counts:
-    type: array
-    minItems: 1
-    uniqueItems: true
+    $ref: "#/$defs/list"
     items: {type: integer, minimum: 1, maximum: 100000000000}
   words: {type: array, uniqueItems: true, items: {type: string}}
-  methods: {$ref: "#/$defs/words", minItems: 1}
+  names: {$ref: "#/$defs/list", items: {type: string}}
   probabilities:
-    type: array
-    minItems: 1
-    uniqueItems: true
+    $ref: "#/$defs/list"
     items: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
 
   equilibrium:
@@ -68,7 +65,7 @@ $defs:
           model: {}
           N: {$ref: "#/$defs/counts"}
           repeats: {$ref: "#/$defs/repeats"}
-          methods: {$ref: "#/$defs/methods"}
+          methods: {$ref: "#/$defs/names"}
           assumed: {$ref: "#/$defs/words"}
         J: {$ref: "#/$defs/matrix"}
         h: {$ref: "#/$defs/matrix"}
@@ -88,7 +85,7 @@ $defs:
     properties:
       <<: &network
         <<: *fitted
-        couplings: {$ref: "#/$defs/words", minItems: 1}
+        couplings: {$ref: "#/$defs/names"}
         strength: {$ref: "#/$defs/sweep"}
         h: {$ref: "#/$defs/sweep"}
       T: {$ref: "#/$defs/counts"}
@@ -108,8 +105,7 @@ $defs:
     properties:
       <<: *fitted
       scenario:
-        $ref: "#/$defs/words"
-        minItems: 1
+        $ref: "#/$defs/names"
         items:
           enum: [links, bursts, slow-drive, fast-drive, signed-drive, two-drives, links-and-drive]
       T: {$ref: "#/$defs/counts"}
@@ -130,12 +126,11 @@ $defs:
     additionalProperties: false
     required: [kind, experiment]
     properties:
-      kind: {}
-      experiment: {$ref: "#/$defs/words", minItems: 1}
+      experiment: {$ref: "#/$defs/names"}
       timing: {type: string}
       groups: {type: string}
       N: {$ref: "#/$defs/counts"}
-      methods: {$ref: "#/$defs/methods"}
+      methods: {$ref: "#/$defs/names"}
       show: {enum: [J, h]}
       caption: {type: string}
       assumed: {$ref: "#/$defs/words"}

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 Settings: TypeAlias = dict[str, Any]
 
-_SWEEPABLE = ("N", "T", "samples", "couplings", "strength", "scenario")
+_SWEEPABLE = ("N", "T", "samples", "couplings", "strength", "scenario", "J", "h")
 
 
 def groups(experiment: Settings) -> int:
@@ -21,8 +21,6 @@ def swept(experiment: Settings) -> list[str]:
     values = {key: each(experiment[key]) for key in _SWEEPABLE if key in experiment}
     if "J" in experiment:
         values |= {"J": _couplings(experiment), "h": _fields(experiment)}
-    else:
-        values["h"] = each(experiment.get("h"))
     return [key for key in values if len(values[key]) > 1]
 
 
