@@ -42,14 +42,14 @@ rule study_equilibrium:
     log:
         "results/logs/study_equilibrium/{name}.log",
     wildcard_constraints:
-        name="sweeps|criticality|limits",
+        name="|".join(SERVED),
     cache: HAS_SHARED_CACHE
     conda:
         ENVIRONMENT
     resources:
         **needs(),
     params:
-        settings=lambda wildcards: {"seed": CONFIG["seed"], "experiment": wildcards.name},
+        settings=lambda wildcards: seeded(wildcards.name),
         code=code_of("study_equilibrium", PAPERS_ESTIMATORS),
     shell:
         stage("study_equilibrium")
@@ -67,7 +67,7 @@ rule study_scaling:
     resources:
         **needs(lambda wildcards: Cost(seconds=EXPERIMENTS[wildcards.name]["repeats"] / 100)),
     params:
-        settings=scaling_settings,
+        settings=lambda wildcards: seeded(wildcards.name, "repeats"),
         code=code_of("study_scaling", BENCHMARK_ESTIMATORS),
     shell:
         stage("study_scaling")

@@ -8,7 +8,6 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from snakemake.exceptions import WorkflowError
 from snakemake.settings.types import DeploymentMethod
 
 ROOT = Path(str(workflow.current_basedir)).resolve().parents[1]
@@ -109,10 +108,3 @@ def evaluated(value, wildcards):
 
 def chosen(entry, *keys):
     return {key: entry[key] for key in keys if key in entry}
-
-
-def all_cores(wildcards):
-    try:
-        return workflow.cores
-    except WorkflowError:  # --dag, --summary and their like run without --cores
-        return 1

@@ -22,26 +22,14 @@ def modules_of(model, *names):
 
 JUDGED_BY_PEAKS = ["unique", "disjoint", "overlap", "two_species", "three_states"]
 RECOVERED = [
-    "unique",
-    "unique_sweep",
-    "symmetric",
-    "overlap",
-    "metastable_sweep",
-    "critical",
-    "near_critical",
-    "two_species",
-    "three_states",
+    name
+    for name, fixed in protocol.load().items()
+    if fixed["model"] == "equilibrium" and not fixed.get("timed")
 ]
-STUDIES = [
-    study
-    for study, served in {
-        "sweeps": [*RECOVERED, "disjoint"],
-        "limits": ["critical"],
-        "criticality": ["near_critical"],
-    }.items()
-    if unchanged(*served)
-]
-SUMMARIZED = unchanged(*RECOVERED)
+# The experiments whose claims each study serves.
+SERVED = {"sweeps": RECOVERED, "limits": ["critical"], "criticality": ["near_critical"]}
+STUDIES = [study for study, names in SERVED.items() if unchanged(*names)]
+SUMMARIZED = [name for name in unchanged(*RECOVERED) if name != "disjoint"]  # it is never sampled
 PAPERS_ESTIMATORS = modules_of("equilibrium", "standard", "sign-flip", "clustering", "critical")
 BENCHMARK_ESTIMATORS = modules_of("kinetic", "mean-field", "naive", "likelihood", "yule-walker")
 
@@ -71,11 +59,6 @@ def exact_curves(wildcards):
     if figure["kind"] != "recovery" or not exact_methods(name):
         return []
     return expand(rules.estimate_exactly.output.exact, name=name)
-
-
-def scaling_settings(wildcards):
-    own = {"seed": CONFIG["seed"], "experiment": wildcards.name}
-    return own | chosen(EXPERIMENTS[wildcards.name], "repeats")
 
 
 def report_settings(wildcards):

@@ -74,7 +74,7 @@ rule time_methods:
         "results/logs/time_methods/{name}.log",
     conda:
         ENVIRONMENT
-    threads: all_cores
+    threads: workflow.resource_settings.cores or 1  # --dag and its like run without --cores
     resources:
         **needs(batch_cost),
     params:
@@ -96,7 +96,7 @@ rule study_map:
     resources:
         **needs(lambda wildcards: Cost(megabytes=EXPERIMENTS[wildcards.name]["T"] * 3e-5)),
     params:
-        settings=map_settings,
+        settings=lambda wildcards: seeded(wildcards.name, "N", "nu", "chi", "T"),
         code=code_of("study_map"),
     shell:
         stage("study_map")

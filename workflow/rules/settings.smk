@@ -42,14 +42,15 @@ def batch_of(wildcards):
     return range(EXPERIMENTS[wildcards.name]["repeats"])[batch * size : (batch + 1) * size]
 
 
+def seeded(name, *keys):
+    """What a job's random streams derive from, with these of its experiment's settings."""
+    return {"seed": CONFIG["seed"], "experiment": name} | chosen(EXPERIMENTS.get(name, {}), *keys)
+
+
 def sample_settings(wildcards):
     repeats = batch_of(wildcards)
-    return {
-        "seed": CONFIG["seed"],
-        "experiment": wildcards.name,
-        "points": points_of(wildcards.name),
-        "repeats": [repeats.start, repeats.stop],
-    } | chosen(EXPERIMENTS[wildcards.name], "model", "peak", "timed")
+    own = {"points": points_of(wildcards.name), "repeats": [repeats.start, repeats.stop]}
+    return seeded(wildcards.name, "model", "peak", "timed") | own
 
 
 def sampler_module(wildcards):
@@ -80,11 +81,6 @@ def method_modules(wildcards):
 def batch_cost(wildcards):
     name, repeats = wildcards.name, len(batch_of(wildcards))
     return costs.of_batch(EXPERIMENTS[name], points_of(name), repeats, methods_of(wildcards))
-
-
-def map_settings(wildcards):
-    grid = chosen(EXPERIMENTS[wildcards.name], "N", "nu", "chi", "T")
-    return {"seed": CONFIG["seed"], "experiment": wildcards.name} | grid
 
 
 # Users' data sets
