@@ -1,5 +1,6 @@
 """A job's settings and files: read its inputs, and write its outputs whole or not at all."""
 
+import errno
 import json
 import os
 import platform
@@ -87,6 +88,8 @@ def replacing(path: Path) -> Iterator[Path]:
         yield draft
         draft.replace(path)
     except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise  # such as a user's estimator's, which runs while its table is written
         raise OSError(f"cannot write {path} ({error}); free some space and run again") from error
     finally:
         draft.unlink(missing_ok=True)
