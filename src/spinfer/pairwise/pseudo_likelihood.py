@@ -39,51 +39,79 @@ class _End(NamedTuple):
     doubt: Array  # the mean variance of its answer, given the rest of the row
 
 
-def estimate(data: Answers) -> PairwiseEstimate:
-    plain, N = design_of(data), len(data.names)
-    priors, shrunken = np.full((N, N), _FIRST_PRECISION), np.zeros((N, N))
-    weights = np.hstack([np.zeros((N, N - 1)), data.unlinked_terms()])
-    design = plain.offset_by(shrunken, data.unlinked_terms())
-    effect = 1.0  # how many rows of a cluster are worth one independent row
-    for round in track(range(_MOST_ROUNDS), "fitting"):
-        found = design.each(partial(_end, data, effect * priors, weights))
-        ends = _End(*map(np.array, zip(*found, strict=True)))
-        precision = both_ends(ends.precision) / effect + np.eye(N)
-        evidence = both_ends(ends.evidence) / effect
-        earlier, shrunken, weights = shrunken, evidence / (precision + priors), ends.weights
-        moved = np.sqrt(np.mean((shrunken - earlier) ** 2 * precision))
-        if round == _MOST_ROUNDS - 1 or (round and moved < _SETTLED):
-            break
-        assumed, effect = effect, data.rows.design_effect_of_pairs(ends.score)
-        learned = _learned_priors(evidence * assumed / effect, precision * assumed / effect)
-        pace = 2 / (round + 2)  # slowing down, or near twins would pass their links to and fro
-        priors = priors ** (1 - pace) * learned**pace
-        design = plain.offset_by(shrunken, plain.symmetric(weights, shrunken))
+class _Round(NamedTuple):
+    """Every unit's regression under one set of priors, and the links' likelihoods from both ends.
 
-    skew = both_ends(ends.skew * ends.precision) / effect / precision
-    J = evidence / precision
-    coincidences = counts.count(evidence - precision * shrunken, precision, skew, shrunken)
-    dispersion = robust.dispersion(both_ends(ends.second), both_ends(ends.fourth), effect)
-    by_gaps = 1 + precision * _variance_of_offsets(data, J, 1 / precision, ends.doubt)
-    errors = dispersion.widening * np.sqrt(by_gaps / precision)
-    p = dispersion.p_values(coincidences.z**2 / by_gaps) * coincidences.sides() / 2
-    filled = plain.filled_by(shrunken, plain.symmetric(weights, shrunken))
-    matched, term_errors = terms.matching(filled, J, errors)
-    influences = partial(_influences, design, effect * priors, weights)
+    `effect` is how many rows of a cluster are worth one independent row.
+    """
+
+    design: AnswerDesign
+    priors: Array
+    effect: float
+    ends: _End
+
+    @property
+    def precision(self) -> Array:
+        return both_ends(self.ends.precision) / self.effect + np.eye(len(self.priors))
+
+    @property
+    def J(self) -> Array:
+        return both_ends(self.ends.evidence) / self.effect / self.precision
+
+    @property
+    def shrunken(self) -> Array:
+        return self.J / (1 + self.priors / self.precision)
+
+
+def estimate(data: Answers) -> PairwiseEstimate:
+    plain = design_of(data)
+    last = _last_round(plain)
+    errors, p = _errors_and_p(last)
+    filled = plain.filled_by(last.shrunken, plain.symmetric(last.ends.weights, last.shrunken))
+    matched, term_errors = terms.matching(filled, last.J, errors)
     return PairwiseEstimate(
-        Parameters(J, matched),
-        Parameters(shrunken, terms.matching(filled, shrunken)[0]),
-        Errors(errors, term_errors, p, influences),
+        Parameters(last.J, matched),
+        Parameters(last.shrunken, terms.matching(filled, last.shrunken)[0]),
+        Errors(errors, term_errors, p, partial(_influences, last)),
     )
 
 
-def _learned_priors(evidence: Array, precision: Array) -> Array:
+def _last_round(plain: AnswerDesign) -> _Round:
+    """Fit the links and learn their priors in turn, until they agree."""
+    data, N = plain.data, plain.targets
+    priors, shrunken, effect = np.full((N, N), _FIRST_PRECISION), np.zeros((N, N)), 1.0
+    weights = np.hstack([np.zeros((N, N - 1)), data.unlinked_terms()])
+    for turn in track(range(_MOST_ROUNDS), "fitting"):
+        design = plain.offset_by(shrunken, plain.symmetric(weights, shrunken))
+        ends = design.each(partial(_end, data, effect * priors, weights))
+        found = _Round(design, priors, effect, _End(*map(np.array, zip(*ends, strict=True))))
+        if turn and np.mean((found.shrunken - shrunken) ** 2 * found.precision) < _SETTLED**2:
+            break
+        shrunken, weights = found.shrunken, found.ends.weights
+        effect = data.rows.design_effect_of_pairs(found.ends.score)
+        learned = _learned_priors(found.J, found.precision * found.effect / effect)
+        pace = 2 / (turn + 2)  # slowing down, or near twins would pass their links to and fro
+        priors = priors ** (1 - pace) * learned**pace
+    return found
+
+
+def _learned_priors(J: Array, precision: Array) -> Array:
     """For each link, the precision of the normal prior that shrinks it as the mixture does."""
-    upper = np.triu_indices(len(evidence), 1)
-    kept = prior.learn(evidence[upper] / precision[upper], 1 / precision[upper]).kept
-    priors = np.zeros(evidence.shape)
+    upper = np.triu_indices(len(J), 1)
+    kept = prior.learn(J[upper], 1 / precision[upper]).kept
+    priors = np.zeros(J.shape)
     priors[upper] = precision[upper] * (1 / kept.clip(1e-4) - 1)
     return priors + priors.T
+
+
+def _errors_and_p(last: _Round) -> tuple[Array, Array]:
+    ends, J, precision, shrunken = last.ends, last.J, last.precision, last.shrunken
+    skew = both_ends(ends.skew * ends.precision) / last.effect / precision
+    coincidences = counts.count((J - shrunken) * precision, precision, skew, shrunken)
+    dispersion = robust.dispersion(both_ends(ends.second), both_ends(ends.fourth), last.effect)
+    by_gaps = 1 + precision * _variance_of_offsets(last.design.data, J, 1 / precision, ends.doubt)
+    p = dispersion.p_values(coincidences.z**2 / by_gaps) * coincidences.sides() / 2
+    return dispersion.widening * np.sqrt(by_gaps / precision), p
 
 
 def _variance_of_offsets(data: Answers, J: Array, variances: Array, doubt: Array) -> Array | float:
@@ -139,8 +167,9 @@ def _share_beyond_levels(regression: Regression, solution: Solution) -> float:
     return float(max(1 - np.average(leverages, weights=curvature), 0.5))
 
 
-def _influences(design: AnswerDesign, priors: Array, weights: Array) -> Array:
+def _influences(last: _Round) -> Array:
     """Each cluster's influence on each pair, up to a factor for the pair."""
+    design, priors, weights = last.design, last.effect * last.priors, last.ends.weights
     edges, N = design.data.edges, design.targets
     assert edges is not None
 

@@ -57,19 +57,18 @@ class Regressions:
         return prior.evidence(history), prior.evidence(inputs)
 
     def _fit(self, unit: int, regression: Regression) -> Target:
-        design, links, start = self.design, link_places(self.data), self._starts[unit]
+        design, links = self.design, link_places(self.data)
         own = Matrix(np.ascontiguousarray(self.data.at_steps(self.terms.columns(unit))))
-        _, score, curvature = regression.at(regression.fields(start))
-        information = max(curvature.sum(), 1e-9)  # on any term, as they are standardized
-        term_scores = own.products(score) / np.sqrt(information)
-        # The terms' prior has the variance that their scores show beyond chance, if they show any.
-        term_variance = (term_scores @ term_scores / max(own.width, 1) - 1) / information
+        term_scores, term_variance = _test_of_terms(regression, self._starts[unit], own)
         if term_variance > 0:
             regression = regression._replace(matrix=regression.matrix.extended(own.dense))
         observed, width = regression.observed(), regression.matrix.width
-        priors, terms = np.where(observed, 0.0, 1.0), slice(design.matrix.width - 1, width - 1)
+        terms, start = (
+            slice(design.matrix.width - 1, width - 1),
+            design.with_own(self._starts[unit], width),
+        )
+        priors = np.where(observed, 0.0, 1.0)  # any would do, for links that will be NaN
         priors[terms] = 1 / np.clip(term_variance, 1e-12, 1)
-        start = design.with_own(start, width)
         regression, solution, level_fields = self._with_levels(regression, priors, start)
         weights, inverse = solution.weights[:width].copy(), solution.information.inverse
         if regression.up.any() and regression.down.any() and np.isfinite(weights).all():
@@ -112,18 +111,22 @@ class Regressions:
             kinds = [kind for kind, variance in enumerate(variances) if variance > 0]
             if not kinds:
                 break
-            regression = plain._replace(
-                levels=sparse.hstack([self._levels[k] for k in kinds]).tocsr()
-            )
+            levels = sparse.hstack([self._levels[kind] for kind in kinds], "csr")
+            regression, sizes = plain._replace(levels=levels), [len(fields[k]) for k in kinds]
             start = np.concatenate([solution.weights[: len(priors)], *(fields[k] for k in kinds)])
-            sizes = [len(fields[kind]) for kind in kinds]
             precisions = np.r_[priors, np.repeat([1 / variances[kind] for kind in kinds], sizes)]
             solution = ridge.fit(regression, precisions, start, firth=True, shared=shared)
-            found = dict(
-                zip(kinds, np.split(solution.weights[len(priors) :], sizes[:-1]), strict=True)
-            )
-            fields = [found.get(kind, 0 * own) for kind, own in enumerate(fields)]
+            found = iter(np.split(solution.weights[len(priors) :], sizes[:-1]))
+            fields = [next(found) if kind in kinds else 0 * own for kind, own in enumerate(fields)]
         return regression, solution, np.concatenate([[], *fields])
+
+
+def _test_of_terms(without: Regression, weights: Array, terms: Matrix) -> tuple[Array, float]:
+    """The normal scores of standardized terms, and the variance that these show beyond chance."""
+    _, score, curvature = without.at(without.fields(weights))
+    information = max(curvature.sum(), 1e-9)
+    scores = terms.products(score) / np.sqrt(information)
+    return scores, float(scores @ scores / max(terms.width, 1) - 1) / information
 
 
 def _variance_between(levels: Any, fields: Array, solution: Solution) -> float:
