@@ -105,3 +105,20 @@ def test_a_contrast_names_what_does_not_match():
     ]:
         with pytest.raises(ValueError, match=message):
             first.contrast(other)
+
+
+@pytest.mark.parametrize("model", [pairwise, kinetic])
+def test_one_unit_in_common_is_named(model):
+    spins = np.random.default_rng(0).integers(2, size=(300, 3))
+    with pytest.raises(ValueError, match="only unit a in common"):
+        model.fit(spins, names="abc").contrast(model.fit(spins, names="axy"))
+
+
+def test_the_strength_of_opposite_links_is_signed_and_is_not_called_their_sum():
+    chain = np.eye(6, k=1) + np.eye(6, k=-1)
+    first, second = (
+        pairwise.fit(pairwise.Model(J * chain).sample(900, rng=0)) for J in (0.4, -0.1)
+    )
+    contrast = first.contrast(second)
+    assert contrast.strengths[1] / contrast.strengths[0] == pytest.approx(-0.25, abs=0.1)
+    assert "along the pattern of links that the parts share" in str(contrast)

@@ -24,8 +24,10 @@ _HIGHEST_CORRELATION = 0.95
 class Contrast:
     """`p` is that of no change, in any one link or in the strength of all.
 
-    `strengths` has each fit's Σ|J|. `strength` is the first less the second or, among several, the
-    largest less the smallest. `fits` are those that were compared, on the units that all measured.
+    `strengths` has each fit's strength along the pattern of links that the fits share. It estimates
+    Σ|J| if their links are multiples of one pattern, and may be near zero or negative if they share
+    none. `strength` is the first less the second or, among several, the largest less the smallest.
+    `fits` are those that were compared, on the units that all measured.
     """
 
     p: float
@@ -49,7 +51,8 @@ class Contrast:
         paired = f", paired within {self.paired:,} clusters" if self.paired else ""
         return (
             f"Any change in the links: p = {self.p:.2g}{paired}.\n"
-            f"Overall strength, Σ|J|: {strengths}. The difference is {self.strength:.3g}"
+            f"Overall strength, along the pattern of links that the parts share: {strengths}.\n"
+            f"The difference is {self.strength:.3g}"
             f" (95% interval {low:.3g} to {high:.3g}, p = {self.strength_p:.2g}).\n"
             f"Of {self.table['p'].count():,} pairs, {changed:,} changed, at a false-discovery rate"
             f" of {FALSE_DISCOVERY_RATE:.0%}."
@@ -95,6 +98,9 @@ def _comparable(fits: Sequence[Network]) -> tuple[Network, ...]:
     if not everywhere:
         raise ValueError("the fits have no units in common; give the units the same names")
     names = tuple(name for name in fits[0].names if name in everywhere)
+    pairs, common = fits[0].pairs(), np.isin(fits[0].names, names)
+    if not (common[pairs.target] & common[pairs.source]).any():
+        raise ValueError(f"the fits have only unit {names[0]} in common, and so no link to compare")
     return tuple(fit.comparable(names, fits) for fit in fits)
 
 
