@@ -119,6 +119,19 @@ def test_the_choices_of_one_question_are_refused_by_name(method, choices):
     assert np.isfinite(pairwise.fit(table[:, :-1]).J).all()
 
 
+@pytest.mark.parametrize("blanks", [1, 1000])
+def test_scattered_blanks_do_not_hide_the_choices_of_one_question(blanks):
+    rng = np.random.default_rng(0)
+    choices = np.eye(3)[rng.choice(3, 300, p=[0.6, 0.3, 0.1])]
+    table = np.c_[choices, rng.integers(2, size=(300, 40))]
+    table[0, 0] = np.nan
+    table.flat[rng.integers(table.size, size=blanks - 1)] = np.nan
+    names = [*"abc", *range(40)]
+    with pytest.raises(ValueError, match="columns a, b, c have the same sum"):
+        pairwise.fit(table, names=names)
+    assert np.isfinite(pairwise.fit(table[:, 1:8]).J).all()
+
+
 def test_the_check_holds_for_skipped_questions_and_names_them_when_they_are_zeros():
     answers = pairwise.Model(0.3 * (np.eye(6, k=1) + np.eye(6, k=-1))).sample(2500, rng=0)
     skipped = (answers[:, :2] < 0).all(axis=1)[:, None] & (np.arange(6) >= 2)

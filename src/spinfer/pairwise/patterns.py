@@ -1,5 +1,7 @@
 """Patterns of answers that cannot occur, which no couplings can describe."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
@@ -8,6 +10,7 @@ from spinfer.core.result import NoEstimate
 from spinfer.pairwise.answers import Answers
 
 _BEYOND_CHANCE = 20  # rows that would break a pattern, if chance alone had made it
+_LEAST_SLOPE = 0.1  # gaps that shrink a slope of -1 below this leave next to no whole rows
 _MOST_SEARCHED = 200  # units; the search for a gate costs rows × units³
 
 
@@ -15,7 +18,8 @@ def twins(data: Answers) -> list[tuple[str, str]]:
     """Each unit whose answers equal an earlier one's, and that one."""
     first_with: dict[bytes, str] = {}
     found = []
-    for name, answers, rarer in zip(data.names, data.spins.T, _rarer(data), strict=True):
+    counts = _rarer(data.spins, data.weights)
+    for name, answers, rarer in zip(data.names, data.spins.T, counts, strict=True):
         if (
             rarer >= _BEYOND_CHANCE
             and (twin := first_with.setdefault(answers.tobytes(), name)) != name
@@ -26,19 +30,34 @@ def twins(data: Answers) -> list[tuple[str, str]]:
 
 def refuse_constant_sums(data: Answers) -> None:
     """Such as the choices of one question. Each follows from the others, which hides its links."""
-    centred = ((data.spins - data.means()) * (data.spins != 0)).T
-    covariance, rarer = centred @ centred.T, _rarer(data)
-    factor, order, rank, _ = lapack.dpstrf(covariance, tol=1e-9 * covariance.max())
-    free, determined = np.split(order - 1, [rank])
-    slopes = solve_triangular(factor[:rank, :rank], factor[:rank, rank:])
-    for unit, slope in zip(determined, slopes.T, strict=True):
-        used = np.abs(slope) > 1e-6
-        members = np.sort(np.append(free[used], unit))
-        if np.allclose(slope[used], -1) and rarer[members].max() >= _BEYOND_CHANCE:
+    for members in _opposed(data):
+        spins = data.spins[:, members]
+        answered = spins.all(axis=1)
+        spins, weights = spins[answered], data.weights[answered]
+        if (
+            len(np.unique(spins.sum(axis=1))) == 1
+            and _rarer(spins, weights).max() >= _BEYOND_CHANCE
+        ):
             raise NoEstimate(
                 f"columns {data.listed(members)} have the same sum in every row, as the choices of"
                 " one question do, so their links cannot be told apart; leave one of them out"
             )
+
+
+def _opposed(data: Answers) -> Iterator[Array]:
+    """Sets of units that may have a constant sum, from each unit's regression on those before it.
+
+    The last of such a set has slopes of -1 on the rest. Gaps shrink those slopes alike.
+    """
+    centred = ((data.spins - data.means()) * (data.spins != 0)).T
+    sizes = np.linalg.norm(centred, axis=1)
+    factor, order, rank, _ = lapack.dpstrf(centred @ centred.T / np.outer(sizes, sizes), tol=1e-9)
+    order = order - 1
+    factor = factor[:rank] * sizes[order]
+    slopes = solve_triangular(factor[:, :rank], np.triu(factor, 1))
+    for unit, slope in zip(order, slopes.T, strict=True):
+        if slope.min() < -_LEAST_SLOPE:
+            yield np.sort(np.append(order[:rank][slope < slope.min() / 2], unit))
 
 
 def causes(data: Answers) -> tuple[str, ...]:
@@ -87,7 +106,7 @@ def _gate(data: Answers, spin: int, word: str) -> str | None:
     )
 
 
-def _rarer(data: Answers) -> Array:
+def _rarer(spins: Array, weights: Array) -> Array:
     """How often each unit gave its rarer answer."""
-    up, down = (np.einsum("t,ti->i", data.weights, data.spins == spin) for spin in (1, -1))
+    up, down = (np.einsum("t,ti->i", weights, spins == spin) for spin in (1, -1))
     return np.asarray(np.minimum(up, down))
