@@ -54,3 +54,11 @@ def test_links_help_on_held_out_rows_only_if_they_are_real():
     assert real.independent == pytest.approx(-np.log(2), abs=0.01)
     assert real.model > real.independent + 0.05
     assert shuffled.model < shuffled.independent
+
+
+def test_a_fit_with_inputs_knows_its_own_rows_in_interleaved_clusters():
+    answers, clusters = sparse_model(4, 2).sample(300, rng=0), np.arange(300) % 30
+    fit = pairwise.fit(answers, clusters=clusters, inputs=np.random.default_rng(0).normal(size=300))
+    assert pairwise.check(fit, answers).triplets.equals(pairwise.check(fit).triplets)
+    with pytest.raises(ValueError, match="its own rows"):
+        pairwise.check(fit, -answers)

@@ -84,7 +84,7 @@ def check(
 
     given = fit.data if answers is None else checked(answers, weights, clusters, fit.names)
     if fit.input_names:
-        if not np.array_equal(given.spins, fit.data.spins):
+        if not np.array_equal(_sorted(given.spins), _sorted(fit.data.spins)):
             raise ValueError("a fit with inputs is checked on its own rows; give no answers")
         given = fit.data
     given, rng = given.of_units(fit.varying), np.random.default_rng(rng)
@@ -108,6 +108,11 @@ def check(
     triplets |= dict(zip(("observed", "fitted", "se"), thirds, strict=True))
     causes = patterns.causes(given) if failures else ()
     return Check(pd.DataFrame(units_up), pd.DataFrame(triplets), mismatches, failures, causes)
+
+
+def _sorted(spins: Array) -> Array:
+    """The rows in an order of their own, as a fit has put its rows in that of their clusters."""
+    return np.asarray(spins[np.lexsort(spins.T)])
 
 
 def _draws(data: Answers, model: Parameters, count: int, rng: np.random.Generator) -> Array:
