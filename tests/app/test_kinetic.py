@@ -40,6 +40,12 @@ def test_only_links_between_units_count_as_help(method):
     assert "the links do not help to predict" in analyse_steps(persistent, method=method).text
 
 
+def test_one_unit_has_no_verdict_on_links():
+    text = analyse_steps(kinetic.KIM(np.array([[0.5]])).simulate(300, rng=0)).text
+    assert "one unit has no link" in text
+    assert "units gain" not in text
+
+
 def test_the_check_counts_every_unit():
     spins = kinetic.KIM(0.6 * np.roll(np.eye(8), 1, axis=1)).simulate(1000, rng=3)
     spins[:900, :2] = -1

@@ -79,6 +79,8 @@ def _verdict(held_out: HeldOut) -> str:
     gains = held_out.scores["model"] - held_out.scores["baseline"]
     if np.isnan(held_out.gain):
         return "Check: none, as the first 80% of the steps give no unit an estimate."
+    if len(gains) == 1:
+        return "Check: none of links, as one unit has no link to another."
     bits, error = held_out.gain / np.log(2), held_out.gain_se / np.log(2)
     finding = "help" if bits > Z95 * error else "do not help"
     units = f"{(gains > 0).sum()} of {len(gains)} units gain"
