@@ -13,7 +13,8 @@ def run(arguments: list[str]) -> NoReturn:
     root = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
     arguments = [_bundled(argument, root) for argument in arguments]
     options = ["--snakefile", str(root / "Snakefile")]
-    if not any(
+    has_profile = os.environ.get("SNAKEMAKE_PROFILE", "none") not in ("", "none")
+    if not has_profile and not any(
         word.startswith(("-c", "-j", "--cores", "--jobs", "--profile")) for word in arguments
     ):
         options.append("--cores=all")
