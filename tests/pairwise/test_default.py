@@ -157,3 +157,13 @@ def test_the_symptoms_of_adhd():
     }
     assert counts == {22}
     assert -pairwise.hold_out(symptoms).model / np.log(2) < 0.536  # IsingFit's method, at its best
+
+
+def test_two_large_clusters_among_small_ones_make_no_links():
+    runs_with_links = 0
+    for rng in map(np.random.default_rng, range(8)):
+        sizes = np.r_[100, 50, rng.integers(1, 5, 58)]
+        answers, clusters = rng.random((60, 8)) < 0.5, np.arange(60)
+        q = pairwise.fit(answers.repeat(sizes, 0), clusters=clusters.repeat(sizes)).links()["q"]
+        runs_with_links += not (q > 0.05).all()
+    assert runs_with_links <= 1

@@ -12,6 +12,7 @@ from spinfer.core.arrays import Array, finite, labels_of
 
 FOLDS = 5
 _FEWEST_CLUSTERS = 5
+_REWEIGHTINGS = 10
 
 
 @dataclass(frozen=True)
@@ -76,18 +77,25 @@ class Rows:
     def design_effect_of_pairs(self, scores: Array) -> float:
         """The same for the product of two units' residuals, pooled over all the pairs.
 
-        `scores` has a row for each unit, with its residuals times the rows' weights.
+        `scores` has a row for each unit, with its residuals times the rows' weights. A fit follows
+        a large cluster, whose own total then understates its part. So the effect is at least
+        Kish's, from one correlation within all the clusters; for equal clusters, the two agree.
         """
         if self.clusters is None:
             return 1.0
-        residuals, clustered, independent = scores.T / self.weights[:, None], 0.0, 1e-300
+        residuals, count = scores.T / self.weights[:, None], self.clusters.max() + 1
+        clustered, of_rows = np.zeros(count), np.zeros(len(residuals))
         for unit in range(1, len(scores)):
             products = residuals[:, :unit] * residuals[:, [unit]]
             products -= np.average(products, axis=0, weights=self.weights)
-            clustered += np.square(self.totals(products * self.weights[:, None])).sum()
-            independent += (self.weights @ products**2).sum()
-        count = self.clusters.max() + 1
-        return max(clustered / independent * count / (count - 1), 1)
+            clustered += np.square(self.totals(products * self.weights[:, None])).sum(axis=1)
+            of_rows += np.square(products).sum(axis=1)
+        apart, squares = self.totals(self.weights**2 * of_rows), self.totals(self.weights**2)
+        partners = self.totals(self.weights) ** 2 / squares - 1  # of a row, in its cluster
+        correlation = _correlation_within(clustered, apart, squares, partners)
+        by_kish = apart.sum() * (1 + correlation * np.average(partners, weights=squares))
+        variance = max(clustered.sum(), by_kish)
+        return float(max(variance / (self.weights @ of_rows + 1e-300) * count / (count - 1), 1))
 
     def folds(self, count: int = FOLDS, rng: np.random.Generator | None = None) -> Array:
         """The rows' weights in each fold, shape (count, M). Clusters stay whole.
@@ -117,6 +125,18 @@ class Rows:
     def _blocks(self) -> Array | None:
         is_histogram = self.kind != "sampling" and (self.weights != 1).any()  # and so has no order
         return None if is_histogram else runs.blocks_for(self.table)
+
+
+def _correlation_within(clustered: Array, apart: Array, squares: Array, partners: Array) -> float:
+    """Weighted least squares of clustered = apart × (1 + correlation × partners), one a cluster.
+
+    A cluster's weight is the inverse of its variance, which itself depends on the correlation.
+    """
+    correlation = 1.0
+    for _ in range(_REWEIGHTINGS):
+        weights = partners / squares / (1 + np.clip(correlation, 0, 1) * partners) ** 2
+        correlation = weights @ (clustered - apart) / (weights @ (apart * partners) + 1e-300)
+    return float(correlation)
 
 
 def checked_rows(
