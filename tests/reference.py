@@ -235,7 +235,7 @@ def pairwise_default(spins):
     return evidence / precision, precision**-0.5, sides * ndtr(-np.abs(z)), shrunken
 
 
-# The kinetic default, for one complete series at one lag, whose instruments stay strong.
+# The kinetic default, for one complete series with links at one lag, and strong instruments.
 
 
 def back(values, lag):
@@ -297,7 +297,7 @@ def drive_bias(X, present, fields):
     squares = (residuals**2).sum(axis=0)
     skew = np.outer(*[(residuals**3).sum(axis=0) / squares] * 2)
     information = np.cosh(fields.T) ** -2 @ back(residuals, 2) ** 2
-    products = [residuals.T @ back(residuals, lag) for lag in range(2, 14)]
+    products = [residuals.T @ back(residuals, lag) for lag in range(2, 15)]
     z = sum(poisson(each, information, skew)[2] for each in products)
 
     def log_ratio(score, information):
@@ -316,7 +316,7 @@ def drive_bias(X, present, fields):
         stand_ins -= X @ np.linalg.lstsq(X, stand_ins)[0]
         scale, unmixing = relevance.diagonal(), np.linalg.inv(relevance)
         effects, seen, expected = log_ratio(residuals.T @ stand_ins, information / squares * scale)
-        earlier, bias = bias, effects * scale @ unmixing.T * (1 - np.eye(N))
+        earlier, bias = bias, (effects * scale * (1 - np.eye(N))) @ unmixing.T * (1 - np.eye(N))
         moved = np.mean((bias - earlier) ** 2 / variance)
         variance = ((stand_ins @ unmixing.T) ** 2).sum(axis=0) * squares / information
         variance *= expected / seen
@@ -325,7 +325,11 @@ def drive_bias(X, present, fields):
     before, seen, _ = log_ratio(products[0] + products[1], 2 * information)
     excess = np.maximum((before.T - before) ** 2 - 2 * (1 / seen + 1 / seen.T) / skew**2, 0)
     variance += excess * (abs(before.T) > abs(before)) * weights[:2].sum() ** 2
-    return bias, variance, evidence((z + z.T)[pairs] / np.sqrt(24))
+    return (
+        bias / (1 + variance),
+        variance / (1 + variance),
+        evidence((z + z.T)[pairs] / np.sqrt(26)),
+    )
 
 
 def kinetic_default(spins):

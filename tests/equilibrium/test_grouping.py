@@ -5,6 +5,7 @@ from numpy.testing import assert_array_equal
 
 from spinfer.equilibrium import find_groups, mirrored_groups, reversed_units
 from tests.equilibrium.cases import (
+    DATA,
     in_runs,
     needs_data,
     senate,
@@ -82,10 +83,11 @@ def test_reversed_items_join_their_scale_on_request():
 
 @needs_data
 @pytest.mark.slow
-def test_the_senates_number_of_groups_does_not_follow_the_order_of_its_rows():
-    votes = senate()[0]
-    tables = votes, *(votes.sample(frac=1, random_state=seed) for seed in range(3))
-    assert np.ptp([find_groups(table).max() for table in tables]) <= 1
+def test_given_its_bills_the_senates_groups_do_not_follow_the_order_of_its_rows():
+    votes, order = senate()[0], np.random.default_rng(0).permutation(645)
+    bills = pd.read_csv(DATA / "senate109/rollcalls.csv", keep_default_na=False)["bill"]
+    shuffled = find_groups(votes.iloc[order], clusters=bills.iloc[order])
+    assert shuffled.max() == find_groups(votes, clusters=bills).max() > 0
 
 
 @needs_data

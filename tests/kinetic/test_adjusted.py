@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.signal import lfilter
 from scipy.sparse import csr_array
 from scipy.special import ndtri
 
@@ -58,6 +59,52 @@ def test_it_takes_the_lags_that_the_links_need_and_says_so():
     assert result.J_by_lag.shape == (3, 20, 20)
     assert "It took the lags 1 to 3" in str(result)
     assert fit(spins[:8000], lags=1).J_by_lag.shape == (1, 20, 20)
+
+
+@pytest.mark.parametrize(("delay", "lags"), [(3, None), (1, 5)])
+def test_a_drive_that_many_lags_absorb_makes_no_links(delay, lags):
+    rng, J = np.random.default_rng(1), np.zeros((delay, 8, 8))
+    J[-1, [1, 3, 5], [0, 2, 4]] = 0.6
+    drive = lfilter([0.25], [1, -0.95], rng.normal(size=10_000))
+    result = fit(KIM(J, 0, np.ones(8)).simulate(10_000, rng=rng, inputs=drive), lags=lags)
+    found = links_of(result, J[-1]).query("q < 0.05")
+    assert len(result.J_by_lag) == (lags or delay)
+    assert found["true"].tolist() == [True] * 3
+
+
+@pytest.mark.parametrize("arguments", [{"lags": 1}, {"trials": np.arange(3000) // 6}])
+def test_a_link_past_the_lags_is_named_and_not_taken_for_inhibition(arguments):
+    J = np.array([np.zeros((6, 6)), 0.4 * np.eye(6, k=-1)])
+    result = fit(KIM(J).simulate(3000, rng=1), **arguments)
+    links = links_of(result, J[1]).query("true")
+    assert (links["q"] > 0.05).all()
+    assert links["estimate"].abs().max() < 0.1
+    assert "Some links act as late as lag 2" in str(result)
+
+
+@pytest.mark.parametrize("name", ["first row", "last source", "pulse", "copy"])
+def test_a_unit_without_surprises_has_its_true_links_alone(name):
+    spins, row = driven(6, 6000, np.random.default_rng(1))[0] > 0, np.arange(6000)
+    extra = {
+        "first row": row == 0,
+        "last source": row == 5998,
+        "pulse": row % 10 == 0,
+        "copy": np.roll(spins[:, 0], 1),
+    }
+    links = fit(np.c_[spins, extra[name]]).links()
+    assert links["estimate"].abs().max() < 6
+    found = links.query("q < 0.01")[["target", "source"]].to_numpy().tolist()
+    assert found == ([["6", "0"]] if name == "copy" else [])
+
+
+@pytest.mark.parametrize("method", ["lasso", "decimation"])
+def test_sparse_methods_allow_for_the_base_rates_of_short_trials(method):
+    rng = np.random.default_rng(1)
+    up = under(rng.normal(0, 0.5, (500, 1)).repeat(6, axis=0).repeat(5, axis=1), rng)
+    J = fit(up, method, trials=np.arange(3000) // 6).J
+    assert np.count_nonzero(J[~np.eye(5, dtype=bool)]) <= 2
+    with pytest.raises(ValueError, match="too short to tell a link"):
+        fit(up, method, trials=np.arange(3000) // 3)
 
 
 def test_the_adjustment_for_drives_can_be_left_out_alone():
@@ -260,4 +307,4 @@ def test_shifted_recordings_have_no_links_and_no_changes():
 def test_known_synapses_are_found():
     spins, known = synapses()
     links = links_of(fit(spins), known)
-    assert np.corrcoef(links["true"], links["q"] < 0.05)[0, 1] >= 0.85
+    assert np.corrcoef(links["true"], links["q"] < 0.05)[0, 1] >= 0.9

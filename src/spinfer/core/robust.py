@@ -60,7 +60,7 @@ def with_variances(covariance: Array, variances: Array) -> Array:
 
 def freedom(second: Array, fourth: Array) -> Array:
     """The degrees of freedom of a sum of squares: about twice the number of terms that matter."""
-    return np.asarray(np.maximum(2 * second**2 / np.maximum(fourth, 1e-300), 2))
+    return np.asarray(np.maximum(2 * second**2 / np.maximum(fourth, 1e-300, dtype=float), 2))
 
 
 def student_widening(freedom: Array | float) -> Array:

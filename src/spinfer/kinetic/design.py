@@ -16,7 +16,8 @@ _SPARSE_SHARE = 0.1  # of the spins up, below which a step costs less by its spi
 _MOST_MERGED = 64  # columns, up to which sparse steps repeat so often that merging them wins
 
 _SEPARATED = (
-    "perfectly separated by the past, so the likelihood has no finite maximum; use method adjusted"
+    "perfectly separated by the past, so the likelihood has no finite maximum; use method"
+    " adjusted, unless the unit is the same in every step"
 )
 _PARTLY_SEPARATED = (
     "never up (or never down) after one state of some source, so that coupling and h are infinite"

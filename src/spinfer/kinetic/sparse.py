@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from spinfer.core.arrays import Array
-from spinfer.kinetic.adjusted import controls, fitting
+from spinfer.kinetic.adjusted import fitting
 from spinfer.kinetic.adjusted.constants import EVIDENCE
 from spinfer.kinetic.adjusted.surprises import Coincidences
 from spinfer.kinetic.design import design_of, estimate_from, link_matrix
@@ -29,13 +29,12 @@ def by_decimation(data: Transitions) -> KineticEstimate:
 
 
 def _selected(data: Transitions, select: Callable[[Design], list[Array]]) -> KineticEstimate:
-    """If the chosen links leave a memory, choose again beside the default method's adjustment."""
+    """If the links may leave a memory, choose again beside the default method's adjustment."""
     design = design_of(data, ordered=True)
     weights = np.array(select(design))
     if len(data) < 2 * design.matrix.width or not _leaves_memory(data, design, weights):
         return estimate_from(data, design, weights)
-    with_drives = "yes" if controls.are_in_reach(data) else "no"
-    adjustment = fitting.estimate(replace(data, lags_are_free=False), with_drives).adjustment
+    adjustment = fitting.estimate(replace(data, lags_are_free=False)).adjustment
     links = link_matrix(data)
     beside = replace(design, own_columns=lambda unit: adjustment.field(unit, data, links)[None])
     weights = np.array([design.without_own(row) for row in select(beside)])
@@ -44,6 +43,8 @@ def _selected(data: Transitions, select: Callable[[Design], list[Array]]) -> Kin
 
 
 def _leaves_memory(data: Transitions, design: Design, weights: Array) -> bool:
+    if len(data.edges) > 2:  # short trials have no later lag to show that their base rates differ
+        return True
     fields = data.resting_fields()
     for unit, own in enumerate(np.nan_to_num(weights)):
         fields[unit, data.steps] = design.matrix.fields(own)

@@ -45,7 +45,7 @@ class Count(NamedTuple):
 def count(score: Array, information: Array, skew: Array, weight: Array | float = 0.0) -> Count:
     """From the derivatives at `weight`. `skew` is the third one over the second."""
     information = np.maximum(information, 1e-12)
-    skew = np.copysign(np.maximum(np.abs(skew), 1e-4 / np.sqrt(information)), skew)
+    skew = np.copysign(np.maximum(np.abs(skew), 1e-4 * np.sqrt(information)), skew)
     fitted = information / skew**2
     expected = fitted * np.exp(np.clip(-skew * weight, -200, 200))
     return Count(np.maximum(fitted + score / skew, 0), expected, skew)

@@ -20,17 +20,14 @@ def lags_of(data: Transitions) -> Array:
     return np.array([-2, -1, 1, 2]) + data.lags * np.array([-1, -1, 1, 1])
 
 
-def are_in_reach(data: Transitions) -> bool:
-    """Whether a step has, on average, more than one of its controls within its trial."""
-    return bool(_shares(data, data.lags).sum() > 1)
-
-
 def require(data: Transitions) -> None:
-    if not are_in_reach(data):
+    """That a step has, on average, more than one of its controls within its trial."""
+    if _shares(data, data.lags).sum() <= 1:
         raise NoEstimate(
             "the trials, or the stretches without gaps, are too short to tell a link from a"
             f" difference between them, which takes {2 * data.lags + 3} rows or more in each. If"
-            " they cannot differ in their base rates, add --drives no (drives=False in Python)"
+            " they cannot differ in their base rates, use method adjusted with --drives no"
+            " (drives=False in Python). If blank cells make the gaps, --missing absent closes them"
         )
 
 

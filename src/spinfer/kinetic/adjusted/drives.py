@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from spinfer.core.arrays import Array
 from spinfer.kinetic.adjusted import controls
-from spinfer.kinetic.adjusted.constants import BLOCKS, EVIDENCE, USUAL_BIAS
+from spinfer.kinetic.adjusted.constants import BLOCKS, EVIDENCE, FASTEST_FADING, USUAL_BIAS
 from spinfer.kinetic.adjusted.surprises import Coincidences, Stretch, stretches
 from spinfer.kinetic.transitions import Transitions
 from spinfer.logistic.counts import count
@@ -37,15 +37,16 @@ def no_bias(data: Transitions) -> Bias:
 
 def bias_of(data: Transitions, fields: Array, known: Coincidences, evidence: float) -> Bias:
     """Weighted by the chance of a drive, so that a true KIM keeps its plain fit."""
+    evidence = max(evidence, _faded(data.lags) * known.evidence_within_step())
     chance = float(expit(evidence - EVIDENCE))
     if chance < 0.01:
         return no_bias(data)
-    line = controls.weights(data)
+    line, late = controls.weights(data), _share_of_late_links(known)
     found = first = _bias(data, fields, known, None, line)
     # Couplings that hold a drive distort the surprises too, so each estimate is taken out in turn.
     for _ in range(_MOST_ROUNDS):
         earlier, variances = found.couplings, found.covariance.diagonal(0, 2, 3).mT.clip(1e-12)
-        trusted = (earlier / (1 + variances / USUAL_BIAS**2)).astype(np.float32)
+        trusted = (earlier * (1 - late) / (1 + variances / USUAL_BIAS**2)).astype(np.float32)
         learned = controls.learned_weights(data, fields, trusted)
         for share in (1, 0.5, 0.25, 0):  # a stand-in that overshoots the drive leaves no instrument
             weights = line + share * (learned - line)
@@ -54,9 +55,13 @@ def bias_of(data: Transitions, fields: Array, known: Coincidences, evidence: flo
                 break
         if np.mean((found.couplings - earlier) ** 2 / variances) < _SETTLED**2:
             break
-    covariance = found.covariance + _from_reverse_links(data, known, weights)
-    weighted = chance * found.couplings, chance * covariance, chance * found.influences
-    return Bias(*weighted, found.strength, chance)
+    doubted = late * found.couplings
+    covariance = found.covariance + np.einsum("iaj,ibj->ijab", doubted, doubted)
+    covariance += _from_reverse_links(data, known, weights)
+    covariance += _from_faded_drives(known, found.couplings)
+    found = _within_reason(Bias(found.couplings - doubted, covariance, found.influences))
+    weighted = chance * found.couplings, chance * found.covariance, chance * found.influences
+    return Bias(*weighted, chance=chance)
 
 
 def _bias(
@@ -73,8 +78,8 @@ def _bias(
     own, unmixing = relevance.diagonal(), np.linalg.inv(relevance)
     information = np.tile(known.information, L)
     coincidences = count(effects.sum(axis=0), information * own, np.tile(known.skew, L))
-    couplings = ((coincidences.weight * own) @ unmixing.T).reshape(N, L, N)
-    couplings[np.arange(N), :, np.arange(N)] = 0  # a unit's own history has taken up its stand-in
+    others = 1 - np.tile(np.eye(N), L)  # a unit's own history has taken up its own stand-in
+    couplings = (((coincidences.weight * own * others) @ unmixing.T) * others).reshape(N, L, N)
 
     information *= (coincidences.observed + 0.5) / (coincidences.expected + 0.5)
     noise = unmixing @ (of_stand_ins - mixed @ slopes) @ unmixing.T
@@ -115,13 +120,52 @@ def _columns(stretch: Stretch, surprises: Array, lags: Array, weights: Array) ->
     return np.vstack([*stand_ins, *sources, stretch.reaches(0)])
 
 
-def _from_reverse_links(data: Transitions, known: Coincidences, weights: Array) -> Array:
-    """The controls after a step may hold the slow tail of a link the other way, and no drive.
+def _within_reason(bias: Bias) -> Bias:
+    """Under a standard normal prior. A unit without surprises would leave a bias unbounded."""
+    variances = np.maximum(bias.covariance.diagonal(0, 2, 3), np.sum(bias.influences**2, axis=0))
+    kept = 1 / (1 + variances)
+    return bias._replace(
+        couplings=bias.couplings * kept.mT,
+        covariance=bias.covariance * np.sqrt(kept[..., None] * kept[..., None, :]),
+        influences=bias.influences * kept.astype(np.float32),
+    )
 
-    So what they show beyond those before it, and beyond noise, counts as an error of the bias.
+
+def _one_sided(known: Coincidences) -> Array:
+    """The square of what the controls before a step show beyond those after it, and beyond noise.
+
+    A drive shows on both sides, and a link on one. The transpose is for the controls after it.
     """
     before, after = known.nearest.weight, known.nearest.weight.T
     noise = known.nearest.variance + known.nearest.variance.T
-    excess = np.maximum((after - before) ** 2 - 2 * noise, 0) * (np.abs(after) > np.abs(before))
+    return np.asarray(((before - after) ** 2 - 2 * noise).clip(0) * (before**2 > after**2))
+
+
+def _share_of_late_links(known: Coincidences) -> Array:
+    """If links end past the model's lags, this share of a bias is theirs, and only a doubt."""
+    if not known.further_lags():
+        return np.zeros(())
+    shares = np.sqrt(_one_sided(known) / (known.nearest.weight**2).clip(1e-12))
+    return np.asarray(shares.clip(0, 1)[:, None])
+
+
+def _from_reverse_links(data: Transitions, known: Coincidences, weights: Array) -> Array:
+    """The controls after a step may hold the slow tail of a link the other way, and no drive."""
     shares = weights[:, controls.lags_of(data) < 0].sum(axis=1)
-    return np.asarray(excess[:, :, None, None] * np.outer(shares, shares))
+    return np.asarray(_one_sided(known).T[:, :, None, None] * np.outer(shares, shares))
+
+
+def _from_faded_drives(known: Coincidences, bias: Array) -> Array:
+    """With many lags, a drive may fade before the controls. It still shows within a step.
+
+    So what shows there beyond the bias, and beyond noise, counts as an error at every lag.
+    """
+    lags, within = bias.shape[1], known.within_step
+    unexplained = ((within.weight - bias[:, 0]) ** 2 - 2 * within.variance).clip(0)
+    np.fill_diagonal(unexplained, 0)
+    return np.asarray(_faded(lags) ** 2 * unexplained[:, :, None, None] * np.eye(lags))
+
+
+def _faded(lags: int) -> float:
+    """The share of a drive's variance that the lags after the first can hide from the controls."""
+    return 1 - FASTEST_FADING ** (2 * (lags - 1))

@@ -58,10 +58,10 @@ def estimate(data: Transitions, drives: str = "yes") -> KineticEstimate:
     bias = bias_of(data, fitted.fields, coincidences, evidence) if with_drives else no_bias(data)
 
     couplings = (targets.shared[:, : N * L].reshape(N, L, N) - bias.couplings).mT
-    errors = _errors(data, targets, couplings, bias)
     # Firth's half count would turn two rare units that never coincide into a strong link.
     never_coincide = targets.covariance.diagonal(0, 2, 3) * targets.skew**2 > 1
     couplings = np.where(never_coincide & (targets.skew * couplings > 0), 0, couplings)
+    errors = _errors(data, targets, couplings, bias)
     weights = np.hstack([couplings.mT.reshape(N, -1), targets.shared[:, N * L :]])
     found = estimate_from(data, fitted.design, with_observed_rates(fitted.design, weights))
 
@@ -88,8 +88,13 @@ def estimate(data: Transitions, drives: str = "yes") -> KineticEstimate:
 def _cautions(
     couplings: Array, bias: Bias, coincidences: Coincidences, steps: int
 ) -> tuple[str, ...]:
-    """The signs of the two cases that the method cannot mend."""
+    """The signs of the cases that the method cannot mend."""
     cautions, others = [], ~np.eye(len(couplings), dtype=bool)
+    if further := coincidences.further_lags():
+        cautions.append(
+            f"Some links act as late as lag {couplings.shape[1] + further}, and are missed."
+            " Give more lags, or longer stretches without gaps."
+        )
     tie = np.median(np.abs(coincidences.same_step * others).max(axis=1))
     if tie > max(_CLOSE_TIE, 5 / np.sqrt(steps)):
         cautions.append(

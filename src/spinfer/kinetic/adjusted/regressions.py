@@ -8,7 +8,7 @@ from scipy import sparse
 from spinfer.core import limits, prior
 from spinfer.core.arrays import Array
 from spinfer.core.runs import blocks
-from spinfer.kinetic.adjusted.constants import BLOCKS
+from spinfer.kinetic.adjusted.constants import BLOCKS, EVIDENCE
 from spinfer.kinetic.adjusted.terms import Terms
 from spinfer.kinetic.design import design_of, field_contrast, link_places
 from spinfer.kinetic.transitions import Transitions
@@ -130,8 +130,10 @@ def _test_of_terms(without: Regression, weights: Array, terms: Matrix) -> tuple[
 
 
 def _variance_between(levels: Any, fields: Array, solution: Solution) -> float:
-    """By DerSimonian and Laird's moments (Control. Clin. Trials 7, 177). It may be negative."""
+    """By DerSimonian and Laird's moments (Control. Clin. Trials 7, 177), if there is evidence."""
     information, score = solution.curvature @ levels, solution.score @ levels
     seen = information > 0
     unshrunken = fields[seen] + score[seen] / information[seen]
+    if prior.evidence(unshrunken * np.sqrt(information[seen])) < EVIDENCE:
+        return 0.0
     return float((information[seen] @ unshrunken**2 - (seen.sum() - 1)) / max(information.sum(), 1))

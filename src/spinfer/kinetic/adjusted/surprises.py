@@ -90,7 +90,7 @@ class Coincidences:
     """
 
     def __init__(self, data: Transitions, fields: Array) -> None:
-        lags = range(data.lags + 1, max(data.lags, MOST_LAGS) + 4)
+        lags = range(data.lags + 1, max(data.lags, MOST_LAGS) + 5)
         products, information = np.zeros((len(lags), data.N, data.N)), np.zeros((data.N,) * 2)
         same_step, third = np.zeros((data.N,) * 2), np.zeros(data.N)
         for stretch in stretches(data, fields, "correlating surprises"):
@@ -107,11 +107,13 @@ class Coincidences:
         pairs = zip(products, shares, strict=True)
         self.z = np.array([count(each, information * share, self.skew).z for each, share in pairs])
         self.nearest = count(products[:2].sum(axis=0), information * shares[:2].sum(), self.skew)
+        self.within_step = count(same_step, information, self.skew)
 
     def further_lags(self) -> int:
         """How many more lags it takes to reach the next one at which links end abruptly."""
         between = self.z[:, ~np.eye(len(self.skew), dtype=bool)]
-        drops = [prior.evidence(drop) for drop in np.diff(between, axis=0) / np.sqrt(2)]
+        # Over two lags, since bins share a fixed delay between two neighbouring ones.
+        drops = [prior.evidence(drop) for drop in (between[:-2] - between[2:]) / np.sqrt(2)]
         for lag in range(len(drops) - 2):
             beyond = SHARPNESS * max(drops[lag + 1 :]) + ROUGHNESS * prior.evidence(
                 between[lag + 1]
@@ -124,6 +126,9 @@ class Coincidences:
         """From each pair's scores, summed over the lags in both directions."""
         both_ways = (self.z + self.z.mT)[:, *np.triu_indices(len(self.skew), 1)]
         return prior.evidence(both_ways.sum(axis=0) / np.sqrt(2 * len(self.z)))
+
+    def evidence_within_step(self) -> float:
+        return prior.evidence(self.within_step.z[np.triu_indices(len(self.skew), 1)])
 
     def shows_own_memory(self) -> bool:
         own = self.z.diagonal(0, 1, 2)
