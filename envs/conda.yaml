@@ -16,6 +16,8 @@ dependencies:
       - llvmlite==0.50.0
       - markupsafe==3.0.4
       - matplotlib==3.11.2
+      - narwhals==2.31.0
+      - networkx==3.6.1
       - numba==0.68.1
       - numpy==2.4.6
       - packaging==25.0
@@ -25,9 +27,11 @@ dependencies:
       - pyarrow==27.0.0
       - pygments==2.21.1
       - pyparsing==3.3.4
+      - pyreadstat==1.3.9
       - python-calamine==0.12.0
       - python-dateutil==4.0.0
       - pyyaml==6.0.5
+      - rdata==1.1.0
       - referencing==0.37.0
       - rpds-py==2026.9.1
       - scipy==1.17.1
@@ -35,3 +39,4 @@ dependencies:
       - tqdm==4.70.2
       - typing-extensions==4.16.0
       - tzdata==2026.6
+      - xarray==2026.9.0

@@ -34,10 +34,11 @@ def pins(requirements: Iterable[str]) -> list[str]:
 
 def main() -> None:
     project = tomllib.loads((HERE.parent / "pyproject.toml").read_text())["project"]
-    everything = pins(chain(project["dependencies"], *project["optional-dependencies"].values()))
+    needed, extras = project["dependencies"], project["optional-dependencies"]
+    everything = pins(chain(needed, *extras.values()))
     (HERE / "requirements.txt").write_text(HEADER + "".join(f"{pin}\n" for pin in everything))
     # Snakemake copies conda.yaml elsewhere, so it cannot refer to requirements.txt.
-    jobs = pins(each for each in project["dependencies"] if "snakemake" not in each)
+    jobs = pins(each for each in needed + extras["surveys"] if "snakemake" not in each)
     (HERE / "conda.yaml").write_text(HEADER + CONDA + "".join(f"      - {pin}\n" for pin in jobs))
 
 
