@@ -17,6 +17,7 @@ _ROUNDS = 100
 class Learned(NamedTuple):
     kept: Array  # the posterior mean of each value, as a share of its estimate
     evidence: float  # the log-likelihood of the mixture, less that of all values being zero
+    shares: Array  # of the laws
 
 
 def learn(estimates: Array, variances: Array, deviations: Array = COUPLINGS) -> Learned:
@@ -31,7 +32,7 @@ def learn(estimates: Array, variances: Array, deviations: Array = COUPLINGS) -> 
         shares = (counts + 1 / len(deviations)) / (len(estimates) + 1)
     mixed = densities @ shares
     kept = (densities * (deviations**2 / totals)) @ shares / mixed
-    return Learned(kept, float((np.log(mixed) + peaks - log_densities[:, 0]).sum()))
+    return Learned(kept, float((np.log(mixed) + peaks - log_densities[:, 0]).sum()), shares)
 
 
 def evidence(scores: Array) -> float:
