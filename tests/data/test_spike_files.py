@@ -273,3 +273,22 @@ def test_trials_that_restart_the_clock_never_meet(tmp_path):
         "trial,unit,time_ms\n1,a,100\n1,b,900\n1,a,990\n2,b,100\n2,a,5\n2,a,300\n"
     )
     assert_trains(read_spikes(path, start="50ms", stop=950), "ab", [[0.1, 2.3], [0.9, 2.1]])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "datetime,alarm\n45364.9996527778,a\n45365.0001215278,b\n",
+        "Date,Time,alarm\n45364,23:59:30.0,a\n45365,00:00:10.5,b\n",
+    ],
+)
+def test_a_spreadsheets_serial_dates(tmp_path, text):
+    (path := tmp_path / "log.csv").write_text(text)
+    assert_trains(read_spikes(path), "ab", [[86_370], [86_410.5]])
+
+
+def test_times_that_may_be_serial_dates_are_asked_about(tmp_path):
+    (path := tmp_path / "log.csv").write_text("time,alarm\n45364.75,a\n45365.5,b\n")
+    with pytest.raises(ValueError, match=r"'datetime'.*--time-unit s"):
+        read_spikes(path)
+    assert_trains(read_spikes(path, time_unit="s"), "ab", [[45364.75], [45365.5]])

@@ -222,3 +222,22 @@ def test_what_a_gap_costs_is_counted_truly(load, account, model, lost):
 def test_a_day_left_out_by_where_is_no_holiday(load):
     text = beside(date=pd.bdate_range("2021-03-01", periods=6), ok=[1, 1, 0, 1, 1, 1])
     assert breaks(load(text, where="ok=1")) == [2]
+
+
+DAILY = pd.date_range("2020-12-20", periods=60).delete([30, 31])
+DIARY = pd.concat([UNITS] * 10, ignore_index=True)[:58].assign(
+    month=DAILY.month, day=DAILY.day, year=DAILY.year
+)
+
+
+@pytest.mark.parametrize("options", [{"exclude": "day,year"}, {"exclude": "day"}, {}])
+def test_the_month_as_an_input_leaves_the_date_whole(load, options):
+    data = load(DIARY[::-1].to_csv(index=False), inputs="month", **options)
+    assert (data.values.tolist(), breaks(data)) == ((SPINS * 10)[:58], [30])
+    assert list(data.inputs) == ["month=1", "month=2"]
+
+
+def test_a_month_alone_is_no_clock_for_days(load, follow):
+    text = DIARY.drop(columns=["day", "year"]).to_csv(index=False)
+    assert breaks(load(text, inputs="month")) == []
+    assert breaks(follow(text)["exclude"]) == []

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 UP = frozenset({"1", "yes"})
 DOWN = frozenset({"0", "-1", "no"})
-MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>", "null"})
+DECLARED = "<missing>"  # stands for a value that a survey's file declares missing
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>", "null", DECLARED})
 NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 MARKS = {"point": (".", ","), "comma": (",", ".")}  # for decimals, and then for thousands
 
@@ -31,9 +32,9 @@ def code(cell: object) -> str:
     return _SYNONYMS.get(text, text)
 
 
-def missing(codes: Iterable[str] = ()) -> frozenset[str]:
+def missing(codes: Iterable[str] | None) -> frozenset[str]:
     """The codes for a missing value: the usual ones, and these."""
-    return MISSING | set(map(code, codes))
+    return MISSING | set(map(code, codes or ()))
 
 
 def is_amount(text: str) -> bool:

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from spinfer.core.arrays import Array, listed
+from spinfer.data.cells import natural_order
 from spinfer.data.limits import check_size
 from spinfer.data.options import Reading
 from spinfer.data.table import Table
@@ -140,6 +141,9 @@ def _from_table(options: Reading, account: Account) -> tuple[Any, list[str], Arr
         options = replace(options, down=(*(options.down or ()), ""))
     described = roles.read(panel.others, panel.stretches, options, account)
     names = panel.units.names
+    declared = (panel.units.variable(name).missing for name in names + panel.others.names)
+    if taken := sorted(set().union(*declared), key=natural_order):
+        account.coded.append(f"taken as missing: {listed(taken, 12)}")
     if not options.continuous:
         return coding.by_codes(panel.units, options, account), names, panel.stretches, described
     spins, coded = coding.by_rule(panel, options, account)
@@ -183,7 +187,7 @@ def _magnetizations(options: Reading, account: Account) -> Magnetizations:
             f"--sizes has {counted(len(sizes), 'size')} for {counted(len(names), 'column')} "
             f"({listed(names)}); give one each, choose with --columns, or name --weights"
         )
-    values = np.column_stack([table.numbers(name, options.na or ()) for name in names])
+    values = np.column_stack([table.numbers(name, options.na) for name in names])
     if (beyond := np.argwhere(np.abs(values) > 1 + 1e-6)).size:
         row, i = beyond[0]
         raise ValueError(

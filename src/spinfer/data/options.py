@@ -116,7 +116,7 @@ class Reading:
     sizes: tuple[int, ...] | None = option(GROUPS, values.sizes, "N,...",
         "the columns are magnetizations of groups of these sizes")
 
-    sheet: str | None = option(_FILE, values.text, "NAME", "the sheet of a workbook")
+    sheet: str | None = option(_FILE, values.text, "NAME", "of a workbook, or a table of an R file")
     sep: str | None = option(_FILE, values.separator, "CHARACTER", "what separates the cells")
     decimal: str | None = option(_FILE, values.choice("point", "comma"), "point|comma",
         "the decimal mark; the other one then separates thousands")
@@ -139,7 +139,16 @@ class Reading:
         return cls(file=values.path(file), unbinned=True, **parsed)
 
     def files(self) -> list[Path]:
-        return [*(self.phy_files() or [self.file]), *filter(None, (self.groups, self.input_file))]
+        """All that are read."""
+        others = filter(None, (self.groups, self.input_file))
+        return [*(self.phy_files() or [self.file]), *self.catalogues(), *others]
+
+    def catalogues(self) -> list[Path]:
+        """SAS keeps value labels beside the data, under its default name or under the data's."""
+        if self.file.suffix.lower() not in (".sas7bdat", ".xpt"):
+            return []
+        paths = (self.file.with_name("formats.sas7bcat"), self.file.with_suffix(".sas7bcat"))
+        return [path for path in paths if path.is_file()]
 
     def phy_files(self) -> list[Path]:
         """Those that are read from a sorter's folder."""

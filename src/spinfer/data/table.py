@@ -3,11 +3,11 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,24 @@ from spinfer.progress import track
 _CHUNK = 2**20  # cells
 
 
+class Variable(NamedTuple):
+    """What a survey's file says of a column: each code's label, and what was taken as missing."""
+
+    labels: dict[str, str]
+    missing: set[str]
+
+    def describe(self, code: str) -> str:
+        return f"{code} ({self.labels[code]})" if code in self.labels else code
+
+    def name(self, cell: object) -> str:
+        """The cell's label or, if it has none, the cell itself."""
+        return (self.labels and self.labels.get(cells.code(cell))) or label(cell)
+
+    def spellings(self, cell: object) -> set[str]:
+        """The codes by which an option may name the cell."""
+        return {cells.code(label(cell)), cells.code(self.name(cell))}
+
+
 @dataclass(frozen=True)
 class Table:
     """Named columns. The frame's index tells where each row is in the file, as a `place`."""
@@ -29,7 +47,8 @@ class Table:
     frame: pd.DataFrame
     place: str = "row"
     decimal: str | None = None  # if unknown, a point, and no marks for thousands
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # what was left out of the file
+    about: Mapping[str, Variable] = field(default_factory=dict)
 
     @property
     def names(self) -> list[str]:
@@ -41,19 +60,23 @@ class Table:
     def at(self, name: str, row: int) -> str:
         return f"{name!r} at {self.place} {self.frame.index[row]}"
 
+    def first(self, name: str) -> str:
+        return str(self.frame[name].iloc[0]).strip()
+
     def take(self, rows: np.ndarray | slice) -> Self:
+        if isinstance(rows, np.ndarray) and rows.dtype == bool and rows.all():
+            return self  # and no copy of a large table
         return replace(self, frame=self.frame.iloc[rows])
 
-    def copy(self) -> Self:
-        """A table that does not hold on to the one that it was taken from."""
-        return replace(self, frame=self.frame.astype(object))
-
     def only(self, names: list[str]) -> Self:
-        return replace(self, frame=self.frame[names])
+        return replace(self, frame=self.frame[list(dict.fromkeys(names))])
 
     def find(self, name: str) -> str:
         """The column of this name, in any letter case."""
         return find(name, self.names, "column")
+
+    def variable(self, name: str) -> Variable:
+        return self.about.get(name) or Variable({}, set())
 
     def distinct(self, name: str) -> tuple[np.ndarray, pd.Index]:
         """Each row's position among the column's distinct cells, and those cells."""
@@ -84,13 +107,12 @@ class Table:
             )
 
     def labels(self, name: str) -> tuple[np.ndarray, list[str]]:
-        """The same for a column of names in any letter case, in which `NA` is a name too."""
+        """As `distinct`, for a column of names in any letter case, in which `NA` is a name too."""
         positions, found = self.distinct(name)
-        labels = np.array([label(cell) for cell in found], dtype=object)
-        merged = pd.factorize(np.array([text.casefold() for text in labels], dtype=object))[0]
-        return merged.astype(np.int32)[positions], list(
-            labels[np.unique(merged, return_index=True)[1]]
-        )
+        labels = np.array(list(map(self.variable(name).name, found)), object)
+        merged = pd.factorize(np.array([text.casefold() for text in labels], object))[0]
+        first = np.unique(merged, return_index=True)[1]
+        return merged.astype(np.int32)[positions], list(labels[first])
 
     def complete_labels(self, name: str) -> tuple[np.ndarray, list[str]]:
         positions, labels = self.labels(name)
@@ -99,7 +121,7 @@ class Table:
             raise ValueError(f"{self.at(name, row)} is empty; fill it in or delete the row")
         return positions, labels
 
-    def numbers(self, name: str, na: Iterable[str] = ()) -> np.ndarray:
+    def numbers(self, name: str, na: Iterable[str] | None = None) -> np.ndarray:
         """The column as floats, with NaN for a missing value."""
         column = self.frame[name]
         missing = cells.missing(na)
@@ -153,7 +175,9 @@ class Table:
 
 def label(cell: object) -> str:
     """A cell as a name, on one line; the number 3.0 is the name 3."""
-    text = "" if pd.isna(cell) else " ".join(unicodedata.normalize("NFC", str(cell)).split())
+    if pd.isna(cell) or cell == cells.DECLARED:
+        return ""
+    text = " ".join(unicodedata.normalize("NFC", str(cell)).split())
     if re.fullmatch(r"-?\d\.\d+e[-+]\d\d", text):  # as NumPy writes numbers
         return cells.code(text)
     return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text

@@ -3,7 +3,10 @@
 import csv
 import io
 import shlex
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+
+from spinfer.core.arrays import listed
 
 
 @dataclass
@@ -16,6 +19,14 @@ class Account:
     hints: list[str] = field(default_factory=list)
     guesses: list[str] = field(default_factory=list)  # hints that are given only after an error
     duplicates: list[tuple[str, str]] = field(default_factory=list)  # units that share spikes
+
+    def leave_out(self, names: Iterable[object], why: str) -> None:
+        if names := list(map(str, names)):
+            self.left_out.append(f"{listed(names)} ({why})")
+
+    def lose(self, number: int, noun: str, why: str) -> None:
+        if number:
+            self.left_out.append(f"{counted(number, noun)} ({why})")
 
     def explain(self, error: object) -> str:
         return "\n".join([str(error), *(f"Hint: {hint}." for hint in self.hints + self.guesses)])

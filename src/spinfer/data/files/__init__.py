@@ -1,1 +1,1 @@
-"""A file of text, a workbook or an array, to a table of cells."""
+"""A file of any supported format, to a table of cells."""

@@ -1,18 +1,21 @@
 """Rows of text, from a text file or a sheet, to a table."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, takewhile
+from dataclasses import replace
+from itertools import chain, islice, takewhile
 from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from spinfer.core.arrays import listed
 from spinfer.data.cells import kind
 from spinfer.data.files import layout
 from spinfer.data.limits import MAX_UNITS, check_size
 from spinfer.data.options import Reading
-from spinfer.data.table import Table, column_names
+from spinfer.data.table import Table, column_names, find
 from spinfer.data.wording import counted
 
 NumberedRow = tuple[int, list[str]]
@@ -24,6 +27,31 @@ class Block(Protocol):
     def rows(self) -> Iterator[NumberedRow]: ...
 
     def columns(self, width: int) -> tuple[range, list[pa.Array]] | None: ...
+
+
+def read_workbook(options: Reading) -> Table:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        # Its notice is about merged cells, which are not used, and older versions lack the switch.
+        quiet = warnings.catch_warnings(action="ignore", category=DeprecationWarning)
+        with quiet, CalamineWorkbook.from_path(options.file) as book:
+            names = book.sheet_names
+            wanted = [find(options.sheet, names, "sheet")] if options.sheet else names
+            sheets = [book.get_sheet_by_name(name) for name in wanted]
+    except CalamineError as error:
+        raise OSError(error) from None
+    # A sheet of notes has one column, or hardly a row.
+    tables = [sheet for sheet in sheets if sheet.width > 1 and sheet.height > 2]
+    sheets = tables or [sheet for sheet in sheets if sheet.height] or sheets[:1]
+    if len(sheets) > 1:
+        choices = listed(repr(sheet.name) for sheet in sheets)
+        raise ValueError(f"the workbook has several sheets ({choices}); choose one with --sheet")
+    cells = sheets[0].to_python(skip_empty_area=False)
+    rows = ((i, [str(cell) for cell in row]) for i, row in enumerate(cells, 1))
+    table = tabulate(list(islice(rows, options.skip_rows, None)), iter(()), options, "row")
+    others = [f"every sheet but {sheets[0].name}"] if len(names) > 1 else []
+    return replace(table, notes=(*others, *table.notes))
 
 
 def tabulate(rows: list[NumberedRow], rest: Iterator[Block], options: Reading, place: str) -> Table:

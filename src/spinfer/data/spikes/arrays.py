@@ -1,7 +1,5 @@
 """The variable that holds the spikes, among those of a MATLAB or .npz file."""
 
-import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -13,7 +11,7 @@ import pandas as pd
 
 from spinfer.core.arrays import Array, listed
 from spinfer.data import cells
-from spinfer.data.files.opening import of_array
+from spinfer.data.files.frames import of_array
 from spinfer.data.options import Reading
 from spinfer.data.spikes import matlab
 from spinfer.data.spikes.sorting import Sorting
@@ -22,6 +20,7 @@ from spinfer.data.wording import Account, flag
 
 Readings: TypeAlias = dict[tuple[str, ...], Callable[[], Table | Sorting]]  # by their variables
 
+_PICKLED = object()
 _LAYOUTS = "a list of trains, a vector for each unit, or vectors of times and of their units"
 
 
@@ -55,16 +54,13 @@ def read(options: Reading, account: Account) -> Table | Sorting:
 
 
 def _npz(path: Path) -> dict[str, Any]:
-    variables = {}
-    try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-            for name in archive:
-                try:
-                    variables[name] = archive[name]
-                except ValueError:  # pickled
-                    variables[name] = NotImplemented
-    except (EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise OSError(error) from None
+    variables: dict[str, Any] = {}
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+        for name in archive:
+            try:
+                variables[name] = archive[name]
+            except ValueError:
+                variables[name] = _PICKLED
     return variables
 
 
@@ -76,14 +72,14 @@ def _flat(name: str, value: Any) -> Iterator[tuple[str, Any]]:
         for field, inner in value.items():
             yield from _flat(f"{name}.{field}" if name else field, inner)
     else:
-        yield name, value if value is NotImplemented else np.squeeze(value)
+        yield name, value if value is _PICKLED else np.squeeze(value)
 
 
 def _readings(variables: dict[str, Any], options: Reading) -> Readings:
     readings: Readings = {}
     vectors: dict[str, dict[str, Array]] = defaultdict(dict)  # by their structure
     for name, value in variables.items():
-        if value is NotImplemented:
+        if value is _PICKLED:
             readings[name,] = partial(_refuse, f"{name} is pickled, and loading it could run code")
         elif value.dtype == object and _holds_trains(value):
             readings[name,] = partial(_listed, name, value)

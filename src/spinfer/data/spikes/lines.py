@@ -23,6 +23,7 @@ _MOST_CONDITIONS = 1000
 _FEW_CONDITIONS = 24  # more fractions than this, changing from spike to spike, are measurements
 _SETTINGS = 100  # the lines that a recorder's settings may fill
 _TOP = 20_000  # the lines from which a column's kind is told
+_SERIAL_DAYS = 32_874, 54_789  # 1990 and 2050, as a spreadsheet counts them
 
 
 class Spikes(NamedTuple):
@@ -41,16 +42,19 @@ class Spikes(NamedTuple):
     bounds: Array | None = None  # each trial's start and stop, if the file gives them
     observed: dict[str, Array] | None = None  # each unit's intervals, likewise
 
-    @property
-    def whole(self) -> bool:
-        return not (self.times[:_TOP] % 1).any()
+    def check_seconds(self) -> None:
+        if not self.time_unit and not (self.times[:_TOP] % 1).any():
+            raise ValueError(
+                "the times are whole numbers, so hardly seconds; give --time-unit or --sample-rate"
+            )
 
 
 def read(whole: Table, kept: Array, options: Reading, account: Account) -> Spikes:
-    whole = _with_dates_joined(whole)
-    table = whole if kept.all() else whole.take(kept)
+    whole = with_dates(whole, options)
+    table = whole.take(kept)
     described = roles.named(table.names, options)
-    separate = separating(table, options)
+    parts = [table.find(name) for name in (options.by, options.cluster) if name]
+    separate = list(dict.fromkeys(rows.trial_columns(table, options) + parts))  # never share a bin
     if not (options.spikes or separate or described) and (names := _trains(table)):
         return _from_trains(table, names, options, account)
     unit, time = _columns(table, options, separate + described)
@@ -58,46 +62,60 @@ def read(whole: Table, kept: Array, options: Reading, account: Account) -> Spike
     trials = rows.trials(table, separate)
     for name in described:
         table.check_constant(name, trials, "trial")
-    lines = table.take(pd.Series(trials).drop_duplicates().index if separate else slice(1))
-    lines = lines.only(list(dict.fromkeys(separate + described))).copy()
+    first = pd.Series(trials).drop_duplicates().index if separate else [0]
+    lines = table.only(separate + described).take(np.asarray(first))
 
-    dated = clock.seconds(table, time, options.na or ())
-    times, origin = dated or (table.numbers(time, options.na or ()), None)
+    dated = clock.seconds(table, time, options.na)
+    times, origin = dated or (table.numbers(time, options.na), None)
     if origin:
         account.read.append(f"times in seconds since {origin}")
-    if (untimed := np.isnan(times)).all():
-        raise ValueError(f"column {time!r} holds no times; name the columns with --spikes")
     table = table.only([name for name in table.names if name != time])
-    if untimed.any():  # such a line still shows that its trial took place
-        account.left_out.append(f"{counted(untimed.sum(), 'line')} (no time)")
-        table, times, trials = table.take(~untimed), times[~untimed], trials[~untimed]
+    if not (timed := timed_lines(times, time, "", account)).all():
+        table, times, trials = table.take(timed), times[timed], trials[timed]
+    if not dated:
+        _refuse_serial_dates(times, time, options)
     units, names = long.units_of(table, unit)
     chosen = long.choose(names, table.names, options, account)
     ignored = {unit, *separate, *select(options.exclude or (), table.names + names, "unit")}
-    others = [name for name in table.names if name not in ignored]
     if dated:  # a date tells no recordings apart
-        others = [name for name in others if cells.kind(table.frame[name].iloc[0]) != "date"]
+        ignored.update(name for name in table.names if clock.is_dated(table, name))
+    others = [name for name in table.names if name not in ignored]
     _check_others(table, others, units, trials, options, account)
-    filtered = np.empty(0)
+
+    spikes = Spikes(times, units, trials, names, chosen, lines, time_unit_of(time), origin=origin)
     if options.where:
-        rest = whole.only([unit, time]).take(~kept)
-        positions, labels = rest.labels(unit)
-        with suppress(ValueError):  # such lines need not be well formed
-            rest = rest.take(np.isin(labels, names)[positions])
-            filtered = (
-                clock.seconds(rest, time, options.na or (), origin) or [rest.numbers(time)]
-            )[0]
-    timed_by = f"the clock in {time!r}" if dated else ""
-    return Spikes(
-        times, units, trials, names, chosen, lines, time_unit_of(time), timed_by, origin, filtered
-    )
+        filtered = _filtered(whole.only([unit, time]).take(~kept), spikes, options)
+        spikes = spikes._replace(filtered=filtered)
+    return spikes._replace(timed_by=f"the clock in {time!r}") if dated else spikes
 
 
-def _with_dates_joined(table: Table) -> Table:
-    """A log may have a column of dates beside one of clock times."""
-    first = {name: str(table.frame[name].iloc[0]).strip() for name in table.names}
-    times = [name for name, cell in first.items() if re.match(clock.CLOCK_TIME, cell)]
-    dates = [name for name in first if name not in times and cells.kind(first[name]) == "date"]
+def timed_lines(times: Array, name: str, whose: str, account: Account) -> Array:
+    timed = ~np.isnan(times)
+    if not timed.any():
+        cure = "fill it in" if whose else "name the columns with --spikes"
+        raise ValueError(f"column {name!r} holds no times; {cure}")
+    if not timed.all():
+        account.left_out.append(f"{counted((~timed).sum(), 'line')}{whose} (no time)")
+    return timed
+
+
+def _filtered(rest: Table, spikes: Spikes, options: Reading) -> Array:
+    unit, time = rest.names
+    positions, labels = rest.labels(unit)
+    rest = rest.take(np.isin(labels, spikes.names)[positions])
+    with suppress(ValueError):  # lines that were left out need not be well formed
+        dated = clock.seconds(rest, time, options.na, spikes.origin)
+        return dated[0] if dated else rest.numbers(time)
+    return np.empty(0)
+
+
+def with_dates(table: Table, options: Reading) -> Table:
+    """A spreadsheet's counts of days become dates, and a column of clock times gains its days."""
+    for name in () if options.time_unit or options.sample_rate else table.names:
+        if (serial := clock.serial_dates(table, name)) is not None:
+            table = replace(table, frame=table.frame.assign(**{name: serial}))
+    times = [name for name in table.names if re.match(clock.CLOCK_TIME, table.first(name))]
+    dates = [name for name in table.names if name not in times and clock.is_dated(table, name)]
     if len(times) != 1 or len(dates) != 1:
         return table
     days, hours = (table.frame[name].astype("string").str.strip() for name in dates + times)
@@ -105,10 +123,14 @@ def _with_dates_joined(table: Table) -> Table:
     return replace(table, frame=table.frame.assign(**{times[0]: joined}))
 
 
-def separating(table: Table, options: Reading) -> list[str]:
-    """The columns whose values never share a bin."""
-    parts = [table.find(name) for name in (options.by, options.cluster) if name]
-    return list(dict.fromkeys(rows.trial_columns(table, options) + parts))
+def _refuse_serial_dates(times: Array, name: str, options: Reading) -> None:
+    has_unit = options.time_unit or options.sample_rate or time_unit_of(name)
+    if not has_unit and _SERIAL_DAYS[0] < times.min() and times.max() < _SERIAL_DAYS[1]:
+        raise ValueError(
+            f"the times in {name!r} run from {times.min():.7g} to {times.max():.7g}, as a "
+            "spreadsheet's dates do; if they are dates, name the column 'datetime', and if they "
+            "are seconds, add --time-unit s"
+        )
 
 
 def time_columns(names: list[str]) -> list[str]:
@@ -121,6 +143,8 @@ def time_unit_of(name: str) -> str | None:
 
 def _trains(table: Table) -> list[str]:
     """The columns that are trains of rising times, if all are but for blank ones and a counter."""
+    if any(_UNIT_WORD.fullmatch(name.casefold()) for name in table.names):
+        return []  # units that fire once each, in order, could pass for a train
     names, top = [], table.take(slice(_TOP))
     for name in table.names:
         try:
@@ -130,40 +154,44 @@ def _trains(table: Table) -> list[str]:
         steps = np.diff(times[~np.isnan(times)])
         if (steps < 0).any() or (steps == 0).sum() > len(steps) / 4:
             return []
-        if not np.isnan(times).all() and not (len(steps) == len(top) - 1 and (steps == 1).all()):
+        is_counter = len(steps) == len(top) - 1 and (steps == 1).all()
+        if not is_counter and not np.isnan(times).all():
             names.append(name)
-    # Units that fire once each, in order, could pass for a train.
-    return [] if any(map(_UNIT_WORD.fullmatch, map(str.casefold, table.names))) else names
+    return names
 
 
 def _from_trains(table: Table, names: list[str], options: Reading, account: Account) -> Spikes:
     account.read.append("a column of spike times for each unit")
-    if others := [name for name in table.names if name not in names]:
-        account.left_out.append(f"{listed(others)} (no spike times)")
-    trains = [table.numbers(name, options.na or ()) for name in names]
-    trains = [times[~np.isnan(times)] for times in trains]
-    units = np.repeat(np.arange(len(names), dtype=np.int32), list(map(len, trains)))
+    others = [name for name in table.names if name not in names]
+    account.leave_out(others, "no spike times")
+    times, units = end_to_end([table.numbers(name, options.na) for name in names])
     chosen, lines = long.choose(names, others, options, account), table.only([]).take(slice(1))
-    trials = np.zeros(len(units), np.int32)
-    return Spikes(np.concatenate(trains), units, trials, names, chosen, lines)
+    return Spikes(times, units, np.zeros(len(units), np.int32), names, chosen, lines)
+
+
+def end_to_end(trains: list[Array]) -> tuple[Array, Array]:
+    """Each spike's time and unit, from trains that may be padded with NaN."""
+    trains = [train[~np.isnan(train)] for train in trains]
+    units = np.repeat(np.arange(len(trains), dtype=np.int32), list(map(len, trains)))
+    return np.concatenate(trains), units
 
 
 def _columns(table: Table, options: Reading, taken: list[str]) -> tuple[str, str]:
+    """Those of the units and of the times."""
     if options.spikes:
         return table.find(options.spikes[0]), table.find(options.spikes[1])
     top = table.take(slice(_TOP))
     names = [name for name in table.names if name not in taken and not top.blank(name).all()]
-    dates = [name for name in names if cells.kind(table.frame[name].iloc[0]) == "date"]
+    dates = [name for name in names if clock.is_dated(table, name)]
     times = time_columns(names) or dates
-    names = [name for name in names if name in times or name not in dates]
-    others = [name for name in names if name not in times]
+    others = [name for name in names if name not in times + dates]
     units = [name for name in others if any(map(_UNIT_WORD.fullmatch, cells.words(name)))]
     if len(units) == len(times) == 1:
         return units[0], times[0]
-    if len(names) == 2:  # units repeat, times hardly do
-        fewer, more = sorted(names, key=lambda n: (n in times, len(top.distinct(n)[1])))
-        if not any(re.fullmatch(r"\d*[.,]\d+", label) for label in top.labels(fewer)[1]):
-            return fewer, more
+    if len(others + times) == 2:  # units repeat, times hardly do
+        unit, time = sorted(others + times, key=lambda n: (n in times, len(top.distinct(n)[1])))
+        if not any(re.fullmatch(r"\d*[.,]\d+", label) for label in top.labels(unit)[1]):
+            return unit, time
     raise ValueError(
         "spikes need a column of rising times for each unit, or one line a spike; for that, name "
         f"the columns with --spikes UNIT,TIME (there are {listed(table.names)})"
@@ -174,10 +202,13 @@ def _check_others(
     table: Table, names: list[str], units: Array, trials: Array, options: Reading, account: Account
 ) -> None:
     """List the columns that say nothing of recordings, and stop at any that may."""
-    kinds = {name: _harmless(table, name) for name in names}
-    for kind in sorted(set(kinds.values()) - {""}):
-        account.left_out.append(f"{listed(name for name in names if kinds[name] == kind)} ({kind})")
-    if mixed := [name for name in names if not kinds[name] and _splits(table, name, units, trials)]:
+    top_lines = min(_SETTINGS, len(table) // 10)
+    settings = [name for name in names if table.blank(name)[top_lines:].all()]
+    measured = [name for name in names if name not in settings and _is_measured(table, name)]
+    account.leave_out(measured, "measurements")
+    account.leave_out(settings, "settings")
+    names = [name for name in names if name not in settings + measured]
+    if mixed := [name for name in names if _splits(table, name, units, trials)]:
         name, *more = mixed
         labels = [label for label in table.labels(name)[1] if label]
         compare = "" if options.by else f"{flag('by', name)} to compare them, "
@@ -190,17 +221,15 @@ def _check_others(
         )
 
 
-def _harmless(table: Table, name: str) -> str:
-    """`settings` fill a column's top and no more. `measurements` change from spike to spike."""
-    if table.blank(name)[min(_SETTINGS, len(table) // 10) :].all():
-        return "settings"
+def _is_measured(table: Table, name: str) -> bool:
+    """Whether a column holds many fractions that change from spike to spike, as amplitudes do."""
     try:
         numbers = table.take(slice(_TOP)).numbers(name)
     except ValueError:
-        return ""
+        return False
     numbers = numbers[~np.isnan(numbers)]
     varied = len(np.unique(numbers)) > _FEW_CONDITIONS and (np.diff(numbers) != 0).mean() > 0.5
-    return "measurements" if varied and (numbers % 1).any() else ""
+    return bool(varied and (numbers % 1).any())
 
 
 def _splits(table: Table, name: str, units: Array, trials: Array) -> bool:

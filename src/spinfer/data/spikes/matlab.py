@@ -20,7 +20,7 @@ def load(path: Path) -> dict[str, Any]:
                     variables = matlab.loadmat(file, squeeze_me=True)
                 return {name: _old(v) for name, v in variables.items() if name[0] != "_"}
     except (ValueError, TypeError, IndexError, zlib.error, matlab.MatReadError) as error:
-        raise OSError(f"{error}; save it again from MATLAB") from None
+        raise OSError(error) from None
     import h5py
 
     with h5py.File(path, "r") as file:

@@ -1,5 +1,6 @@
 """The spikes in a file or folder of any supported format."""
 
+from spinfer.data.files.opening import explained
 from spinfer.data.options import Reading
 from spinfer.data.spikes import arrays, lines, nwb, phy, sorting
 from spinfer.data.spikes.lines import Spikes
@@ -17,11 +18,8 @@ def read(options: Reading, account: Account) -> Spikes:
     if reader is None:
         spikes = lines.read(*rows.read(options, account), options, account)
     else:
-        try:
-            options.file.stat()  # one wording for a missing file, whatever the format
+        with explained(options.file):
             found = reader(options, account)
-        except OSError as error:
-            raise ValueError(f"cannot be read: {error.strerror or error}") from None
         if isinstance(found, Table):
             spikes = lines.read(found, rows.chosen(found, options, account), options, account)
         else:

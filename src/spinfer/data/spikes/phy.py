@@ -8,6 +8,7 @@ import pandas as pd
 
 from spinfer.core.arrays import Array
 from spinfer.data import cells, values
+from spinfer.data.files.frames import mapped
 from spinfer.data.options import Reading
 from spinfer.data.spikes.sorting import Sorting
 from spinfer.data.table import matching
@@ -51,10 +52,7 @@ def read(options: Reading, account: Account) -> Sorting:
 
 
 def _vector(path: Path) -> Array:
-    try:
-        array = np.lib.format.open_memmap(path, mode="r")
-    except ValueError as error:
-        raise OSError(f"{path.name}: {error}") from None
+    array = mapped(path)
     whole = array.dtype.kind in "iu" or (array.dtype.kind == "f" and not (array % 1).any())
     if not whole or array.size not in array.shape:
         raise ValueError(f"{path.name} must hold one whole number a spike, as Kilosort writes it")

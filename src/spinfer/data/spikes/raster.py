@@ -109,10 +109,8 @@ def _bins(spikes: Spikes, options: Reading) -> Bins:
     assert options.bin is not None
     unit = spikes.time_unit or "s"
     width = options.bin.measured_in(unit)
-    if width < 1 and not spikes.time_unit and spikes.whole:
-        raise ValueError(
-            "the times are whole numbers, so hardly seconds; give --time-unit or --sample-rate"
-        )
+    if width < 1:
+        spikes.check_seconds()
     return Bins(width, options.start.measured_in(unit) if options.start else Fraction(0), unit)
 
 

@@ -28,7 +28,7 @@ def read(raster: Raster, spikes: Spikes, options: Reading, account: Account) -> 
     assert options.input_file is not None
     trial_lines = spikes.trial_lines
     reading = Reading(file=options.input_file, encoding=options.encoding, decimal=options.decimal)
-    table = opening.read(reading)
+    table = lines.with_dates(opening.read(reading), options)
     table = table.take(rows.chosen(table, reading, Account()))
     named = {name.casefold() for name in table.names}
     shared = [name for name in trial_lines.names if name.casefold() in named]
@@ -84,12 +84,12 @@ def read(raster: Raster, spikes: Spikes, options: Reading, account: Account) -> 
 
 def _times(table: Table, name: str, spikes: Spikes, options: Reading) -> tuple[Array, str]:
     """The times and their unit, which is that of the spikes unless the column's name gives one."""
-    dated = clock.seconds(table, name, options.na or (), spikes.origin)
+    dated = clock.seconds(table, name, options.na, spikes.origin)
     if dated and bool(dated[1]) != bool(spikes.origin):
         raise ValueError("only one of the two files has dates in its times; write them alike")
     if dated:
         return dated[0], "s"
-    times, unit = table.numbers(name, options.na or ()).astype(float), lines.time_unit_of(name)
+    times, unit = table.numbers(name, options.na).astype(float), lines.time_unit_of(name)
     if (
         not unit
         and (options.sample_rate or options.phy_folder)

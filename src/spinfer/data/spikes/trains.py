@@ -74,10 +74,7 @@ class Trains:
 
 def read(options: Reading, account: Account) -> Trains:
     spikes = opening.read(options, account)
-    if not spikes.time_unit and spikes.whole:
-        raise ValueError(
-            "the times are whole numbers, so hardly seconds; give --time-unit or --sample-rate"
-        )
+    spikes.check_seconds()
     unit, kept = spikes.time_unit or "s", np.ones(len(spikes.times), bool)
     if options.start:
         kept &= spikes.times >= float(options.start.measured_in(unit))

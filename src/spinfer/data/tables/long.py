@@ -79,7 +79,8 @@ def arrange(table: Table, options: Reading, account: Account) -> Panel:
         table.check_constant(name, places, row)
         columns.setdefault(name, table.frame[name].array.take(first))
     frame = pd.DataFrame(columns, np.array(labels, object)[positions[first]], copy=False)
-    wide = replace(table, frame=frame, place=row)
+    about = {**table.about, **dict.fromkeys(wanted, table.variable(value or ""))}
+    wide = replace(table, frame=frame, place=row, about=about)
 
     stretches = np.zeros(len(first), np.int64)
     if timing:
@@ -99,9 +100,9 @@ def _lists_only_found(table: Table, value: str, unlisted: float, options: Readin
     if not unlisted or options.change or "" in (options.na or ()):
         return False
     if not options.continuous:
-        book = codebook(options)
+        book = codebook(options, table.variable(value))
         return {book.get(cells.code(cell)) for cell in table.distinct(value)[1]} - {0} == {1}
-    least = np.nanmin(table.numbers(value, options.na or ()), initial=np.inf)
+    least = np.nanmin(table.numbers(value, options.na), initial=np.inf)
     if least <= 0:
         return False
     all_up = options.threshold is not None and least > options.threshold
@@ -122,7 +123,7 @@ def _entries(
     if value is None:
         return pairs.value_counts() if options.continuous else pd.Series("1", pairs.unique())
     if options.continuous:
-        numbers = pd.Series(table.numbers(value, options.na or ()), pairs)
+        numbers = pd.Series(table.numbers(value, options.na), pairs)
         if not only_found:
             return numbers
         sums = numbers.groupby(level=0).sum(min_count=1)
@@ -132,7 +133,7 @@ def _entries(
     if pairs.is_unique:
         return entries
     positions, found = table.distinct(value)
-    book = codebook(options)
+    book = codebook(options, table.variable(value))
     ranks = np.array([book.get(cells.code(cell), 2) for cell in found])  # unknown codes must show
     entries = entries.iloc[np.argsort(ranks[positions], kind="stable")]
     return entries[~entries.index.duplicated(keep="last")]

@@ -30,10 +30,10 @@ def read(table: Table, stretches: Array, options: Reading, account: Account) -> 
     found: dict[tuple[str, str], object] = {}
     for role, asked in (("part", options.by), ("cluster", options.cluster)):
         if asked:
-            missing = cells.missing(options.na or ()) - {"na"}  # NA may be a name
+            missing = cells.missing(options.na) - {"na"}  # NA may be a name
             found[role, table.find(asked)] = _levels(table, table.find(asked), missing)
     if options.weights:
-        weights = table.numbers(name := table.find(options.weights), options.na or ())
+        weights = table.numbers(name := table.find(options.weights), options.na)
         if (weights < 0).any():
             row = int(np.argmax(weights < 0))
             raise ValueError(f"{table.at(name, row)} is a negative weight; correct it")
@@ -73,15 +73,16 @@ def inputs(table: Table, stretches: Array, options: Reading, account: Account) -
     found: dict[str, Any] = {}
     for name, taken_as in _input_columns(table.names, options):
         if taken_as == "change":
-            changes = np.diff(table.numbers(name, options.na or ()), prepend=np.nan)
+            changes = np.diff(table.numbers(name, options.na), prepend=np.nan)
             found[f"change({name})"] = np.where(np.diff(stretches, prepend=-1), np.nan, changes)
             continue
-        missing = cells.missing(options.na or ())
-        seen = set(map(cells.code, table.frame[name].dropna().unique()[:_SEEN])) - missing
+        missing = cells.missing(options.na)
+        first = map(table.variable(name).name, table.frame[name].unique()[:_SEEN])
+        seen = set(map(cells.code, first)) - missing
         # Among numbers, a few words are faults.
         is_numeric = 2 * sum(map(cells.is_amount, seen)) >= len(seen)
         if is_numeric and taken_as != "levels" and name.casefold() not in _SEASONS:
-            found[name] = values = table.numbers(name, options.na or ()).astype(float)
+            found[name] = values = table.numbers(name, options.na).astype(float)
             distinct = np.unique(values[np.isfinite(values)])
             if not options.in_time and len(distinct) > 2 and not (distinct % 1).any():
                 cure = flag("inputs", f"levels({name})")

@@ -86,14 +86,15 @@ def meeting(table: Table, options: Reading) -> Array:
 
 
 def _equal(table: Table, name: str, asked: list[str]) -> Array:
-    positions, labels = table.labels(name)
-    codes = [cells.code(label) for label in labels]
-    hits: set[str] = set()
+    positions, found = table.distinct(name)
+    spellings = list(map(table.variable(name).spellings, found))
+    every, hits = list(set().union(*spellings)), set()
     for value in asked:
-        if not (found := matching(cells.code(value), codes)):
-            raise ValueError(f"column {name!r} never holds {value!r}, only {listed(labels)}")
-        hits.update(found)
-    return np.array([code in hits for code in codes])[positions]
+        if not (matches := matching(cells.code(value), every)):
+            held = listed(table.labels(name)[1])
+            raise ValueError(f"column {name!r} never holds {value!r}, only {held}")
+        hits.update(matches)
+    return np.array([bool(codes & hits) for codes in spellings])[positions]
 
 
 def _compared(table: Table, name: str, comparison: str, value: str, options: Reading) -> Array:
@@ -109,7 +110,7 @@ def _compared(table: Table, name: str, comparison: str, value: str, options: Rea
             f"--where cannot compare column {name!r} with {value!r}; {comparison} takes numbers, "
             "or dates written as 2019-12-31"
         )
-    return np.asarray(compare(table.numbers(name, options.na or ()), float(value)))
+    return np.asarray(compare(table.numbers(name, options.na), float(value)))
 
 
 def trial_columns(table: Table, options: Reading) -> list[str]:

@@ -13,7 +13,17 @@ from spinfer.data.tables.coding import MOST_CODES, Panel, codebook
 from spinfer.data.times import clock, steps
 from spinfer.data.wording import Account, counted, flag
 
-_LABEL_NAMES = {"index", "idx", "row", "name", "label", "sample", "unnamed 0", "level 0"}
+_LABEL_NAMES = {
+    "index",
+    "idx",
+    "row",
+    "row name",
+    "name",
+    "label",
+    "sample",
+    "unnamed 0",
+    "level 0",
+}
 _COUNTER, _LABELS, _TIMES, _WORDS = "a counter", "row labels", "dates or times", "a few words"
 _SEEN = 200  # the distinct cells from which a column's kind is told
 
@@ -38,14 +48,11 @@ def arrange(table: Table, kept: Array, options: Reading, account: Account) -> Pa
     insisted = {name.casefold() for name in options.columns or ()}
     ignored = select(options.exclude or (), table.names, "column") | set(trial_columns)
 
-    book = codebook(options)
     kinds: dict[str, str] = {}
     leading = True
     for name in table.names:
         if name not in ignored:
-            if name.casefold() not in insisted and (
-                kind := _kind(table, name, leading, book, options)
-            ):
+            if name.casefold() not in insisted and (kind := _kind(table, name, leading, options)):
                 kinds[name] = kind
             leading &= name in kinds or name not in names
     # A few words may be codes that the user has yet to sort, and are then refused by name.
@@ -63,8 +70,8 @@ def arrange(table: Table, kept: Array, options: Reading, account: Account) -> Pa
     stretches = np.zeros(len(table), np.int64)
     if options.in_time or options.change:
         others = [name for name in kinds if name not in units]
-        timing = clock.find(table, others)
-        known = described + (timing.name.split(", ") if timing else [])
+        timing = clock.find(table, others, ignored)
+        known = described + (timing.columns if timing else [])
         labels = [name for name in others if name not in known]
         skips = np.diff(np.flatnonzero(kept), prepend=0) > 1
         order, stretches = steps.arrange(table, timing, labels, skips, options, account)
@@ -73,10 +80,9 @@ def arrange(table: Table, kept: Array, options: Reading, account: Account) -> Pa
     return Panel(table.only(units).take(order), table.only(described).take(order), stretches)
 
 
-def _kind(
-    table: Table, name: str, leading: bool, book: dict[str, int], options: Reading
-) -> str | None:
+def _kind(table: Table, name: str, leading: bool, options: Reading) -> str | None:
     """What the column holds, if not a unit's values. A `leading` one has no unit to its left."""
+    book = codebook(options, table.variable(name))
     top = table.frame[name].iloc[:_SEEN].unique()
     if {book.get(cells.code(cell)) for cell in top if cells.code(cell)} - {0} == {1, -1}:
         return None  # without a pass over a long column

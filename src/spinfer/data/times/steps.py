@@ -7,7 +7,7 @@ from spinfer.core.arrays import Array, listed
 from spinfer.data import cells
 from spinfer.data.options import Reading
 from spinfer.data.table import Table
-from spinfer.data.tables import rows
+from spinfer.data.tables import roles, rows
 from spinfer.data.times.clock import Clock
 from spinfer.data.wording import Account, counted, flag
 
@@ -26,7 +26,7 @@ def arrange(
     """The rows in order of time, and for each, in that order, its unbroken stretch of steps.
 
     `labels` are columns that may tell recordings apart. `skips` marks the rows before which some
-    were left out; a regular clock knows better.
+    were left out, which breaks a stretch unless a regular clock shows that no step is missing.
     """
     named = rows.trial_columns(table, options)
     by = [table.find(options.by)] if options.by else []
@@ -35,37 +35,41 @@ def arrange(
     if turns := _taking_turns(table, clock, by + labels, trials, order):
         if turns not in by and not _SUBJECT_WORDS & set(cells.words(turns)):
             raise ValueError(_question(turns, clock, named))
-        trials = rows.trials(table, named := [*named, turns])
+        named = [*named, turns]
+        trials = rows.trials(table, named)
         order = np.argsort(trials, kind="stable")
     if named:
         account.read.append(f"{counted(trials.max() + 1, 'trial')}, by {listed(named)}")
 
+    # From here on, a mask has an entry for each pair of neighbouring rows.
     same = np.diff(trials[order]) == 0
-    if clock and np.sign(np.nan_to_num(np.diff(clock.times[order])[same])).sum() < 0:
+    if clock and np.nansum(np.sign(np.diff(clock.times[order])[same])) < 0:
         order, same = np.arange(len(table))[order][::-1], same[::-1]
         account.read.append(f"from the last row to the first, as {clock.name} runs backwards")
     same &= np.diff(rows.trials(table, by)[order]) == 0
     skipped = np.diff(skips.cumsum()[order]) != 0
-    if clock:
-        follows = _by_clock(clock._replace(times=clock.times[order]), same, skipped, named, account)
+    follows = same & ~skipped
+    if clock and _times_the_steps(clock, clock.times[order], same, table, named, options):
+        follows = same & ~_breaks(clock, np.diff(clock.times[order]), same, skipped, account)
         if jumps := int((same & ~follows).sum()):
             lost = _usable(same, options) - _usable(follows, options)
             account.left_out.append(
                 f"{counted(lost, 'transition' if options.in_time else 'row')} "
                 f"(at {counted(jumps, 'break')} in {clock.name})"
             )
-    else:
-        follows = same & ~skipped
+    elif clock:
+        account.read.append(f"the rows as they come, since many share their {clock.name}")
     if not (clock and clock.dated):
         _refuse_blocks(table, labels, order, follows, named)
     return order, np.r_[0, np.cumsum(~follows)]
 
 
 def _by_trial(trials: Array, clock: Clock | None) -> Array | slice:
-    """The rows trial by trial, if the trials take turns."""
+    """The rows trial by trial, if the trials are interleaved."""
     changes = np.diff(trials) != 0
-    at_once = clock is not None and (np.diff(clock.times)[changes] == 0).any()
-    if at_once or 2 * changes.sum() > len(trials) > 2 * (trials.max() + 1):
+    simultaneous = clock is not None and (np.diff(clock.times)[changes] == 0).any()
+    rows_a_trial = len(trials) / (trials.max() + 1)
+    if simultaneous or (changes.sum() > len(trials) / 2 and rows_a_trial > 2):
         return np.argsort(trials, kind="stable")
     return slice(None)
 
@@ -73,27 +77,27 @@ def _by_trial(trials: Array, clock: Clock | None) -> Array | slice:
 def _taking_turns(
     table: Table, clock: Clock | None, labels: list[str], trials: Array, order: Array | slice
 ) -> str | None:
-    """A column that tells rows of one time apart or, if there are no times, that goes round."""
-    rows = pd.DataFrame({"trial": trials[order]})
+    """A column that tells rows of one time apart or, if there are no times, whose values cycle."""
+    keys = pd.DataFrame({"trial": trials[order]})
     if clock:
-        rows["time"] = clock.times[order]
-        if (rows.diff() == 0).all(axis=1).mean() < 0.02:
+        keys["time"] = clock.times[order]
+        if (keys.diff() == 0).all(axis=1).mean() < 0.02:
             return None
     for name in labels:
-        codes = table.labels(name)[0][order]
-        rows["label"], period = codes, codes.max() + 1
-        if period == 1 or rows.duplicated(["trial", "label"]).mean() < 0.5:
-            continue
-        if clock:
-            if rows.duplicated().mean() < 0.01:
-                return name
-        elif (np.diff(codes) != 0).all() and (codes[period:] == codes[:-period]).mean() > 0.9:
+        keys["label"] = codes = table.labels(name)[0][order]
+        period = codes.max() + 1
+        recurs = period > 1 and keys.duplicated(["trial", "label"]).mean() >= 0.5
+        if recurs and (keys.duplicated().mean() < 0.01 if clock else _cycles(codes, period)):
             return name
     return None
 
 
+def _cycles(codes: Array, period: int) -> bool:
+    return bool((np.diff(codes) != 0).all() and (codes[period:] == codes[:-period]).mean() > 0.9)
+
+
 def _question(turns: str, clock: Clock | None, named: list[str]) -> str:
-    times = clock.name.split(", ") if clock else []
+    times = clock.columns if clock else []
     cures = [f"add {flag('trial', *named, turns)} if each {turns} has a series of its own"]
     if clock:
         cures.append(f"{flag('trial', *named, *times)} if each {clock.name} does")
@@ -101,28 +105,38 @@ def _question(turns: str, clock: Clock | None, named: list[str]) -> str:
     return f"the rows take turns by column {turns!r}; {', '.join(cures)}"
 
 
-def _by_clock(
-    clock: Clock, same: Array, skipped: Array, named: list[str], account: Account
-) -> Array:
-    """Which rows are one step after the last. A time that repeats is never a step forward."""
-    steps, columns = np.diff(clock.times), clock.name.split(", ")
-    restarts = (steps < 0) & (clock.times[1:] <= np.nanmin(clock.times, initial=np.inf))
-    restarts &= restarts.sum() > 1
-    as_they_come = f"{flag('exclude', *columns)} to take the rows as they come"
-    if (same & (steps < 0) & ~restarts).sum() > same.sum() / 4:
+def _times_the_steps(
+    clock: Clock, times: Array, same: Array, table: Table, named: list[str], options: Reading
+) -> bool:
+    """Whether the clock moves on from row to row. Only one that is given a role need not."""
+    steps, many = np.diff(times), same.sum() / 4
+    back = steps < 0
+    restarts = back & (times[1:] <= np.nanmin(times, initial=np.inf))
+    if restarts.sum() > 1:
+        back &= ~restarts
+    as_they_come = f"{flag('exclude', *clock.columns)} to take the rows as they come"
+    if (same & back).sum() > many:
         raise ValueError(
             f"the rows are not in order of {clock.name}; sort them, or name the column of "
             f"trials with --trial, or add {as_they_come}"
         )
-    if (same & (steps == 0)).sum() > same.sum() / 4:
-        raise ValueError(
-            f"many rows share their {clock.name}; add {flag('trial', *named, *columns)} if those "
-            f"of one {clock.name} are a recording of their own, or {as_they_come}"
-        )
+    if (same & (steps == 0)).sum() <= many:
+        return True
+    if not options.long and set(clock.columns) & set(roles.named(table.names, options)):
+        return False
+    raise ValueError(
+        f"many rows share their {clock.name}; add {flag('trial', *named, *clock.columns)} if "
+        f"those of one {clock.name} are a recording of their own, or {as_they_come}"
+    )
+
+
+def _breaks(clock: Clock, steps: Array, same: Array, skipped: Array, account: Account) -> Array:
+    """Where the time repeats or goes back, or leaves a gap in steps that are mostly regular."""
     forward = steps[same & (steps > 0)]
     usual = np.median(forward) if len(forward) else np.inf
-    if (np.abs(forward / usual - 1) < 0.25).sum() < 0.6 * len(forward):
-        return np.asarray(same & ~skipped & ~(steps <= 0))
+    regular = np.abs(forward / usual - 1) < 0.25
+    if regular.sum() < 0.6 * len(forward):
+        return np.asarray(skipped | (steps <= 0))
     gaps = steps > 1.5 * usual
     if clock.weekdays and abs(usual - 1) < 0.25:
         holidays = same & gaps & (steps < _LONGEST_HOLIDAY + 1.5)
@@ -131,14 +145,14 @@ def _by_clock(
         if holidays.any():
             account.read.append(f"weekdays, with {counted(holidays.sum(), 'holiday')} passed over")
         gaps &= ~holidays
-    return np.asarray(same & ~gaps & ~(steps <= 0) & ~(np.isnan(steps) & skipped))
+    return np.asarray(gaps | (steps <= 0) | (np.isnan(steps) & skipped))
 
 
 def _usable(follows: Array, options: Reading) -> int:
     """How many transitions, or rows of changes, there are. One between changes spans three rows."""
-    return int(
-        (follows[1:] & follows[:-1] if options.in_time and options.change else follows).sum()
-    )
+    if options.in_time and options.change:
+        follows = follows[1:] & follows[:-1]
+    return int(follows.sum())
 
 
 def _refuse_blocks(
