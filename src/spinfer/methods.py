@@ -29,35 +29,23 @@ class Option(NamedTuple):
     choices: tuple[str, ...] = ()
     switch: bool = False
 
-    @property
-    def expected(self) -> str:
-        if self.choices:
-            return " or ".join(self.choices)
-        numbers = f"one number from {self.low:g} to {self.high:g}"
-        return f"true, false or {numbers}" if self.switch else numbers
-
     def parse(self, value: Any) -> str | float | bool:
         """The checked value, given as itself or as the text of a command line or of YAML."""
         if self.choices == _YES_NO and isinstance(value, bool):  # as YAML and Python spell them
             return "yes" if value else "no"
+        if isinstance(value, str) and value in self.choices:
+            return value
         if self.choices:
-            if isinstance(value, str) and value in self.choices:
-                return value
-        elif str(value).lower() in ("true", "false"):
-            if self.switch:
-                return str(value).lower() == "true"
-        else:
-            with suppress(TypeError, ValueError):
-                if self.low <= float(value) <= self.high:
-                    return float(value)
-        raise ValueError(f"{self.name} must be {self.expected}, not {value!r}")
-
-    def schema(self) -> dict[str, Any]:
-        """The same rule, in JSON Schema."""
-        if self.choices:
-            return {"enum": [*self.choices, *([True, False] if self.choices == _YES_NO else [])]}
-        types = ["number", "boolean"] if self.switch else "number"
-        return {"type": types, "minimum": self.low, "maximum": self.high}
+            raise ValueError(f"{self.name} must be {' or '.join(self.choices)}, not {value!r}")
+        is_truth = str(value).lower() in ("true", "false")
+        if is_truth and self.switch:
+            return str(value).lower() == "true"
+        with suppress(TypeError, ValueError):
+            if not is_truth and self.low <= float(value) <= self.high:
+                return float(value)
+        numbers = f"one number from {self.low:g} to {self.high:g}"
+        expected = f"true, false or {numbers}" if self.switch else numbers
+        raise ValueError(f"{self.name} must be {expected}, not {value!r}")
 
 
 WIDTH = Option("width", "the width of the density kernel", 1e-12, 1e3)
@@ -108,12 +96,12 @@ _pairwise = partial(Method, allows_absent=True, most_units=5000)
 _by_unit = partial(_pairwise, allows_inputs=True)
 METHODS = {
     "equilibrium": {
-        "pseudo-likelihood": Method("spinfer.equilibrium.pseudo_likelihood", allows_absent=True),
-        "likelihood": Method("spinfer.equilibrium.likelihood", allows_absent=True),
-        "standard": Method("spinfer.equilibrium.standard"),
-        "sign-flip": Method("spinfer.equilibrium.sign_flip", options=(FLIP,)),
-        "clustering": Method("spinfer.equilibrium.clustering", options=(WIDTH,)),
-        "critical": Method("spinfer.equilibrium.critical"),
+        "pseudo-likelihood": Method("spinfer.equilibrium.likelihoods.pseudo", allows_absent=True),
+        "likelihood": Method("spinfer.equilibrium.likelihoods.exact", allows_absent=True),
+        "standard": Method("spinfer.equilibrium.inversion.standard"),
+        "sign-flip": Method("spinfer.equilibrium.inversion.sign_flip", options=(FLIP,)),
+        "clustering": Method("spinfer.equilibrium.inversion.clustering", options=(WIDTH,)),
+        "critical": Method("spinfer.equilibrium.inversion.critical"),
     },
     "kinetic": {
         "adjusted": _regression("spinfer.kinetic.adjusted.fitting", options=(DRIVES,)),
@@ -136,6 +124,7 @@ METHODS = {
     },
     "spikes": {"correlogram": Method("spinfer.spikes.fitting", "fit")},
 }
+FIND_GROUPS = Method("spinfer.equilibrium.grouping.finding", "find_groups", most_units=5000)
 DEFAULT = {
     "equilibrium": "pseudo-likelihood",
     "kinetic": "adjusted",

@@ -7,8 +7,8 @@ from typing import TextIO, TypeVar
 
 Item = TypeVar("Item")
 
-# One entry while progress is shown, and one more for each loop that is running. A loop's entry
-# takes the share done of its current item, so that inner loops move the outermost bar.
+# Empty while progress is off. Otherwise None, and then a function for each running loop. An inner
+# loop gives the last one its share done, and so moves the bar of the outermost.
 _loops: list[Callable[[float], object] | None] = []
 _stream: TextIO | None = None
 
@@ -18,7 +18,7 @@ def shown(on: bool = True, stream: TextIO | None = None) -> Iterator[None]:
     """Show progress, with the time left, for any work inside that lasts over two seconds."""
     global _stream
     before = _loops[:], _stream
-    _loops[:], _stream = [None] * on, stream
+    _loops[:], _stream = [None] if on else [], stream
     try:
         yield
     finally:

@@ -7,7 +7,8 @@ from scipy.stats import chisquare
 from statsmodels.stats.contingency_tables import cochrans_q
 
 from spinfer.core.result import Z95
-from spinfer.equilibrium import Model, UnitModel, base_rates, fit, fit_units, magnetizations
+from spinfer.equilibrium import Model, UnitModel, fit, fit_table, fit_units, magnetizations
+from spinfer.equilibrium.units import base_rates
 from tests.equilibrium.cases import DATA, needs_data, unit_model, united_nations, with_gaps
 from tests.reference import all_states, spin_regression
 
@@ -153,3 +154,23 @@ def test_the_frame_names_the_units():
 def test_bad_input_is_named(answers, options, message):
     with pytest.raises(ValueError, match=message):
         fit_units(answers, **options)
+
+
+@pytest.mark.parametrize("spread", [0, 1])  # with one field a group, and with one a unit
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"width": 1}, "has no option 'width'"), ({"missing": "absnt"}, "missing must be")],
+)
+def test_a_table_is_refused_the_same_arguments_whichever_fit_it_gets(spread, options, message):
+    with pytest.raises(ValueError, match=message):
+        fit_table(unit_model(0.5, 0, [6], spread).sample(500, rng=0), **options)
+
+
+def test_names_may_be_an_iterator():
+    result = fit_table(SMALL.sample(200, rng=0), fields="unit", names=iter("vwxyz"))
+    assert result.units == tuple("vwxyz")
+
+
+def test_half_a_spin_cannot_be_present():
+    with pytest.raises(ValueError, match="present must be one count a group"):
+        Model(1, 0, 5).distribution(2.5)

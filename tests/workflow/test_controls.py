@@ -13,7 +13,7 @@ ESTIMATES = "results/estimates/symmetric/sign-flip/0.parquet"
 @pytest.fixture
 def edited(tiny, tmp_path):
     copy = tiny.copy(tmp_path)
-    copy.edit("equilibrium/sign_flip.py")
+    copy.edit("equilibrium/inversion/sign_flip.py")
     return copy
 
 

@@ -72,7 +72,7 @@ def test_ctrl_c_gives_no_traceback_and_blames_nothing(tmp_path, after):
 
 def test_a_job_that_failed_for_a_passing_reason_leaves_nothing_stale(tiny, tmp_path):
     copy = tiny.copy(tmp_path)
-    with (tmp_path / "src/spinfer/equilibrium/sign_flip.py").open("a") as source:
+    with (tmp_path / "src/spinfer/equilibrium/inversion/sign_flip.py").open("a") as source:
         source.write("\nimport os, warnings\nwarnings.warn('on my way')\nos.environ['MENDED']\n")
     assert "KeyError" in copy.run(f"results/{ESTIMATES}", check=False).stdout
     assert "on my way" in (copy.results / "logs/estimate/symmetric/sign-flip/0.log").read_text()

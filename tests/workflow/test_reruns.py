@@ -44,7 +44,7 @@ def test_a_changed_parameter_reruns_only_its_experiment(copy):
 
 
 def test_an_edit_to_an_estimator_reruns_its_estimates_and_what_follows(copy):
-    copy.edit("equilibrium/critical.py")
+    copy.edit("equilibrium/inversion/critical.py")
     planned = copy.planned()
     assert within("estimates", planned) == {
         f"estimates/{name}/critical/0" for name in ("critical", "near_critical", "plane")
@@ -86,7 +86,7 @@ def test_copied_results_of_every_rule_are_known_to_be_current(copy):
 def test_stale_results_with_no_record_stop_the_run_unless_it_is_overruled(tiny, tmp_path):
     copy = tiny.copy(tmp_path)
     shutil.rmtree(tmp_path / ".snakemake")
-    copy.edit("equilibrium/sign_flip.py")
+    copy.edit("equilibrium/inversion/sign_flip.py")
     assert_refused(copy, "estimates/symmetric/sign-flip/0.parquet", "fig05")
     assert not copy.planned("--rerun-trigger", "mtime")
     assert "samples/symmetric/0" in copy.planned("--forceall")

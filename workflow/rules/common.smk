@@ -108,3 +108,7 @@ def evaluated(value, wildcards):
 
 def chosen(entry, *keys):
     return {key: entry[key] for key in keys if key in entry}
+
+
+def without(entry, key):
+    return {other: entry[other] for other in entry if other != key}

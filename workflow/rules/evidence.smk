@@ -63,8 +63,8 @@ def exact_curves(wildcards):
 
 def report_settings(wildcards):
     return {
-        "config": {key: value for key, value in CONFIG.items() if key != "batch_size"},
-        "overlay": {key: value for key, value in OVERLAY.items() if key != "batch_size"},
+        "config": without(CONFIG, "batch_size"),
+        "overlay": without(OVERLAY, "batch_size"),
         "tables": {name: tables_of(name, figure) for name, figure in FIGURES.items()},
         "text": [provenance.file_digest(path) for path in sorted(TEMPLATES.iterdir())],
         "protocol": protocol.load(),

@@ -21,7 +21,7 @@ def estimates_of(name, among=None):
 def result_of(name):
     """The one table that sums an experiment up."""
     if EXPERIMENTS[name]["model"] == "map":
-        return expand(rules.study_map.output[0], name=name)
+        return expand(rules.study_map.output.gaps, name=name)
     if EXPERIMENTS[name].get("timed"):
         return expand(rules.time_methods.output.timings, name=name)
     return expand(rules.summarize.output.summary, name=name)
@@ -70,7 +70,9 @@ def fit_settings(wildcards):
         "options": {name: options_of(wildcards.name, name) for name in names},
         "folders": {name: estimators.folder_of(name) for name in names if ":" in name},
     }
-    return sample_settings(wildcards) | chosen(dict(wildcards.items()), "method") | own
+    if hasattr(wildcards, "method"):
+        own["method"] = wildcards.method
+    return sample_settings(wildcards) | own
 
 
 def method_modules(wildcards):
@@ -126,7 +128,8 @@ def tables_from(source):
 
 def table_estimates(wildcards):
     figure, names = TABLES[wildcards.name]
-    among = None if names == [figure.get("groups")] else figure.get("methods")
+    is_of_groups = names == [figure.get("groups")]  # the figure's methods are those of its links
+    among = None if is_of_groups else figure.get("methods")
     return [file for name in names for file in estimates_of(name, among)]
 
 
@@ -153,7 +156,7 @@ def figure_settings(wildcards):
         shown = [chosen(EXPERIMENTS[name] | figure, "model", "J", "h", "N") for name in names]
         reduced = False
     else:
-        shown = [chosen(EXPERIMENTS[n], *sorted({*EXPERIMENTS[n]} - {"assumed"})) for n in names]
+        shown = [without(EXPERIMENTS[name], "assumed") for name in names]
         reduced = any(protocol.is_reduced(name, EXPERIMENTS[name]) for name in names)
     return chosen(PLOTS, "style", "width") | {
         "kind": figure["kind"],

@@ -1,12 +1,14 @@
 """The Curie-Weiss model and its multi-species version, after Fedele & Vernia (FV)."""
 
-from spinfer.equilibrium.answers import magnetizations, tally
-from spinfer.equilibrium.fitting import fit, fit_table
-from spinfer.equilibrium.grouping import find_groups, mirrored_groups, reversed_units
+from spinfer.equilibrium.fitting import fit
+from spinfer.equilibrium.grouping.finding import find_groups, mirrored_groups, reversed_units
 from spinfer.equilibrium.model import Model
-from spinfer.equilibrium.results import Fit, UnitFit
-from spinfer.equilibrium.unit_fields import fit_units
-from spinfer.equilibrium.unit_model import UnitModel
+from spinfer.equilibrium.results import Fit
+from spinfer.equilibrium.units.fields import fit_units
+from spinfer.equilibrium.units.fitting import fit_table
+from spinfer.equilibrium.units.model import UnitModel
+from spinfer.equilibrium.units.results import UnitFit
+from spinfer.equilibrium.units.table import magnetizations, tally
 
 __all__ = [
     "Fit",

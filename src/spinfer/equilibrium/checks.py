@@ -12,6 +12,7 @@ from spinfer.progress import track
 
 _BINS = 40
 _LARGEST_WITH_GAPS = 5000  # units in a group, if they have their own fields
+_MOST_PATTERNS = 2000
 _LATTICE_BUDGET = 100_000_000  # points, over all the patterns of absence that are mixed
 
 
@@ -69,8 +70,9 @@ def _edges(sums: Array, states: list[float], size: int) -> Array:
     low = max(math.floor((reach.min() - margin + size) / 2), 0)
     high = min(math.ceil((reach.max() + margin + size) / 2), size)
     step = math.ceil((high - low + 1) / _BINS)
-    # Just short of halfway between two values, where an absent unit would put a sum.
-    return 2 * np.minimum(np.arange(low, high + step + 1, step), size + 1) - size - 1 - 1e-6
+    ups = np.minimum(np.arange(low, high + step + 1, step), size + 1)  # the least in each bin
+    # An absent unit puts a sum halfway between two values, so the edges lie just below that.
+    return (2 * ups - size) - 1 - 1e-6
 
 
 def _rebin(probability: Array, sums: Array, edges: Array) -> Array:
@@ -93,8 +95,8 @@ def _patterns(present: Array, share: Array, sizes: Array) -> list[tuple[Array, f
         cost += int(sizes @ (sizes + 500))
         if sizes.max() > _LARGEST_WITH_GAPS:
             return []
-    most = max(min(_LATTICE_BUDGET // cost, 2000), 1)
-    if len(patterns) > most:
+    most = int(np.clip(_LATTICE_BUDGET // cost, 1, _MOST_PATTERNS))
+    if len(patterns) > most:  # take a systematic sample of them
         picked = shares.cumsum().searchsorted((np.arange(most) + 0.5) / most)
         patterns, shares = patterns[picked], np.full(most, 1 / most)
     return list(zip(patterns, shares, strict=True))
@@ -112,9 +114,10 @@ def _verdict(distribution: pd.DataFrame, rows: float | None, states: int) -> str
     if rows is None:
         return text + "."
     p = distribution.loc[distribution["group"] == group, "fitted"].clip(0, 1)
+    # Half the mean absolute error of each bin's share, by the normal law, and at most that share.
     chance = np.minimum(np.sqrt(p * (1 - p) / (2 * np.pi * rows)), p).sum()
     text += f"; chance alone gives about {chance:.1%}."
-    if misplaced[group] > chance + 1.5 / math.sqrt(rows):  # some three deviations more
+    if misplaced[group] > chance + 1.5 / math.sqrt(rows):  # about three standard deviations
         text += "\nThe model does not reproduce the data, so read J and h with care."
         if states > 1:
             text += "\nIt may be only that the data do not visit its states in their due shares."

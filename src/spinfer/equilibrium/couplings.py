@@ -22,8 +22,9 @@ class GroupCouplings(Network):
         self.names, self.J, self.cluster_names = names, J, cluster_names
         self._ends = np.triu_indices(len(names))
         count = len(self._ends[0])
-        self._covariance = np.full((count, count), np.nan) if covariance is None else covariance
-        self._covariance = self._covariance[:count, :count]
+        if covariance is None:
+            covariance = np.full((count, count), np.nan)
+        self._covariance = covariance[:count, :count]
         self._influences = np.empty((0, count)) if influences is None else influences[:, :count]
 
     def pairs(self) -> Pairs:
@@ -36,8 +37,9 @@ class GroupCouplings(Network):
     def comparable(self, names: tuple[str, ...], fits: Sequence[Network]) -> "GroupCouplings":
         if len(names) < len(self.names):
             raise ValueError("the fits have different groups; fit the same groups in each")
-        order = np.ix_(*[[self.names.index(name) for name in names]] * 2)
-        place = np.zeros(self.J.shape, int)
+        positions = [self.names.index(name) for name in names]
+        order = np.ix_(positions, positions)
+        place = np.zeros(self.J.shape, int)  # of each coupling in the upper triangle
         place[self._ends] = place[self._ends[::-1]] = np.arange(len(self._covariance))
         moved = place[order][self._ends]
         covariance, influences = self._covariance[np.ix_(moved, moved)], self._influences[:, moved]

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from spinfer.core.arrays import Array, finite, listed, named
 from spinfer.core.result import NoEstimate
 from spinfer.core.rows import Rows, checked_rows
-from spinfer.equilibrium.model import group_sizes
+from spinfer.equilibrium.model import are_counts, group_sizes
 
 
 class GroupEstimate(NamedTuple):
@@ -21,16 +21,8 @@ class GroupEstimate(NamedTuple):
     h: Array
     covariance: Array | None = None
     notes: tuple[str, ...] = ()
-    clusters: Array | None = None
+    state_weights: Array | None = None  # of the states that clustering found
     influences: Array | None = None  # of the rows' clusters, one row each
-
-
-class Clusters(NamedTuple):
-    """Which of a histogram's distinct values each cluster holds, and how often. Labels ascend."""
-
-    labels: Array
-    values: Array
-    weights: Array
 
 
 @dataclass(frozen=True)
@@ -55,13 +47,6 @@ class Histogram:
     @property
     def has_errors(self) -> bool:
         return self.rows is not None and self.rows.kind != "probabilities"
-
-    def clusters(self) -> Clusters | None:
-        if self.rows is None or self.rows.clusters is None:
-            return None
-        members = np.column_stack([self.rows.clusters, np.asarray(self.value_of_row)])
-        pairs, weights, _ = merge(members, self.rows.weights)
-        return Clusters(pairs[:, 0], pairs[:, 1], weights)
 
     def moments(self) -> tuple[Array, Array]:
         """The mean and covariance of m (FV, Eq. 10)."""
@@ -114,22 +99,20 @@ def histogram(
     k = len(sizes)
     names = named(range(1, k + 1) if names is None else names, k)
     m = _columns(m, "m", k)
-    counts = np.broadcast_to(sizes, m.shape) if present is None else _columns(present, "present", k)
-    if counts.shape != m.shape or (
-        present is not None and ((counts % 1 != 0) | (counts < 0) | (counts > sizes)).any()
-    ):
+    summed = np.broadcast_to(sizes, m.shape) if present is None else _columns(present, "present", k)
+    if present is not None and not (summed.shape == m.shape and are_counts(summed, sizes)):
         raise ValueError("present must hold, for each m, a count from 0 to the group's size")
-    up = _spins_up(m, sizes, counts, names)
-    values = up if present is None else np.hstack([up, counts.astype(np.int64)])
+    up = _spins_up(m, sizes, summed, names)
+    values = up if present is None else np.hstack([up, summed.astype(np.int64)])
 
-    def each_once(_: Array) -> bool:
+    def has_no_repeats(_: Array) -> bool:
         return len(merge(values, np.ones(len(values)))[0]) == len(values)
 
-    rows, kept = checked_rows(2 * up - counts, weights, clusters, is_distribution=each_once)
+    rows, kept = checked_rows(2 * up - summed, weights, clusters, is_distribution=has_no_repeats)
     distinct, totals, which = merge(values if kept.all() else values[kept], rows.weights)
     up = distinct[:, :k]
-    counts = np.broadcast_to(sizes, up.shape) if present is None else distinct[:, k:]
-    return Histogram(2 * up - counts, counts, totals, sizes, names, rows, which)
+    summed = np.broadcast_to(sizes, up.shape) if present is None else distinct[:, k:]
+    return Histogram(2 * up - summed, summed, totals, sizes, names, rows, which)
 
 
 def merge(rows: Array, weights: Array) -> tuple[Array, Array, Array]:
@@ -163,7 +146,8 @@ def _spins_up(m: Array, sizes: Array, present: Array, names: tuple[str, ...]) ->
     bad = (miss > 1e-6) | (up < 0) | (up > present)
     if bad.any():
         decimals = next((d for d in range(2, 6) if np.abs(m - m.round(d)).max() < 1e-7), 6)
-        # Rounding the share of up spins errs twice as much, which a coarse lattice still shows.
+        # Rounding m errs by half its last decimal, and rounding the share of up spins by a whole
+        # one. The second is allowed as far as it stays within a quarter of a lattice step.
         rounding = np.clip(0.5 / sizes, 0.5 * 10.0**-decimals, 10.0**-decimals) + 1e-7
         bad = (miss > rounding) | (up < 0) | (up > present)
     if bad.any():

@@ -39,7 +39,7 @@ def enumerate_states(
     total = sizes.sum()
     sums = [np.arange(-n, n + 1, 2.0) for n in present]
     log_ways = log_ways or [_log_binomials(n) for n in present]
-    weight = np.zeros(())
+    weight = np.zeros(())  # its logarithm, which gains an axis with each group
     for group, S in enumerate(sums):
         pull = np.zeros(())
         for other in range(group):

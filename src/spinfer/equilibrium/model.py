@@ -20,6 +20,11 @@ def group_sizes(sizes: ArrayLike) -> Array:
     return counts.astype(np.int64)
 
 
+def are_counts(present: Array, sizes: Array) -> bool:
+    """Whether each is a whole number from 0 to its group's size."""
+    return bool(((present % 1 == 0) & (present >= 0) & (present <= sizes)).all())
+
+
 class Model:
     """k groups of spins with couplings J, shape (k, k), and fields h, shape (k,).
 
@@ -50,12 +55,10 @@ class Model:
 
     def distribution(self, present: ArrayLike | None = None) -> LatticeDistribution:
         """The exact distribution of m. `present` counts each group's spins if some are absent."""
-        counts = (
-            self.sizes if present is None else np.atleast_1d(finite(present, "present")).astype(int)
-        )
-        if counts.shape != self.sizes.shape or (counts < 0).any() or (counts > self.sizes).any():
+        counts = self.sizes if present is None else np.atleast_1d(finite(present, "present"))
+        if counts.shape != self.sizes.shape or not are_counts(counts, self.sizes):
             raise ValueError("present must be one count a group, from 0 to the group's size")
-        return enumerate_states(self.J, self.h, self.sizes, counts)[0]
+        return enumerate_states(self.J, self.h, self.sizes, counts.astype(int))[0]
 
     def sample(self, M: int, *, rng: Seed = None) -> Array:
         """M exact, independent draws of the magnetizations, shape (M, k)."""

@@ -1,5 +1,7 @@
 """J and h as the one vector that the likelihood methods optimize."""
 
+from itertools import combinations_with_replacement
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -11,13 +13,11 @@ class Parameters:
     """J's upper triangle followed by h, less the couplings that the sample cannot show."""
 
     def __init__(self, data: Histogram) -> None:
-        self.data = data
-        self.k = len(data.sizes)
-        self.rows, self.columns = np.triu_indices(self.k)
+        self.data, self.k = data, len(data.sizes)
         seen = (data.present > 0).astype(float)
-        self.paired = seen.T @ seen > 0
+        self.paired = seen.T @ seen > 0  # whether any sample has a pair of spins with this coupling
         np.fill_diagonal(self.paired, (data.present > 1).any(axis=0))
-        self.free = np.r_[self.paired[self.rows, self.columns], np.ones(self.k, bool)]
+        self.free = join(self.paired, np.ones(self.k, bool))
 
     def __len__(self) -> int:
         return int(self.free.sum())
@@ -41,10 +41,20 @@ class Parameters:
         if influences is not None:
             influences = influences @ np.eye(len(self.free))[self.free]
         if not self.free.all():
-            names = self.data.names
-            pairs = [f"J[{names[a]}, {names[b]}]" for a, b in np.argwhere(np.triu(~self.paired))]
+            pairs = np.array(coupling_labels(self.data.names))[~self.free[: -self.k]]
             notes += (f"no method can estimate {listed(pairs)}: no pair of spins has it",)
         return GroupEstimate(*self.unpack(vector, np.nan), full, notes, None, influences)
+
+
+def statistics(sums: Array, N: int) -> Array:
+    """What multiplies each parameter in the exponent, S J S / 2N + h S, for each row S of sums."""
+    first, second = np.triu_indices(sums.shape[1])
+    scale = np.where(first == second, 0.5, 1.0) / N
+    return np.hstack([scale * sums[:, first] * sums[:, second], sums])
+
+
+def coupling_labels(names: tuple[str, ...]) -> list[str]:
+    return [f"J[{a}, {b}]" for a, b in combinations_with_replacement(names, 2)]
 
 
 def join(J: ArrayLike, h: ArrayLike) -> Array:

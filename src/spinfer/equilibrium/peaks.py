@@ -6,7 +6,7 @@ import numpy as np
 
 from spinfer.core.arrays import Array
 from spinfer.equilibrium.model import Model
-from spinfer.equilibrium.solutions import Solution
+from spinfer.equilibrium.solutions import Solution, nearest
 
 
 class Peak(NamedTuple):
@@ -45,8 +45,9 @@ def find_peaks(model: Model) -> list[Peak]:
     m, probability = model.distribution().support()
     if len(model.h) == 1 and len(solutions) == 3:
         cut = solutions[-1].m[0]
-        owner = ((m[:, 0] > cut) == (states[1].m[0] > cut)).astype(int)
+        is_beside_second = (m[:, 0] > cut) == (states[1].m[0] > cut)
+        owner = is_beside_second.astype(int)
     else:
-        owner = np.argmin([((m - state.m) ** 2).sum(axis=1) for state in states], axis=0)
+        owner = nearest(m, states)
     peaks = [Peak(state, m[owner == i], probability[owner == i]) for i, state in enumerate(states)]
     return [peak for peak in peaks if peak.weight > 0]

@@ -1,7 +1,6 @@
 """What a fit returns: the estimates, and what regime they are in."""
 
 import math
-from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,24 +8,20 @@ import numpy as np
 
 from spinfer import methods
 from spinfer.core.arrays import Array
-from spinfer.core.result import Z95, NoEstimate, Result, describe, tabulate
-from spinfer.equilibrium.answers import UnitTable
+from spinfer.core.result import Z95, NoEstimate, Result, describe
 from spinfer.equilibrium.couplings import GroupCouplings
 from spinfer.equilibrium.histogram import GroupEstimate, Histogram
 from spinfer.equilibrium.lattice import LatticeDistribution
 from spinfer.equilibrium.model import Model
-from spinfer.equilibrium.parameters import join, split
-from spinfer.equilibrium.solutions import Solution
-from spinfer.equilibrium.unit_model import UnitModel
+from spinfer.equilibrium.parameters import coupling_labels, join, split, statistics
+from spinfer.equilibrium.solutions import Solution, nearest
+from spinfer.equilibrium.units.model import UnitModel
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from spinfer.core.contrast import Contrast
 
 _LARGE_GROUP = 10  # spins, from which large-N solutions are printed
 _MOST_SHOWN = 8  # states, and groups for which they are printed
-_CERTAIN = 20.0  # the field of a unit that never varies
 
 
 class Criticality(NamedTuple):
@@ -69,15 +64,16 @@ class Fit(Result):
         of the highest. Without standard errors, that is all of them."""
         if self.covariance is None or not self._data.has_errors or not self.states:
             return self.states
-        rows, columns = np.triu_indices(len(self.h))
-
-        def slope(state: Solution) -> Array:  # of the pressure, in the parameters
-            m = state.m * self.sizes / self.sizes.sum()
-            return np.r_[m[rows] * m[columns] / (1 + (rows == columns)), m]
-
-        best, covariance = self.states[0], np.nan_to_num(self.covariance)
-        gaps = [(best.pressure - s.pressure, slope(best) - slope(s), s) for s in self.states]
-        return [s for gap, d, s in gaps if gap**2 <= Z95**2 * d @ covariance @ d + 1e-24]
+        # A pressure's gradient in J and h is that of the exponent, taken for N = 1.
+        shares = self.sizes / self.sizes.sum()
+        gradients = statistics(np.array([state.m for state in self.states]) * shares, 1)
+        differences = gradients[0] - gradients
+        variances = ((differences @ np.nan_to_num(self.covariance)) * differences).sum(axis=1)
+        return [
+            state
+            for state, variance in zip(self.states, variances, strict=True)
+            if (self.states[0].pressure - state.pressure) ** 2 <= Z95**2 * variance + 1e-24
+        ]
 
     @cached_property
     def criticality(self) -> Criticality | None:
@@ -89,7 +85,7 @@ class Fit(Result):
             return None
         J, h, covariance = self.J, self.h, self.covariance
         if covariance is None:
-            try:
+            try:  # by name, so that an edit to it outdates no other method's results
                 estimator = methods.find("equilibrium", "pseudo-likelihood").load()
                 J, h, covariance, *_ = estimator(self._data)
             except NoEstimate:
@@ -130,9 +126,9 @@ class Fit(Result):
         return {"J": (self.J, self.J_se), "h": (self.h, self.h_se)}
 
     def summary(self) -> list[str]:
-        names, upper = self.names, np.triu_indices(len(self.h))
-        labels = [f"J[{names[a]}, {names[b]}]" for a, b in zip(*upper, strict=True)]
-        labels = ["J", "h"] if len(names) == 1 else labels + [f"h[{name}]" for name in names]
+        names, labels = self.names, ["J", "h"]
+        if len(names) > 1:
+            labels = [*coupling_labels(names), *(f"h[{name}]" for name in names)]
         values = join(self.J, self.h)
         errors = values * np.nan if self.covariance is None else self.covariance.diagonal() ** 0.5
         samples = "weighted samples"
@@ -170,8 +166,7 @@ class Fit(Result):
         if self.sizes.min() < _LARGE_GROUP or len(self.h) > _MOST_SHOWN or not self.states:
             return []
         m, weights = self._data.m, self._data.weights
-        nearest = np.argmin([((m - state.m) ** 2).sum(axis=1) for state in self.states], axis=0)
-        shares = np.bincount(nearest, weights, len(self.states)) / weights.sum()
+        shares = np.bincount(nearest(m, self.states), weights, len(self.states)) / weights.sum()
         lines = [
             "States of the fitted model, if its groups were very large (the data's mean is"
             f" {_position(self._data.moments()[0])}):"
@@ -186,58 +181,6 @@ class Fit(Result):
                 f"  This fit cannot tell which of {len(self.contenders)} states is stable."
             )
         return lines
-
-
-class UnitFit(Fit):
-    """A fit with a field for each unit, in `unit_fields`. h holds each group's mean field."""
-
-    def __init__(
-        self,
-        data: Histogram,
-        table: UnitTable,
-        estimate: GroupEstimate,
-        fields: Array,
-        errors: Array,
-        missing: str,
-        on_units: Callable[[set[str]], "UnitFit"],
-    ) -> None:
-        super().__init__("pseudo-likelihood", data, estimate)
-        self.units, self.unit_fields, self.unit_fields_se = table.units, fields, errors
-        self._labels, self._signs = table.labels, np.sign(table.spins.sum(axis=0))
-        self._measured = set(np.array(table.units)[table.spins.any(axis=0)])
-        self._present, self._missing, self._on_units = table.spins != 0, missing, on_units
-
-    def observed(self) -> tuple[Array, Array, Array]:
-        return self._data.sums, self._present, self._data.weights
-
-    def distribution(self, present: Array) -> LatticeDistribution:
-        return self.model.distribution(present, missing=self._missing)
-
-    def contrast(self, *others: Fit) -> "Contrast":
-        """As for any fit, on the units that all the fits measured."""
-        fits = [fit for fit in (self, *others) if isinstance(fit, UnitFit)]
-        shared = set.intersection(*(fit._measured for fit in fits))
-        if len(fits) <= len(others) or not shared or all(f._measured == shared for f in fits):
-            return super().contrast(*others)
-        return Fit.contrast(*(fit._on_units(shared) for fit in fits))
-
-    @cached_property
-    def model(self) -> UnitModel:
-        fields = np.where(np.isnan(self.unit_fields), _CERTAIN * self._signs, self.unit_fields)
-        return UnitModel(np.nan_to_num(self.J), fields, self._labels)
-
-    def to_frame(self) -> "pd.DataFrame":
-        """The groups' J and h, then a row `unit_field` for each unit."""
-        import pandas as pd
-
-        units = tabulate(self.units, {"unit_field": (self.unit_fields, self.unit_fields_se)})
-        return pd.concat([super().to_frame(), units], ignore_index=True)
-
-    def summary(self) -> list[str]:
-        low, high = np.nanargmin(self.unit_fields), np.nanargmax(self.unit_fields)
-        ends = (f"{self.unit_fields[unit]:+.2f} ({self.units[unit]})" for unit in (low, high))
-        fields = f"The units' fields run from {' to '.join(ends)}; h is a group's mean."
-        return [*super().summary(), fields]
 
 
 def _position(m: Array) -> str:

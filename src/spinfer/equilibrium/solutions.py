@@ -30,25 +30,27 @@ def solve(J: Array, h: Array, shares: Array) -> list[Solution]:
     halves = np.maximum((1 + np.array([roots, -roots])) / 2, 1e-300)
     entropies = -(halves * np.log(halves)).sum(axis=0)
     pressures = (roots * (roots @ coupling.T / 2 + h) + entropies) @ shares
-    solutions = []
-    for m, pressure in zip(roots, pressures, strict=True):
-        scale = np.sqrt(shares * (1 - m**2))
-        stability: Literal["stable", "metastable", "unstable"] = "metastable"
-        if np.linalg.eigvalsh(J * np.outer(scale, scale))[-1] > 1 + 1e-9:
-            stability = "unstable"
-        solutions.append(Solution(m, stability, float(pressure)))
-    best = max((s.pressure for s in solutions if s.stability != "unstable"), default=np.inf)
+    is_maximum = np.array([_is_maximum(m, J, shares) for m in roots])
     rounding = 1e-12 + 1e-15 * np.abs(J).max()
-    solutions = [
-        s._replace(stability="stable")
-        if s.stability != "unstable" and s.pressure >= best - rounding
-        else s
-        for s in solutions
-    ]
+    is_highest = pressures >= pressures[is_maximum].max(initial=-np.inf) - rounding
+    stabilities = np.select([~is_maximum, is_highest], ["unstable", "stable"], "metastable")
+    solutions = map(Solution, roots, stabilities.tolist(), pressures.tolist())
     return sorted(solutions, key=lambda s: (s.stability == "unstable", -round(s.pressure, 12)))
 
 
+def nearest(m: Array, states: list[Solution]) -> Array:
+    """For each row of m, the number of the nearest state."""
+    return np.argmin([((m - state.m) ** 2).sum(axis=1) for state in states], axis=0)
+
+
+def _is_maximum(m: Array, J: Array, shares: Array) -> bool:
+    """Whether no eigenvalue of the Jacobian of Eq. 22 exceeds 1. This is its symmetric form."""
+    scale = np.sqrt(shares * (1 - m**2))
+    return bool(np.linalg.eigvalsh(J * np.outer(scale, scale))[-1] <= 1 + 1e-9)
+
+
 def _starts(k: int) -> Array:
+    """A grid over the cube of m or, with too many groups for one, random points."""
     side = min(int(_STARTS ** (1 / k)), 41)
     if side < 3:
         return np.random.default_rng(0).uniform(-1, 1, (_STARTS, k))

@@ -38,7 +38,8 @@ def driven(
     loadings = np.zeros((N, max(fields, 1)))
     if fields:
         sizes = rng.normal(size=N) if signed else rng.uniform(0.5, 1.5, N)
-        loadings[np.arange(N), np.arange(N) * fields // N] = sizes
+        field_of_unit = np.arange(N) * fields // N
+        loadings[np.arange(N), field_of_unit] = sizes
     hidden = 0.5 * autoregression(T, loadings.shape[1], time, rng)
     return KIM(J, 0, loadings).simulate(T, rng=rng, inputs=hidden), J
 

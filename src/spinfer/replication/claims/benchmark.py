@@ -3,8 +3,8 @@
 from pandas import DataFrame
 
 from spinfer.replication.claims.claim import Clause, Finding, claim, select
-from spinfer.replication.claims.timing import TIMES_CANNOT_JUDGE, time_ratios
-from spinfer.replication.claims.wording import number, percent, span, swept, wide
+from spinfer.replication.claims.timing import TIMES_CANNOT_JUDGE, compared
+from spinfer.replication.claims.wording import number, percent, ranges, span, wide
 
 _NAMES = {
     "mean-field": "mean field",
@@ -39,14 +39,14 @@ def _table(scores: DataFrame, score: str, *methods: str) -> DataFrame:
     worded_for="consistent",
 )
 def yule_walker(drawn: DataFrame, scores: DataFrame) -> Finding:
-    rival, parts = _means(scores, "mean-field"), []
+    rival, clauses = _means(scores, "mean-field"), []
     for method in ("yule-walker", "yule-walker-unclipped"):
         own = _means(scores, method)
         ratio = own["rmse"] / rival["rmse"]
         text = f"{_NAMES[method]}: a bias from {span(own['bias'], 2)}, and {span(ratio, 2)} times"
-        parts.append(Clause(f"{text} the RMSE of mean field.", (own["bias"] > 0) & (ratio > 1)))
+        clauses.append(Clause(f"{text} the RMSE of mean field.", (own["bias"] > 0) & (ratio > 1)))
     psi, plain = (_means(drawn, method).iloc[0] for method in ("yule-walker-psi", "mean-field"))
-    parts.append(
+    clauses.append(
         Clause(
             f"If Ψ itself were taken as J, Fig. 1 would show a bias of {number(psi['bias'], 2)} and"
             f" an RMSE of {number(psi['rmse'])}, against {number(plain['rmse'])} for mean field."
@@ -60,13 +60,13 @@ def yule_walker(drawn: DataFrame, scores: DataFrame) -> Finding:
         f" clipping plays no part (an RMSE of {number(long_rival['rmse'])} against"
         f" {number(long['rmse'])} at N = 100). The loss comes from Eq. 9: with Ψ taken as J, the"
         " ranking reverses.",
-        parts,
+        clauses,
         {
             "Bias, over the mean coupling": _table(scores, "bias", *methods),
             "RMSE, over the mean coupling": _table(scores, "rmse", *methods),
         },
-        f"{swept(drawn, 'N')} in the histograms, and a clip at 1/2T. We tried"
-        f" {swept(scores, 'N')}, with and without clipping.",
+        f"{ranges(drawn, 'N')} in the histograms, and a clip at 1/2T. We tried"
+        f" {ranges(scores, 'N')}, with and without clipping.",
     )
 
 
@@ -118,7 +118,7 @@ def mean_field(drawn: DataFrame, scores: DataFrame) -> Finding:
                 scores, "bias", "mean-field", "naive", "likelihood", "yule-walker-unclipped"
             )
         },
-        f"{swept(drawn, 'N')} in the histograms. We tried {swept(scores, 'N')}.",
+        f"{ranges(drawn, 'N')} in the histograms. We tried {ranges(scores, 'N')}.",
     )
 
 
@@ -170,14 +170,9 @@ def mean_field_exact(table: DataFrame) -> Finding:
     worded_for="not judged",
 )
 def time(times: DataFrame) -> Finding:
-    table = time_ratios(times, "mean-field", "yule-walker")
-    text = f"Here mean field takes {span(table['ratio'], 2)} times as long as Yule-Walker"
-    return Finding(
-        f"{text}. Our two methods share most of their work, the solve that the paper also names as"
-        " the main cost, so their order is a matter of the program and the machine.",
-        [Clause(f"{text}, on {times['hardware'].iloc[0]}.")],
-        {"The time of a fit": table},
+    return compared(
+        times,
+        {"mean-field": "mean field", "yule-walker": "Yule-Walker"},
+        ". Our two methods share most of their work, the solve that the paper also names as the"
+        " main cost, so their order is a matter of the program and the machine.",
     )
-
-
-CLAIMS = (yule_walker, mean_field, mean_field_exact, time)

@@ -7,7 +7,7 @@ import pandas as pd
 from pandas import DataFrame, Series
 
 from spinfer.replication.claims.claim import Clause, select
-from spinfer.replication.claims.wording import number, percent, swept, symbol
+from spinfer.replication.claims.wording import number, percent, ranges, span, symbol
 
 REMEDIES = {"sign-flip": "Sign flip", "clustering": "Clustering"}
 RECOVERS = "the bias is at most 5% in each J and 0.05 in each h"
@@ -35,7 +35,7 @@ def missed(rows: DataFrame) -> Series:
 def from_size(holds: Series) -> str:
     """The sizes from which something holds at every point. Its index has a level N."""
     by_size = holds.groupby("N").all().sort_index()
-    onward = by_size[::-1].cummin()[::-1]
+    onward = by_size[::-1].cummin()[::-1]  # whether it holds at this N and at all larger ones
     if onward.all():
         return "at every N"
     return f"from N = {number(onward.idxmax())} up" if onward.any() else "at no large N"
@@ -50,6 +50,11 @@ def largest(rows: DataFrame, letters: str = "Jh", estimate: str = "exact") -> st
     return " and ".join(sizes)
 
 
+def estimates(rows: DataFrame) -> str:
+    """The range of both estimates."""
+    return f"{span(rows['exact'], 2)} ({span(rows['mean'], 2)} at M = 1000)"
+
+
 def worst(rows: DataFrame, letters: str = "Jh") -> str:
     """Both biases at their largest."""
     exact = " and ".join(f"{largest(rows, letter)} in {letter}" for letter in letters)
@@ -58,7 +63,7 @@ def worst(rows: DataFrame, letters: str = "Jh") -> str:
 
 def recovery(label: str, rows: DataFrame) -> Clause:
     holds = recovered(rows)
-    text = f"{label}, with {swept(rows, 'N')}: within the tolerance {from_size(holds)}"
+    text = f"{label}, with {ranges(rows, 'N')}: within the tolerance {from_size(holds)}"
     return Clause(f"{text}. The bias is at most {worst(rows)}.", holds)
 
 
@@ -68,8 +73,8 @@ def both_remedies(rows: DataFrame) -> list[Clause]:
 
 def bias_table(rows: DataFrame) -> DataFrame:
     """Both biases of each parameter at each point, in the parameter's own units."""
-    table = rows[[column for column in _POINT if rows[column].nunique() > 1]].replace(_METHODS)
-    return table.assign(
+    varying = rows[[column for column in _POINT if rows[column].nunique() > 1]].replace(_METHODS)
+    return varying.assign(
         **{
             "parameter": rows["parameter"].map(symbol),
             "true value": rows["true"],

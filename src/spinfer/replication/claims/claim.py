@@ -1,11 +1,11 @@
-"""What a claim is made of, and how its parts add up to a verdict."""
+"""What a claim is made of, and how its clauses add up to a verdict."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pandas import DataFrame
+from pandas import DataFrame, Series
 
 
 class Clause(NamedTuple):
@@ -29,17 +29,17 @@ class Clause(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """What a check found, in a sentence, in its parts, and in tables by their titles."""
+    """What a check found, in a sentence, in its clauses, and in tables by their titles."""
 
     sentence: str
-    parts: Sequence[Clause]
+    clauses: Sequence[Clause]
     tables: dict[str, DataFrame]
     assumed: str = ""  # the values that the paper leaves open, and the range tried for them
     example: str = ""  # a case to check by hand, which is shown unfolded with the first table
 
     @property
     def verdict(self) -> str:
-        outcomes = {part.outcome for part in self.parts} - {"Note"}
+        outcomes = {clause.outcome for clause in self.clauses} - {"Note"}
         if not outcomes:
             return "not judged"
         if outcomes == {"Holds"}:
@@ -75,6 +75,11 @@ def claim(
 ) -> Callable[[Check], Claim]:
     lists = experiments.split(), tables.split(), figures.split()
     return lambda check: Claim(id, where, says, rule, *lists, worded_for, check)
+
+
+def rising(table: DataFrame) -> Series:
+    """For each row, whether it grows from each column to the next."""
+    return (table.diff(axis=1).iloc[:, 1:] > 0).all(axis=1)
 
 
 def select(table: DataFrame, **values: object) -> DataFrame:

@@ -4,7 +4,7 @@ import numpy as np
 from pandas import DataFrame
 
 from spinfer.replication.claims.bias import RECOVERS, bias, bias_table, recovery, worst
-from spinfer.replication.claims.claim import Clause, Finding, claim, select
+from spinfer.replication.claims.claim import Clause, Finding, claim, rising, select
 from spinfer.replication.claims.wording import number, percent, renamed, span
 
 
@@ -60,7 +60,7 @@ def critical(sweeps: DataFrame) -> Finding:
 def near_critical(sweeps: DataFrame) -> Finding:
     rows = select(sweeps, sweep="near critical", method="critical", parameter="J").sort_values("N")
     errors = bias(rows).set_axis(rows["N"])
-    least = errors.sort_values().index[0]
+    least = errors.sort_values().index[0]  # idxmin would raise on NaN
     grows = np.cov(rows["N"], errors)[0, 1] > 0 and errors.iloc[-1] == errors.max()
     return Finding(
         f"Eq. 17 is too high at every N, by {_ends(rows)}.",
@@ -85,8 +85,8 @@ def near_critical(sweeps: DataFrame) -> Finding:
 )
 def near_critical_standard(sweeps: DataFrame) -> Finding:
     rows = select(sweeps, sweep="near critical", method="standard", parameter="J")
-    part = _too_low(rows)
-    return Finding(part.text, [part], {"Bias": bias_table(rows)})
+    clause = _too_low(rows)
+    return Finding(clause.text, [clause], {"Bias": bias_table(rows)})
 
 
 @claim(
@@ -126,9 +126,8 @@ def near_critical_field(sweeps: DataFrame) -> Finding:
 )
 def criticality_test(power: DataFrame) -> Finding:
     share = power.set_index("N")["power"]
-    text = "{}, {} and {}".format(
-        *(f"{share[N]:.0%} at N = {number(N)}" for N in (200, 1000, 10_000))
-    )
+    small, medium, large = (f"{share[N]:.0%} at N = {number(N)}" for N in (200, 1000, 10_000))
+    text = f"{small}, {medium} and {large}"
     table = power.assign(power=100 * power["power"])
     return Finding(
         "Eq. 17 tells the paper's nearly critical point from the critical one only in large"
@@ -156,27 +155,17 @@ def criticality_test(power: DataFrame) -> Finding:
 def limits(table: DataFrame) -> Finding:
     scale = table["limit"].where(table["limit"] != 0, 1)
     table = table.assign(gap=(table["value"] - table["limit"]).abs() / scale).sort_values("N")
-    parts = []
+    clauses = []
     for equation in (29, 32, 34):
         gaps = select(table, equation=equation).pivot(index=["J", "h"], columns="N", values="gap")
-        shrinks, last = (gaps.diff(axis=1).iloc[:, 1:] < 0).all(axis=1), gaps.iloc[:, -1]
+        shrinks, last = rising(-gaps), gaps.iloc[:, -1]
         text = f"Eq. {equation}: a gap of {percent(last.max())} at N = {number(gaps.columns[-1])}."
-        parts.append(Clause(text, shrinks & (last < 0.01)))
+        clauses.append(Clause(text, shrinks & (last < 0.01)))
     end = select(table, equation=34).iloc[-1]
     heads = {"equation": "Eq.", "J": "J", "h": "h", "N": "N", "value": "exact", "limit": "limit"}
     return Finding(
         f"All three limits hold. At N = {number(end['N'])} the exact χ̂ is {end['value']:.4f},"
         f" against {end['limit']:.4f}.",
-        parts,
+        clauses,
         {"The approach to the limits": renamed(table.sort_index(), **heads)},
     )
-
-
-CLAIMS = (
-    critical,
-    near_critical,
-    near_critical_standard,
-    near_critical_field,
-    criticality_test,
-    limits,
-)

@@ -126,9 +126,8 @@ def one_spin(table: DataFrame) -> Finding:
 def determinant(table: DataFrame) -> Finding:
     rows = select(table, study="determinant").sort_values("N")
     values, n = rows["value"].to_numpy(), rows["N"].to_numpy() + 1
-    holds = np.isclose(values[1:], (-1) ** n[1:] * 2 * values[:-1], _ROUNDING, 0) & (
-        values[1:] != 0
-    )
+    expected = (-1) ** n[1:] * 2 * values[:-1]
+    holds = np.isclose(values[1:], expected, rtol=_ROUNDING, atol=0) & (values[1:] != 0)
     text = f"The determinants are {', '.join(map(number, values[:6]))} and so on"
     return Finding(
         f"{text}, so Eq. 9 has one solution.",
@@ -168,7 +167,7 @@ def invertible(table: DataFrame) -> Finding:
 
 def _shortfalls(table: DataFrame, model: str) -> tuple[list[Clause], dict[str, DataFrame]]:
     path, step = (select(table, study=f"{s} shortfall", model=model) for s in ("path", "step"))
-    parts = [
+    clauses = [
         _vanishes("For the entropy of the path, the largest shortfall is {}.", path),
         _vanishes("With the law of the past held fixed, it is {}.", step),
     ]
@@ -176,7 +175,7 @@ def _shortfalls(table: DataFrame, model: str) -> tuple[list[Clause], dict[str, D
         renamed(path, N="N", **_GREEK, value="of the path"),
         renamed(step, N="N", **_GREEK, value="with the past's law fixed"),
     )
-    return parts, {"The shortfall of entropy, in nats a step": both}
+    return clauses, {"The shortfall of entropy, in nats a step": both}
 
 
 _ENTROPY_RULE = (
@@ -221,6 +220,3 @@ def kim_entropy(table: DataFrame) -> Finding:
         " normalization depends on the past.",
         *_shortfalls(table, "KIM"),
     )
-
-
-CLAIMS = (theorem, one_spin, determinant, invertible, max_entropy, kim_entropy)

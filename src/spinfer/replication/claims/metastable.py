@@ -10,17 +10,84 @@ from spinfer.replication.claims.bias import (
     TOLERANCE,
     bias,
     bias_table,
+    estimates,
     from_size,
     largest,
     recovered,
     worst,
 )
-from spinfer.replication.claims.claim import Clause, Finding, claim, select
-from spinfer.replication.claims.wording import number, percent, renamed, span, swept, wide
+from spinfer.replication.claims.claim import Clause, Finding, claim, rising, select
+from spinfer.replication.claims.wording import number, percent, ranges, renamed, span, wide
 
 _VISIBLE = 1e-3  # the weight from which a sample of M = 1000 tends to meet a peak
 _FIG_8 = "h = 0.001 and N = 2000 in Fig. 8"
 _FIG_9 = "J = 1.05, h = 0.0001 and N from 1000 to 8000 in Fig. 9"
+
+
+@claim(
+    "fv-disjoint",
+    where="§2.1.3, Fig. 6",
+    says="When the two peaks are disjoint, both remedies work.",
+    rule=f"For both methods and every J and h of the sweep, {RECOVERS} from some N up, and there"
+    " the minor peak still holds over 0.1%. The text gives no N for this claim.",
+    experiments="disjoint",
+    tables="studies/sweeps",
+    figures="fig06",
+    worded_for="consistent",
+)
+def disjoint(sweeps: DataFrame) -> Finding:
+    rows = select(sweeps, sweep="disjoint")
+    within = recovered(rows).unstack("N")
+    onward = within.iloc[:, ::-1].cummin(axis=1).iloc[:, ::-1]  # and at every larger N
+    two_peaks = rows.pivot_table("negative", ["method", "J", "h"], "N") > _VISIBLE
+    works = (onward & two_peaks).any(axis=1)
+    drawn, smallest = select(rows, J=1.5, h=0.001), rows.query("N == N.min()")
+    return Finding(
+        f"Both are within the tolerance {from_size(recovered(drawn))} in the case of Fig. 6, and"
+        f" {from_size(recovered(rows))} over the whole sweep. At {ranges(smallest, 'N')} the bias"
+        f" reaches {worst(smallest)}. Fields this weak are lost in the error bars.",
+        [
+            Clause(
+                f"{label}: within the tolerance {from_size(recovered(rows)[method])}.",
+                works[method],
+            )
+            for method, label in REMEDIES.items()
+        ],
+        {"Bias": bias_table(rows)},
+        f"{ranges(drawn, 'J', 'h')} in Fig. 6. We tried {ranges(rows, 'J', 'h', 'N')}.",
+    )
+
+
+@claim(
+    "fv-field-sign",
+    where="§2.1.3 and §4",
+    says="Data from the minor peak alone can give an h whose sign is opposite to that of m.",
+    rule="For every field above our tolerance of 0.05, Eq. 12 has the sign opposite to m on the"
+    " minor peak, and the sign of m on the major one, where a mere bias would oppose m too.",
+    experiments="disjoint",
+    tables="studies/sweeps",
+    figures="fig06",
+    worded_for="consistent",
+)
+def field_sign(sweeps: DataFrame) -> Finding:
+    both = [select(sweeps, sweep=f"{peak} peak", parameter="h") for peak in ("minor", "major")]
+    minor, major = (rows[rows["h"] > TOLERANCE] for rows in both)
+    of_minor, of_major = (
+        f"m is {span(rows['m'], 2)} and Eq. 12 gives {estimates(rows)}" for rows in (minor, major)
+    )
+    weak = select(both[1], J=1.5, h=0.001, N=200)["exact"].item()
+    limit = "In a weak field the sign is only the bias: at J = 1.5, h = 0.001 and N = 200, even the"
+    limit += f" major peak gives {number(weak, 2)}."
+    return Finding(
+        f"With {ranges(minor, 'h')}, on the minor peak {of_minor}. {limit}",
+        [
+            Clause(f"On the minor peak, {of_minor}.", minor["exact"] * minor["m"] < 0),
+            Clause(f"On the major peak, {of_major}.", major["exact"] * major["m"] > 0),
+            Clause(limit),
+        ],
+        {"Bias on the minor peak": bias_table(both[0]), "On the major peak": bias_table(both[1])},
+        f"every value. We tried {ranges(both[0], 'J', 'h', 'N')}.",
+    )
 
 
 @claim(
@@ -35,7 +102,7 @@ _FIG_9 = "J = 1.05, h = 0.0001 and N from 1000 to 8000 in Fig. 9"
     worded_for="consistent",
 )
 def metastable_peak(disjoint: DataFrame, overlap: DataFrame, sweeps: DataFrame) -> Finding:
-    parts, falls, tables = [], [], []
+    clauses, falls, tables = [], [], []
     for peaks in (disjoint, overlap):
         minor = select(peaks, stability="metastable")
         weight = minor.set_index("N")["weight"].reindex(np.unique(peaks["N"]))
@@ -43,21 +110,21 @@ def metastable_peak(disjoint: DataFrame, overlap: DataFrame, sweeps: DataFrame) 
             f"from {percent(weight.iloc[0])} at N = {number(weight.index[0])} to"
             f" {percent(weight.iloc[-1])} at N = {number(weight.index[-1])}"
         )
-        text = f"At {swept(peaks, 'J', 'h')} its weight falls {falls[-1]}."
-        parts.append(Clause(text, weight.diff().iloc[1:] < 0))
+        text = f"At {ranges(peaks, 'J', 'h')} its weight falls {falls[-1]}."
+        clauses.append(Clause(text, weight.diff().iloc[1:] < 0))
         tables.append(renamed(minor, J="J", h="h", N="N", weight="weight"))
     rows = select(sweeps, sweep="metastable", parameter="J").query("J > 1")
     weights = rows.pivot(index=["J", "h"], columns="N", values="negative")
     falling = ((weights.diff(axis=1) < 0) | (weights == 0)).iloc[:, 1:].all(axis=1)
-    parts.append(
+    clauses.append(
         Clause(f"It falls for {falling.sum()} of {len(falling)} pairs of J and h.", falling)
     )
     return Finding(
         f"Its weight falls with N wherever we tried it: in Fig. 6, {falls[0]}.",
-        parts,
+        clauses,
         {"The metastable peak": pd.concat(tables)},
-        f"{swept(disjoint, 'J', 'h')} in Fig. 6, and {swept(overlap, 'J', 'h')} in Fig. 7."
-        f" We tried {swept(rows, 'J', 'h', 'N')}.",
+        f"{ranges(disjoint, 'J', 'h')} in Fig. 6, and {ranges(overlap, 'J', 'h')} in Fig. 7."
+        f" We tried {ranges(rows, 'J', 'h', 'N')}.",
     )
 
 
@@ -81,13 +148,12 @@ def metastable_fails(sweeps: DataFrame) -> Finding:
     deviates = couplings.assign(seen=couplings["error"] > couplings["std"])
     deviates = deviates.groupby(["h", "N"])["seen"].any()
     errors = select(rows, parameter="h").pivot(index=["h", "N"], columns="J", values="error")
-    worsens = (errors.diff(axis=1).iloc[:, 1:] > 0).all(axis=1)
+    worsens = rising(errors)
     end = couplings.query("J == J.max()")
-    returns = f"At {swept(end, 'J')}, Eq. 11 returns anything from {span(end['exact'], 2)}"
-    returns += f" ({span(end['mean'], 2)} at M = 1000), depending on hN."
+    returns = f"At {ranges(end, 'J')}, Eq. 11 returns anything from {estimates(end)}"
     pairs = f"of the {len(worsens)} pairs of h and N that have a second peak"
     return Finding(
-        f"{returns} The bias of h grows at every step, for each {pairs}.",
+        f"{returns}, depending on hN. The bias of h grows at every step, for each {pairs}.",
         [
             Clause(f"J deviates for {deviates.sum()} {pairs}.", deviates),
             Clause(f"The bias of h grows at every step for {worsens.sum()} of them.", worsens),
@@ -98,7 +164,7 @@ def metastable_fails(sweeps: DataFrame) -> Finding:
                 select(rows, parameter="h"), ["h", "N"], "J", "error", "J = {}"
             ),
         },
-        f"{_FIG_8}. We tried {swept(every, 'h', 'N')}.",
+        f"{_FIG_8}. We tried {ranges(every, 'h', 'N')}.",
     )
 
 
@@ -129,41 +195,7 @@ def metastable_error_bars(sweeps: DataFrame) -> Finding:
         f"{text} {limit}",
         [Clause(text, growth[bad] > 1), Clause(limit)],
         {"Growth from J = 1 to 1.5, as a factor": table.reset_index()},
-        f"{_FIG_8}. We tried {swept(rows, 'h', 'N')}.",
-    )
-
-
-@claim(
-    "fv-disjoint",
-    where="§2.1.3, Fig. 6",
-    says="When the two peaks are disjoint, both remedies work.",
-    rule=f"For both methods and every J and h of the sweep, {RECOVERS} from some N up, and there"
-    " the minor peak still holds over 0.1%. The text gives no N for this claim.",
-    experiments="disjoint",
-    tables="studies/sweeps",
-    figures="fig06",
-    worded_for="consistent",
-)
-def disjoint(sweeps: DataFrame) -> Finding:
-    rows = select(sweeps, sweep="disjoint")
-    within = recovered(rows).unstack("N")
-    onward = within.iloc[:, ::-1].cummin(axis=1).iloc[:, ::-1]
-    two_peaks = rows.pivot_table("negative", ["method", "J", "h"], "N") > _VISIBLE
-    works = (onward & two_peaks).any(axis=1)
-    drawn, smallest = select(rows, J=1.5, h=0.001), rows.query("N == N.min()")
-    return Finding(
-        f"Both are within the tolerance {from_size(recovered(drawn))} in the case of Fig. 6, and"
-        f" {from_size(recovered(rows))} over the whole sweep. At {swept(smallest, 'N')} the bias"
-        f" reaches {worst(smallest)}. Fields this weak are lost in the error bars.",
-        [
-            Clause(
-                f"{label}: within the tolerance {from_size(recovered(rows)[method])}.",
-                works[method],
-            )
-            for method, label in REMEDIES.items()
-        ],
-        {"Bias": bias_table(rows)},
-        f"{swept(drawn, 'J', 'h')} in Fig. 6. We tried {swept(rows, 'J', 'h', 'N')}.",
+        f"{_FIG_8}. We tried {ranges(rows, 'h', 'N')}.",
     )
 
 
@@ -189,14 +221,14 @@ def overlap_fails(sweeps: DataFrame) -> Finding:
     last = rows.query("N == N.max()")
     return Finding(
         f"At its worst N, the bias of J is {span(exact, 1)} error bars ({span(finite, 1)} at"
-        f" M = 1000). A large N cures it, as the paper says: at {swept(last, 'N')} it is at most"
+        f" M = 1000). A large N cures it, as the paper says: at {ranges(last, 'N')} it is at most"
         f" {worst(last, 'J')}.",
         [
             Clause(f"{label}: it reaches {span(exact[method], 1)} error bars.", exact[method] > 1)
             for method, label in REMEDIES.items()
         ],
         {"Bias": bias_table(every)},
-        f"{_FIG_9}. We tried {swept(rows, 'J', 'h')}.",
+        f"{_FIG_9}. We tried {ranges(rows, 'J', 'h')}.",
     )
 
 
@@ -216,7 +248,7 @@ def overlap(sweeps: DataFrame) -> Finding:
     rows = every.assign(bias=100 * bias(every)).query("N >= 1000")
     errors = rows.pivot(index=["J", "h"], columns="N", values="bias").abs()
     fitting = errors.index[(errors[2000] < 2) & (errors[2000] == errors.max(axis=1))]
-    fits = swept(fitting.to_frame(), "J", "h") if len(fitting) else "none"
+    fits = ranges(fitting.to_frame(), "J", "h") if len(fitting) else "none"
     drawn = select(sweeps, sweep="overlap spread", J=1.05, h=0.0001)
     small = select(every, J=1.05, h=0.0001, N=100)
     return Finding(
@@ -224,50 +256,5 @@ def overlap(sweeps: DataFrame) -> Finding:
         f" so agreement is circular. At N = 100 the exact bias would be {largest(small, 'J')}.",
         [Clause(f"{len(fitting)} of {len(errors)} pairs of J and h give both numbers: {fits}.")],
         {"Exact bias of J by sign flip (%)": wide(rows, ["h", "J"], "N", "bias", "N = {}")},
-        f"{_FIG_9}. We tried {swept(rows, 'J', 'h')}.",
+        f"{_FIG_9}. We tried {ranges(rows, 'J', 'h')}.",
     )
-
-
-@claim(
-    "fv-field-sign",
-    where="§2.1.3 and §4",
-    says="Data from the minor peak alone can give an h whose sign is opposite to that of m.",
-    rule="For every field above our tolerance of 0.05, Eq. 12 has the sign opposite to m on the"
-    " minor peak, and the sign of m on the major one, where a mere bias would oppose m too.",
-    experiments="disjoint",
-    tables="studies/sweeps",
-    figures="fig06",
-    worded_for="consistent",
-)
-def field_sign(sweeps: DataFrame) -> Finding:
-    both = [select(sweeps, sweep=f"{peak} peak", parameter="h") for peak in ("minor", "major")]
-    minor, major = (rows[rows["h"] > TOLERANCE] for rows in both)
-    of_minor, of_major = (
-        f"m is {span(rows['m'], 2)} and Eq. 12 gives {span(rows['exact'], 2)}"
-        f" ({span(rows['mean'], 2)} at M = 1000)"
-        for rows in (minor, major)
-    )
-    weak = select(both[1], J=1.5, h=0.001, N=200)["exact"].item()
-    limit = "In a weak field the sign is only the bias: at J = 1.5, h = 0.001 and N = 200, even the"
-    limit += f" major peak gives {number(weak, 2)}."
-    return Finding(
-        f"With {swept(minor, 'h')}, on the minor peak {of_minor}. {limit}",
-        [
-            Clause(f"On the minor peak, {of_minor}.", minor["exact"] * minor["m"] < 0),
-            Clause(f"On the major peak, {of_major}.", major["exact"] * major["m"] > 0),
-            Clause(limit),
-        ],
-        {"Bias on the minor peak": bias_table(both[0]), "On the major peak": bias_table(both[1])},
-        f"every value. We tried {swept(both[0], 'J', 'h', 'N')}.",
-    )
-
-
-CLAIMS = (
-    disjoint,
-    field_sign,
-    metastable_peak,
-    metastable_fails,
-    metastable_error_bars,
-    overlap_fails,
-    overlap,
-)

@@ -11,8 +11,8 @@ from spinfer.replication.claims.bias import (
     recovery,
     worst,
 )
-from spinfer.replication.claims.claim import Clause, Finding, claim, select
-from spinfer.replication.claims.wording import number, percent, renamed, span, swept, wide
+from spinfer.replication.claims.claim import Clause, Finding, claim, rising, select
+from spinfer.replication.claims.wording import number, percent, ranges, renamed, span, wide
 
 _LEAST_N = 200  # of the range that FV state for this case
 
@@ -126,11 +126,11 @@ def strong_coupling(sweeps: DataFrame) -> Finding:
         [
             Clause(f"The bias is at most {worst(rows)}.", recovered(rows)),
             Clause(
-                f"At {swept(smaller, 'N')}, below that range, it reaches {worst(smaller, 'h')}."
+                f"At {ranges(smaller, 'N')}, below that range, it reaches {worst(smaller, 'h')}."
             ),
         ],
         {"Bias at the strongest coupling": bias_table(strong.query("J == J.max()"))},
-        f"h = 0.22 and N = 1000 in Fig. 3. We tried {swept(rows, 'h', 'N')}.",
+        f"h = 0.22 and N = 1000 in Fig. 3. We tried {ranges(rows, 'h', 'N')}.",
     )
 
 
@@ -146,21 +146,18 @@ def strong_coupling(sweeps: DataFrame) -> Finding:
 )
 def error_growth(sweeps: DataFrame) -> Finding:
     rows = select(sweeps, sweep="one state")
-    parts, tables, factors = [], {}, {}
+    clauses, tables, factors = [], {}, {}
     for name in "Jh":
         own = select(rows, parameter=name)
         bars = own.pivot(index=["h", "N"], columns="J", values="std")
         factors[name] = span(bars.iloc[:, -1] / bars.iloc[:, 0], 1)
         text = f"The error bar of {name} grows {factors[name]} times."
-        parts.append(Clause(text, (bars.diff(axis=1).iloc[:, 1:] > 0).all(axis=1)))
+        clauses.append(Clause(text, rising(bars)))
         tables[f"The error bar of {name}"] = wide(own, ["h", "N"], "J", "std", "J = {}")
     return Finding(
         f"From J = {span(rows['J'])}, the error bar of J grows {factors['J']} times, and that of h"
         f" {factors['h']} times.",
-        parts,
+        clauses,
         tables,
-        f"h = 0.22 and N = 1000 in Fig. 3. We tried {swept(rows, 'h', 'N')}.",
+        f"h = 0.22 and N = 1000 in Fig. 3. We tried {ranges(rows, 'h', 'N')}.",
     )
-
-
-CLAIMS = (peak, unique, sample_size, strong_coupling, error_growth)

@@ -10,6 +10,7 @@ from spinfer.replication.claims.bias import (
     bias,
     bias_table,
     both_remedies,
+    estimates,
     from_size,
     missed,
     recovered,
@@ -17,7 +18,7 @@ from spinfer.replication.claims.bias import (
     worst,
 )
 from spinfer.replication.claims.claim import Clause, Finding, claim, select
-from spinfer.replication.claims.wording import number, percent, renamed, span, swept
+from spinfer.replication.claims.wording import number, percent, ranges, renamed, span
 
 _PRINTED_MAXIMA = np.array([[-0.6436, -0.6432], [0.6489, 0.6496]])
 
@@ -88,20 +89,20 @@ def two_species(sweeps: DataFrame) -> Finding:
     rows = select(sweeps, sweep="Eq. 26").query("method != 'standard'")
     smallest, fields = rows.query("N == N.min()"), rows[rows["parameter"].str.startswith("h")]
     flipped, clustered = (select(fields, method=method) for method in REMEDIES)
-    of_flip, of_clustering = (
-        f"h is {span(each['exact'], 2)} ({span(each['mean'], 2)} at M = 1000)"
-        for each in (flipped, clustered)
-    )
+    right = clustered["exact"] * clustered["true"] > 0
     wrong = fields["exact"] * fields["true"] < 0
     where = "every N" if wrong.all() else f"{wrong.sum()} of {len(wrong)} points"
     return Finding(
         f"With two groups, both remedies recover J {from_size(recovered(rows))}; at"
-        f" {swept(smallest, 'N')} the bias reaches {worst(smallest, 'J')}. Neither finds the weak"
+        f" {ranges(smallest, 'N')} the bias reaches {worst(smallest, 'J')}. Neither finds the weak"
         f" fields: the exact h has the wrong sign at {where}, mostly within an error bar.",
         [
             *both_remedies(rows),
-            Clause(f"By clustering, {of_clustering}.", clustered["exact"] * clustered["true"] > 0),
-            Clause(f"By sign flip, {of_flip}. The other flip would give the opposite sign."),
+            Clause(f"By clustering, h is {estimates(clustered)}.", right),
+            Clause(
+                f"By sign flip, h is {estimates(flipped)}. The other flip would give the"
+                " opposite sign."
+            ),
         ],
         {"Bias": bias_table(rows)},
     )
@@ -144,6 +145,3 @@ def three_states(peaks: DataFrame, sweeps: DataFrame) -> Finding:
             "The peaks": renamed(peaks[peaks["N"].isin([200, 1000, 2000])], **heads),
         },
     )
-
-
-CLAIMS = (two_maxima, two_species_fails, two_species, three_states)

@@ -2,10 +2,17 @@
 
 from pandas import DataFrame
 
-from spinfer.replication.claims.bias import RECOVERS, bias_table, both_remedies, missed, worst
+from spinfer.replication.claims.bias import (
+    RECOVERS,
+    bias_table,
+    both_remedies,
+    estimates,
+    missed,
+    worst,
+)
 from spinfer.replication.claims.claim import Clause, Finding, claim, select
-from spinfer.replication.claims.timing import TIMES_CANNOT_JUDGE, time_ratios
-from spinfer.replication.claims.wording import span, swept
+from spinfer.replication.claims.timing import TIMES_CANNOT_JUDGE, compared
+from spinfer.replication.claims.wording import ranges
 
 
 @claim(
@@ -20,15 +27,15 @@ from spinfer.replication.claims.wording import span, swept
 )
 def symmetric_fails(sweeps: DataFrame) -> Finding:
     rows = select(sweeps, sweep="symmetric", parameter="J")
-    returns = f"Eq. 11 returns {span(rows['exact'], 2)} ({span(rows['mean'], 2)} at M = 1000)"
+    returns = f"Eq. 11 returns {estimates(rows)}"
     return Finding(
         f"The mean of m is zero, and {returns} whatever the true J.",
         [
             Clause("The mean of m is within 1e-9 of zero.", rows["m"].abs() < 1e-9),
-            Clause(f"{returns}, for {swept(rows, 'J')}.", missed(rows)),
+            Clause(f"{returns}, for {ranges(rows, 'J')}.", missed(rows)),
         ],
         {"Bias": bias_table(rows)},
-        f"J = 1.5 in Fig. 4. We tried {swept(rows, 'J', 'N')}.",
+        f"J = 1.5 in Fig. 4. We tried {ranges(rows, 'J', 'N')}.",
     )
 
 
@@ -46,13 +53,13 @@ def symmetric_fails(sweeps: DataFrame) -> Finding:
 def symmetric(sweeps: DataFrame) -> Finding:
     every = select(sweeps, sweep="symmetric remedies")
     rows, smaller = every.query("N >= 200"), every.query("N < 200")
-    limit = f"At {swept(smaller, 'N')}, the least in §2.1, it reaches {worst(smaller)}."
+    limit = f"At {ranges(smaller, 'N')}, the least in §2.1, it reaches {worst(smaller)}."
     return Finding(
         "With two symmetric states, sign flip and clustering both recover J and h from N = 200 up,"
         f" with a bias of at most {worst(rows)}. {limit}",
         [*both_remedies(rows), Clause(limit)],
         {"Bias": bias_table(every)},
-        f"the range of N, and a flip to the positive side. We tried {swept(every, 'N')}. The other"
+        f"the range of N, and a flip to the positive side. We tried {ranges(every, 'N')}. The other"
         " flip gives the same J and the opposite h.",
     )
 
@@ -68,13 +75,8 @@ def symmetric(sweeps: DataFrame) -> Finding:
     worded_for="not judged",
 )
 def flip_cheaper(times: DataFrame) -> Finding:
-    table = time_ratios(times, "clustering", "sign-flip")
-    text = f"Here clustering takes {span(table['ratio'], 2)} times as long as sign flip"
-    return Finding(
-        f"{text}, but a time belongs to a program and a machine, so it cannot test the paper.",
-        [Clause(f"{text}, on {times['hardware'].iloc[0]}.")],
-        {"The time of a fit": table},
+    return compared(
+        times,
+        {"clustering": "clustering", "sign-flip": "sign flip"},
+        ", but a time belongs to a program and a machine, so it cannot test the paper.",
     )
-
-
-CLAIMS = (symmetric_fails, symmetric, flip_cheaper)

@@ -17,11 +17,8 @@ from spinfer.replication.claims import (
 )
 from spinfer.replication.claims.claim import Claim
 
-CLAIMS = tuple(
-    claim
-    for module in (one_state, two_states, metastable, critical, two_groups, equivalence, benchmark)
-    for claim in module.CLAIMS
-)
+_MODULES = (one_state, two_states, metastable, critical, two_groups, equivalence, benchmark)
+CLAIMS = [each for module in _MODULES for each in vars(module).values() if isinstance(each, Claim)]
 
 
 def judge(tables: Mapping[str, pd.DataFrame], changes: Mapping[str, str]) -> pd.DataFrame:
@@ -53,7 +50,7 @@ def _judge(
             "tables": "{}",
         }
     finding = claim.check(*(tables[name] for name in claim.tables))
-    lines = [f"{part.outcome}: {part.text}" for part in finding.parts]
+    lines = [f"{clause.outcome}: {clause.text}" for clause in finding.clauses]
     # After an edit to an estimator, a sentence written for another outcome must not stand.
     sentence = finding.sentence if finding.verdict == claim.worded_for else " ".join(lines)
     return {

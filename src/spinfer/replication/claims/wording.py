@@ -30,12 +30,12 @@ def span(values: Iterable[float], digits: int = 3) -> str:
     return low if low == high else f"{low} to {high}"
 
 
-def swept(rows: pd.DataFrame, *columns: str) -> str:
+def ranges(rows: pd.DataFrame, *columns: str) -> str:
     """The range that each of these columns covers."""
-    ranges = {column: span(rows[column]) for column in columns}
+    spans = {column: span(rows[column]) for column in columns}
     *others, last = (
         f"{column} from {text}" if " to " in text else f"{column} = {text}"
-        for column, text in ranges.items()
+        for column, text in spans.items()
     )
     return f"{', '.join(others)} and {last}" if others else last
 

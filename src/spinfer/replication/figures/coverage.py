@@ -1,6 +1,5 @@
 """How often the 95% intervals hold the true value."""
 
-from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,8 @@ from matplotlib.figure import Figure
 from spinfer.app.style import BLUE, GREY, RED, literal, panels
 from spinfer.replication.figures.labels import EQUILIBRIUM, field_columns, fields, sampling
 
+_SERIES = [("J", "couplings $J$", BLUE, "o", -0.15), ("h", "fields $h$", RED, "s", 0.15)]
+
 
 def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
     table = table.dropna(subset="coverage")
@@ -18,14 +19,13 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
     table = table.assign(case=[_case(row) for _, row in table.iterrows()])
     cases, methods = list(table["case"].unique()), table["method"].unique()
     figure, [row] = panels(1, len(methods), 1.5 + 0.2 * len(cases), sharey=True, sharex=True)
-    band = 196 * np.sqrt(0.95 * 0.05 / table["repeats"].min())
+    band = 100 * 1.96 * np.sqrt(0.95 * 0.05 / table["repeats"].min())
     for axes, method in zip(row, methods, strict=True):
         axes.axvspan(95 - band, min(95 + band, 100), color=GREY, alpha=0.2, lw=0)
         axes.axvline(95, color="black", lw=0.8)
-        for letter, colour, marker, shift in zip("Jh", (BLUE, RED), cycle("os"), (-0.15, 0.15)):
+        for letter, label, colour, marker, shift in _SERIES:
             rows = table[(table["method"] == method) & table["parameter"].str.startswith(letter)]
             places = rows["case"].map(cases.index) + shift
-            label = {"J": "couplings $J$", "h": "fields $h$"}[letter]
             axes.plot(100 * rows["coverage"], places, marker, color=colour, label=label)
         axes.set(title=EQUILIBRIUM.get(method, method), xlabel="coverage of 95% intervals (%)")
         axes.grid(axis="y", lw=0.3)

@@ -64,8 +64,9 @@ def _curves(table: pd.DataFrame) -> Figure:
 def _windows(m: np.ndarray, step: float) -> list[tuple[float, float]]:
     """The ranges of m worth drawing: one, or one for each peak if they are far apart."""
     parts = np.split(m, np.flatnonzero(np.diff(m) > max(0.8, 3 * step)) + 1)
-    half = 0.54 * max(map(np.ptp, parts)) or 0.1
-    return [((part[0] + part[-1]) / 2 - half, (part[0] + part[-1]) / 2 + half) for part in parts]
+    half = 0.54 * max(map(np.ptp, parts)) or 0.1  # all are as wide as the widest, with a margin
+    centres = [(part[0] + part[-1]) / 2 for part in parts]
+    return [(centre - half, centre + half) for centre in centres]
 
 
 def _joint(surface: Any, plane: Axes, table: pd.DataFrame) -> None:

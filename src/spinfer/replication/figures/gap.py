@@ -18,40 +18,41 @@ _OTHER_GAPS = {
 
 
 def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
-    gaps = table[table["study"] == "gap"]
+    gaps = table[(table["study"] == "gap") & (table["value"] > _ROUNDING)]
     figure = Figure(figsize=(PAGE, 5.6))
     upper, lower = figure.subfigures(2, 1, height_ratios=[3, 2.2], squeeze=False)[:, 0]
     by_strength, by_size = upper.subplots(1, 2, sharey=True)
-    gaps = gaps[gaps["value"] > _ROUNDING]
-    strengths = np.sort(gaps["nu"].unique())[::-2]
-    for (chi, rows), colour, marker in zip(gaps.groupby("chi"), cycle(COLOURS), cycle(MARKERS)):
-        style = {"color": colour, "marker": marker}
-        top = rows[rows["N"] == rows["N"].max()]
-        by_strength.loglog(top["nu"], top["value"], label=rf"$\chi = {chi:g}$", **style)
-        same = table[(table["chi"] == chi) & (table["N"] == top["N"].max())]
-        for study, (dashes, _) in _OTHER_GAPS.items():
-            by_strength.loglog(
-                "nu", "value", dashes, data=same[same["study"] == study], c=colour, label=""
-            )
-    by_strength.plot([], [], "-", c=GREY, label="Eq. 9, worst past")
-    for dashes, label in _OTHER_GAPS.values():
-        by_strength.plot([], [], dashes, c=GREY, label=label)
-    rows = gaps[(gaps["chi"] == gaps["chi"].min()) & gaps["nu"].isin(strengths)]
-    for nu, curve in rows.groupby("nu"):
-        by_size.loglog("N", "value", "o-", data=curve, color=COLOURS[0], mfc="white", lw=0.8)
-        by_size.loglog("N", "value", "o", data=curve[curve["exact"].astype(bool)], color=COLOURS[0])
-        end = curve[["N", "value"]].iloc[-1]
-        by_size.annotate(rf"$\nu = {nu:g}$", end, (5, -2), textcoords="offset points", size=8)
-    by_strength.set(xlabel=r"coupling strength $\nu$", title=f"$N = {gaps['N'].max()}$")
-    by_strength.set_ylabel(r"$|P_\mathrm{KIM} - P_\mathrm{VDAR}|$")
-    by_strength.legend(loc="lower right", fontsize=8, labelspacing=0.2, borderaxespad=0.1)
-    by_size.margins(x=0.06)
-    by_size.set(
-        xlabel="number of spins $N$",
-        title=rf"Worst past, $\chi = {rows['chi'].min():g}$; hollow: pasts sampled",
-    )
+    _against_strength(by_strength, gaps, table)
+    _against_size(by_size, gaps[gaps["chi"] == gaps["chi"].min()])
     _counts(lower.subplots(), table[table["study"] == "counts"], experiments[0]["T"])
     return figure
+
+
+def _against_strength(axes: Axes, gaps: pd.DataFrame, table: pd.DataFrame) -> None:
+    for (chi, rows), colour, marker in zip(gaps.groupby("chi"), cycle(COLOURS), cycle(MARKERS)):
+        top = rows[rows["N"] == rows["N"].max()]
+        axes.loglog(top["nu"], top["value"], label=rf"$\chi = {chi:g}$", c=colour, marker=marker)
+        same = table[(table["chi"] == chi) & (table["N"] == top["N"].max())]
+        for study, (dashes, _) in _OTHER_GAPS.items():
+            other = same[same["study"] == study]
+            axes.loglog(other["nu"], other["value"], dashes, c=colour)
+    for dashes, label in [("-", "Eq. 9, worst past"), *_OTHER_GAPS.values()]:
+        axes.plot([], [], dashes, c=GREY, label=label)
+    axes.set(xlabel=r"coupling strength $\nu$", title=f"$N = {gaps['N'].max()}$")
+    axes.set_ylabel(r"$|P_\mathrm{KIM} - P_\mathrm{VDAR}|$")
+    axes.legend(loc="lower right", fontsize=8, labelspacing=0.2, borderaxespad=0.1)
+
+
+def _against_size(axes: Axes, gaps: pd.DataFrame) -> None:
+    every_other = np.sort(gaps["nu"].unique())[::-2]
+    for nu, curve in gaps[gaps["nu"].isin(every_other)].groupby("nu"):
+        axes.loglog("N", "value", "o-", data=curve, color=BLUE, mfc="white", lw=0.8)
+        axes.loglog("N", "value", "o", data=curve[curve["exact"].astype(bool)], color=BLUE)
+        end = curve[["N", "value"]].iloc[-1]
+        axes.annotate(rf"$\nu = {nu:g}$", end, (5, -2), textcoords="offset points", size=8)
+    axes.margins(x=0.06)
+    title = rf"Worst past, $\chi = {gaps['chi'].min():g}$; hollow: pasts sampled"
+    axes.set(xlabel="number of spins $N$", title=title)
 
 
 def _counts(axes: Axes, counts: pd.DataFrame, T: int) -> None:

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from itertools import cycle
 from typing import Any
 
+from pandas import DataFrame
+
 from spinfer.app.style import BLACK, BLUE, COLOURS, GREEN, GREY, ORANGE, PURPLE, RED, SKY
 from spinfer.replication.pipeline.experiments import models, swept
 
@@ -17,7 +19,7 @@ EQUILIBRIUM = {
     "likelihood": "Exact likelihood",
 }
 # Each method's name, colour and marker.
-KINETIC = {
+_MARKS = {
     "mean-field": ("Mean field", BLUE, "o"),
     "yule-walker": ("Yule–Walker", RED, "s"),
     "yule-walker-unclipped": ("Yule–Walker, unclipped spins", GREEN, "D"),
@@ -33,20 +35,17 @@ KINETIC = {
     "lasso": ("Lasso", ORANGE, "*"),
     "decimation": ("Decimation", PURPLE, "h"),
 }
+UNIFORM = r"$J_{ij} \sim U(1/2N,\ 1/N)$"
 BIAS, RMSE = r"bias of $\hat J$ / mean coupling", r"RMSE of $\hat J$ / mean coupling"
-
-
-def kinetic(method: str) -> tuple[str, str, str]:
-    return KINETIC.get(method, (method, GREY, "o"))
 
 
 def method_name(method: str) -> str:
     """As plain text, for a table."""
-    name = KINETIC[method][0] if method in KINETIC else EQUILIBRIUM.get(method, method)
+    name = _MARKS[method][0] if method in _MARKS else EQUILIBRIUM.get(method, method)
     return name.replace(r"\Psi", "Ψ").replace("$", "")
 
 
-def symbol(parameter: str) -> str:
+def as_math(parameter: str) -> str:
     """J12 as mathematics, without the dollars."""
     return f"{parameter[0]}_{{{parameter[1:]}}}" if parameter[1:] else parameter
 
@@ -84,7 +83,16 @@ def sampling(experiment: dict[str, Any]) -> str:
 
 def marks(methods: Iterable[str]) -> dict[str, tuple[str, str, str]]:
     """Each method's name, colour and marker. A user's take colours that the others leave free."""
-    known = {method: KINETIC.get(method) for method in methods}
+    known = {method: _MARKS.get(method) for method in methods}
+    if "yule-walker-unclipped" in known:
+        name, colour, marker = _MARKS["yule-walker"]
+        known["yule-walker"] = (f"{name}, clipped", colour, marker)
     taken = [mark[1] for mark in known.values() if mark]
     free = zip(cycle(sorted(COLOURS, key=taken.count)), cycle(">dp8"))
     return {method: mark or (method, *next(free)) for method, mark in known.items()}
+
+
+def with_share(name: str, scores: DataFrame) -> str:
+    """A method's name, and the share of the couplings that it estimated if that is not all."""
+    share = scores["estimated"].mean()
+    return f"{name} ({share:.0%})" if share < 1 else name

@@ -27,7 +27,7 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
     varying = [column for column in present if table[column].nunique() > 1]
     if "steps_per_spin" in experiment and "N" in varying:  # T follows N
         varying.remove("N")
-    x, *others = varying or [present[-2]]
+    x, *others = varying or ["T" if "T" in table else "samples"]
     cases = list(table.groupby(others)) if others else [((), table)]
     kinds = experiment["couplings"]
     figure, grid = panels(len(cases), len(kinds), 1.3 + 3 * len(cases))

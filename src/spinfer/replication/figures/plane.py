@@ -20,7 +20,7 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
     methods = list(table["method"].unique())
     rivals = [method for method in _PAPERS if method in methods and _OURS in methods]
     errors = table.set_index(["parameter", "h", "J", "method"])["rmse"].unstack()
-    heights = [1.9, 1.9] + [3.0] * bool(rivals)
+    heights = [1.9, 1.9, 3.0] if rivals else [1.9, 1.9]
     figure = Figure(figsize=(PAGE, sum(heights) + 0.3))
     parts = figure.subfigures(len(heights), 1, height_ratios=heights, squeeze=False)[:, 0]
     for part, parameter in zip(parts, "Jh", strict=False):
@@ -32,18 +32,23 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
             axes.set_title(EQUILIBRIUM.get(method, method), size=8.5)
         row[0].set_ylabel("$h$")
         part.colorbar(image, ax=row, label=rf"RMSE of $\hat {parameter}$", pad=0.01)
-    for axes, parameter in zip(parts[-1].subplots(1, 2) if rivals else [], "Jh", strict=False):
-        gain = (errors.loc[parameter][rivals].min(axis=1) / errors.loc[parameter][_OURS]).unstack()
-        _cells(axes, gain, LogNorm(1 / 400, 400), "PuOr", every=1)
-        for (y, x), value in np.ndenumerate(gain.to_numpy()):
-            text = f"{value:.{(value < 9.95) * 1 + (value < 0.095) * 1}f}"
-            axes.text(x, y, text, ha="center", va="center", size=8, c="w" if value > 25 else "k")
-        axes.set(
-            title=f"Papers’ best RMSE of $\\hat {parameter}$ / pseudo-likelihood’s", ylabel="$h$"
-        )
+    if rivals:
+        for axes, parameter in zip(parts[-1].subplots(1, 2), "Jh", strict=True):
+            rmse = errors.loc[parameter]
+            _ratios(axes, (rmse[rivals].min(axis=1) / rmse[_OURS]).unstack())
+            title = f"Papers’ best RMSE of $\\hat {parameter}$ / pseudo-likelihood’s"
+            axes.set(title=title, ylabel="$h$")
     fixed = model_parameters(experiments[0] | {"N": [table["N"].max()]})
     figure.suptitle(",  ".join([*fixed, sampling(experiments[0])]) + "; blank: no estimate")
     return figure
+
+
+def _ratios(axes: Axes, ratios: pd.DataFrame) -> None:
+    _cells(axes, ratios, LogNorm(1 / 400, 400), "PuOr", every=1)
+    for (y, x), value in np.ndenumerate(ratios.to_numpy()):
+        decimals = 2 if value < 0.095 else 1 if value < 9.95 else 0
+        colour = "white" if value > 25 else "black"
+        axes.text(x, y, f"{value:.{decimals}f}", ha="center", va="center", size=8, c=colour)
 
 
 def _cells(axes: Axes, values: pd.DataFrame, norm: LogNorm, colours: str, every: int) -> Any:

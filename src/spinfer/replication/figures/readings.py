@@ -6,18 +6,16 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from spinfer.app.style import panels
-from spinfer.replication.figures.labels import BIAS, RMSE, kinetic
+from spinfer.replication.figures.labels import BIAS, RMSE, marks, with_share
 
 
 def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
-    methods = table.groupby("method", sort=False)
+    methods = marks(table["method"].unique())
     figure, [row] = panels(1, 2, 1.2 + 0.4 * len(methods), sharey=True)
     names = []
-    for place, (method, rows) in enumerate(methods):
-        name, colour, marker = kinetic(method)
-        name += ", clipped" * bool(method == "yule-walker" and experiments[0].get("clip"))
-        share = rows["estimated"].mean()
-        names.append(name + f" ({share:.0%})" * bool(share < 1))
+    for place, (method, (name, colour, marker)) in enumerate(methods.items()):
+        rows = table[table["method"] == method]
+        names.append(with_share(name, rows))
         for axes, score in zip(row, ("bias", "rmse"), strict=True):
             mean = rows[score].mean()
             axes.errorbar(mean, place, xerr=rows[score].std(), color=colour, marker=marker)

@@ -7,14 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from spinfer.app.style import BLUE, RED, SKY, panels
-from spinfer.replication.figures.labels import (
-    EQUILIBRIUM,
-    field_columns,
-    fields,
-    model_parameters,
-    sampling,
-    symbol,
-)
+from spinfer.replication.figures import labels
 
 
 def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
@@ -38,20 +31,22 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
             if failed := (rows["repeats"] - rows["estimated"]).sum():
                 note = f"{failed} of {rows['repeats'].sum()} fits had no estimate"
                 axes.text(0.98, 0.97, note, transform=axes.transAxes, ha="right", va="top", size=8)
-        row[0].set_ylabel(rf"$\hat {symbol(parameter)}$")
+        row[0].set_ylabel(rf"$\hat {labels.as_math(parameter)}$")
     for top, bottom, method in zip(grid[0], grid[-1], methods, strict=True):
-        top.set_title(EQUILIBRIUM.get(method, method))
+        top.set_title(labels.EQUILIBRIUM.get(method, method))
         bottom.set_xlabel(x_label)
         if x == "case":
             cases = table.drop_duplicates(x)
-            ticks = [fields(h) for h in cases[field_columns(table)].to_numpy()]
+            ticks = [labels.fields(h) for h in cases[labels.field_columns(table)].to_numpy()]
             bottom.set_xticks(cases[x], ticks, rotation=30, ha="right", size=8)
         if x in ("N", "samples") and table[x].max() > 20 * table[x].min():
             bottom.set_xscale("log")
             bottom.xaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
             if table[x].max() < 100 * table[x].min():
                 bottom.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    title = f"{',  '.join(model_parameters(experiments[0]))}\n{sampling(experiments[0])}"
+    title = (
+        f"{',  '.join(labels.model_parameters(experiments[0]))}\n{labels.sampling(experiments[0])}"
+    )
     legend = figure.legend(
         *grid[0, 0].get_legend_handles_labels(),
         loc="outside upper center",
@@ -67,10 +62,10 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
 
 def _x_axis(table: pd.DataFrame) -> tuple[pd.DataFrame, str, str]:
     """The table, the column that is swept, and its label."""
-    if columns := field_columns(table):
+    if columns := labels.field_columns(table):
         varying = [column for column in columns if table[column].nunique() > 1]
         if len(varying) == 1:
-            return table, varying[0], f"true ${symbol(varying[0])}$"
+            return table, varying[0], f"true ${labels.as_math(varying[0])}$"
         if (table[columns].nunique(axis=1) == 1).all():
             return table, columns[0], "true $h$ of every group"
         return table.assign(case=table.groupby(columns, sort=False).ngroup()), "case", ""

@@ -6,26 +6,25 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from spinfer.app.style import panels
-from spinfer.replication.figures.labels import BIAS, RMSE, kinetic
+from spinfer.replication.figures.labels import BIAS, RMSE, UNIFORM, marks
 
 
 def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
     lengths = table.groupby(table["T"] // table["N"])
     figure, (biases, errors) = panels(2, len(lengths), 5.6, sharex=True, sharey="row")
     for (steps, scores), *column in zip(lengths, biases, errors, strict=True):
-        for method, rows in scores.groupby("method", sort=False):
-            name, colour, marker = kinetic(method)
-            label = f"{name}, clipped" if method == "yule-walker" else name
+        for method, (name, colour, marker) in marks(scores["method"].unique()).items():
+            rows = scores[scores["method"] == method]
             style = {"color": colour, "marker": marker, "mfc": "none", "ms": 5, "lw": 0.8}
             for axes, score in zip(column, ("bias", "rmse"), strict=True):
                 sizes = rows.groupby("N")[score]
-                axes.errorbar(sizes.mean().index, sizes.mean(), sizes.sem(), label=label, **style)
+                axes.errorbar(sizes.mean().index, sizes.mean(), sizes.sem(), label=name, **style)
         column[0].axhline(0, color="lightgrey", lw=0.8, zorder=0)
         column[0].set_title(f"$T = {steps}N$")
         column[1].set(xscale="log", yscale="log", xlabel="number of spins $N$")
     biases[0].set_ylabel(BIAS)
     errors[0].set_ylabel(RMSE)
-    title = r"$J_{ij} \sim U(1/2N,\ 1/N)$,  $h = 0$;  mean $\pm$ standard error"
+    title = UNIFORM + r",  $h = 0$;  mean $\pm$ standard error"
     handles = biases[0].get_legend_handles_labels()
     figure.legend(*handles, loc="outside upper center", ncols=3, title=title)
     return figure

@@ -14,10 +14,9 @@ from spinfer.replication.figures.labels import marks
 def draw(*tables: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
     figure = Figure(figsize=(PAGE, 0.3 + 2.4 * len(tables)))
     parts = figure.subfigures(len(tables), 1, squeeze=False)[:, 0]
-    for part, panels, table, experiment in zip(
-        parts, (_links, _groups), tables, experiments, strict=False
-    ):
-        row, title = panels(part, table)
+    painters = (_links, _groups)  # the table of groups is optional
+    for part, paint, table, experiment in zip(parts, painters, tables, experiments, strict=False):
+        row, title = paint(part, table)
         title += f"; mean $\\pm$ standard error of {experiment['repeats']} repeats"
         handles = row[0].get_legend_handles_labels()
         part.legend(*handles, loc="outside upper center", ncols=5, title=title)

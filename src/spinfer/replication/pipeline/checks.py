@@ -8,16 +8,8 @@ from pathlib import Path
 
 from spinfer import methods
 from spinfer.core import limits
-from spinfer.replication.pipeline import estimators, matrices
-from spinfer.replication.pipeline.experiments import (
-    Settings,
-    each,
-    files,
-    groups,
-    is_matrix,
-    points,
-    swept,
-)
+from spinfer.replication.pipeline import estimators, experiments, matrices
+from spinfer.replication.pipeline.experiments import Settings, each, group_count, is_matrix, swept
 from spinfer.replication.pipeline.kinds import KINDS, tables_of
 
 _NETWORKS = ("uniform", "gaussian", "sparse")
@@ -39,8 +31,9 @@ def check(config: Settings) -> None:
     with blamed("plots.style"):
         _check_style(config["plots"].get("style"))
     for name, figure in config["figures"].items():
-        if taken := (tables_of(name, figure).keys() - {name}) & config["figures"].keys():
-            raise ValueError(f"figures.{min(taken)}: a table has this name; choose another")
+        for table in tables_of(name, figure):
+            if table != name and table in config["figures"]:
+                raise ValueError(f"figures.{table}: a table has this name; choose another")
 
 
 @contextmanager
@@ -69,36 +62,38 @@ def _check_experiment(experiment: Settings, config: Settings) -> None:
         raise ValueError(f"its repeats make over {_MOST_BATCHES:,} batches; raise batch_size")
     for method in experiment["methods"]:
         estimators.find(model, method).check_size(method, units=max(experiment["N"]))
+    for key, option in estimators.options(model).items():
+        if key in experiment:
+            option.parse(experiment[key])
     if "J" in experiment:
         _check_equilibrium(experiment)
-    if model == "groups" and groups(experiment) == 1 and {"J", "h"} & set(swept(experiment)):
+    if model == "groups" and group_count(experiment) == 1 and {"J", "h"} & set(swept(experiment)):
         raise ValueError("J must be a matrix, or J and h one number each")
     if "couplings" in experiment:
         _check_networks(experiment)
     if "T" in experiment and "steps_per_spin" in experiment:
         raise ValueError("give T or steps_per_spin; set the other to null")
     if model != "equilibrium":
-        for point in points(experiment):
+        for point in experiments.points(experiment):
             _check_spins(experiment, point.get("T") or point["samples"], point["N"])
 
 
 def _check_networks(experiment: Settings) -> None:
     for name in experiment["couplings"]:
-        if name not in (*_NETWORKS, *files(experiment)):
+        if name not in (*_NETWORKS, *experiments.files(experiment)):
             raise ValueError(
                 f"unknown couplings {name!r}; choose from {', '.join(_NETWORKS)}, or a file"
             )
     if 0 in each(experiment.get("strength")):
         raise ValueError("strength must not be 0: errors are relative to the mean coupling")
-    for name in files(experiment):
+    for name in experiments.files(experiment):
         J = matrices.read(name)
         if experiment["N"] != [len(J)]:
             raise ValueError(f"{name} has {len(J)} rows, so N must be {len(J)} or be left out")
         if not any(map(any, J)):
             raise ValueError(f"{name} is all 0, but errors are relative to the mean coupling")
-        if experiment["model"] == "pairwise" and (
-            not _is_symmetric(J) or any(J[i][i] for i in range(len(J)))
-        ):
+        has_diagonal = any(J[i][i] for i in range(len(J)))
+        if experiment["model"] == "pairwise" and (has_diagonal or not _is_symmetric(J)):
             raise ValueError(f"{name} must be symmetric, with a diagonal of zeros")
 
 
@@ -111,7 +106,7 @@ def _check_spins(experiment: Settings, T: int, N: int) -> None:
     if N < 2 and experiment["model"] != "kinetic":
         raise ValueError("N must be 2 or more")
     limits.check_history(T, N)
-    if T * -(-N // 8) > _CELL_BYTES:
+    if T * math.ceil(N / 8) > _CELL_BYTES:
         raise ValueError(f"{T} rows of N = {N} spins are too many to store; use fewer")
     if 8 * N**2 > _CELL_BYTES and not experiment.get("timed"):
         most = math.isqrt(_CELL_BYTES // 8)
@@ -120,33 +115,37 @@ def _check_spins(experiment: Settings, T: int, N: int) -> None:
         )
     if "samples" in experiment:
         return
-    # Beside a method that copes with a short history, the others are scored as having no estimate.
+    # A timing needs every method to succeed. Scores need one: the others then have no estimate.
     unable = [method in _NEED_LONG_HISTORY for method in experiment["methods"]]
     if T < N + 3 and (any(unable) if experiment.get("timed") else all(unable)):
         raise ValueError(f"T = {T} is too short for N = {N}; use N + 3 or more, or method lasso")
 
 
 def _check_equilibrium(experiment: Settings) -> None:
-    J, h, k = experiment["J"], experiment["h"], groups(experiment)
-    if isinstance(J, list) and any(isinstance(row, list) for row in J):
+    J, h, k = experiment["J"], experiment["h"], group_count(experiment)
+    if _has_lists(J):
         if any(not isinstance(row, list) or len(row) != len(J) for row in J):
             raise ValueError("J must be a number, a list of numbers to sweep, or a square matrix")
         if not _is_symmetric(J):
             raise ValueError("J must be symmetric")
-    sweep = is_matrix(h) or (k == 1 and not any(isinstance(one, list) for one in each(h)))
-    for vector in each(h) if sweep else [h]:
-        if len(each(vector)) not in (1, k) or any(isinstance(one, list) for one in each(vector)):
+    is_sweep = is_matrix(h) or (k == 1 and not _has_lists(h))
+    for vector in each(h) if is_sweep else [h]:
+        if len(each(vector)) not in (1, k) or _has_lists(vector):
             raise ValueError(
                 f"h must have one value for each of J's {k} groups; a sweep is a list of such lists"
             )
-    if len(experiment.get("shares", [0] * k)) != k:
+    if "shares" in experiment and len(experiment["shares"]) != k:
         raise ValueError(f"shares must have one value for each of J's {k} groups")
     if k > 1 and ("critical" in experiment["methods"] or "peak" in experiment):
         raise ValueError("method critical, and peak, are for one group")
-    for point in points(experiment):
+    for point in experiments.points(experiment):
         if min(point["sizes"]) < 1:
             raise ValueError(f"N = {point['N']} leaves a group empty")
         limits.check_lattice(point["sizes"])
+
+
+def _has_lists(value: object) -> bool:
+    return any(isinstance(item, list) for item in each(value))
 
 
 def _check_figure(figure: Settings, config: Settings) -> None:
@@ -158,15 +157,15 @@ def _check_figure(figure: Settings, config: Settings) -> None:
     if "timing" in kind.options and "timing" not in figure:
         raise ValueError("timing must name a timed experiment")
     if "groups" in figure:
-        _check_drawn(figure["groups"], config, {"kind": name}, ("groups",))
+        _check_drawn(figure["groups"], config, {"kind": name}, ["groups"])
     if "timing" in figure:
-        _check_drawn(figure["timing"], config, figure, (kind.model,), timed=True)
+        _check_drawn(figure["timing"], config, figure, kind.models, timed=True)
     for drawn in figure["experiment"]:
-        _check_drawn(drawn, config, figure, (kind.model, *kind.other_models))
+        _check_drawn(drawn, config, figure, kind.models)
 
 
 def _check_drawn(
-    name: str, config: Settings, figure: Settings, models: tuple[str, ...], timed: bool = False
+    name: str, config: Settings, figure: Settings, models: list[str], timed: bool = False
 ) -> None:
     if name not in config["experiments"]:
         raise ValueError(unknown("experiment", name, list(config["experiments"])))
@@ -179,11 +178,11 @@ def _check_drawn(
     if figure["kind"] == "distribution":
         experiment = experiment | {"N": figure.get("N", experiment["N"]), "samples": 1}
         _check_equilibrium(experiment)
-    varying = swept(experiment)
-    if groups(experiment) > kind.most_groups or len(varying) > kind.most_swept:
+    k, varying = group_count(experiment), swept(experiment)
+    if k > kind.most_groups or len(varying) > kind.most_swept:
         raise ValueError(
             f"a {figure['kind']} figure shows at most {kind.most_groups} group(s) and"
-            f" {kind.most_swept} varying setting(s), but {name} has {groups(experiment)} and varies"
+            f" {kind.most_swept} varying setting(s), but {name} has {k} and varies"
             f" {', '.join(varying) or 'none'}"
         )
     if fixed := [key for key in varying if key in kind.fixed]:

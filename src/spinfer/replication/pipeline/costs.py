@@ -27,7 +27,10 @@ class Cost(NamedTuple):
 def of_batch(
     experiment: Settings, points: list[Settings], repeats: int, methods: list[str]
 ) -> Cost:
-    """To draw some repeats, or to fit them by the dearest of these methods."""
+    """To draw some repeats, or to fit them by the dearest of these methods.
+
+    The coefficients are rough bytes and seconds. tests/workflow/test_resources.py measures jobs.
+    """
     iterates = experiment["model"] == "pairwise" or not set(methods) <= _ONE_PASS
     megabytes, seconds = 0.0, 0.0
     for point in points:
@@ -39,7 +42,8 @@ def of_batch(
             seconds += repeats * (2e-3 + 2e-7 * rows + 1e-6 * summed)
         else:
             per_coupling = 17 if experiment.get("timed") else 80  # bytes; a timing stores no J
-            size = N * (per_coupling * N + (45 if iterates else 2) * rows)
-            seconds += repeats * (5e-3 + N * rows * (1e-7 + N * (2e-8 if iterates else 2e-11)))
+            per_spin, per_product = (45, 2e-8) if iterates else (2, 2e-11)  # bytes, and seconds
+            size = per_coupling * N**2 + per_spin * N * rows
+            seconds += repeats * (5e-3 + N * rows * (1e-7 + N * per_product))
         megabytes = max(megabytes, size / 1e6)
     return Cost(megabytes, seconds)

@@ -8,7 +8,6 @@ from functools import cache
 from spinfer import methods
 from spinfer.core import sources
 
-_FIND_GROUPS = methods.Method("spinfer.equilibrium.grouping", "find_groups", most_units=5000)
 # The library's model that fits each model of experiment.
 _FITTED_AS = {
     "equilibrium": "equilibrium",
@@ -16,16 +15,19 @@ _FITTED_AS = {
     "pairwise": "pairwise",
     "scenarios": "kinetic",
 }
-# The methods for each model of experiment, with the one used if none is named.
+# For each model of experiment: its methods, the one used if none is named, and the module whose
+# `fit` takes the data and a method's name.
 TABLES = {model: methods.METHODS[fitted] for model, fitted in _FITTED_AS.items()}
-TABLES["groups"] = {"find-groups": _FIND_GROUPS}
+TABLES["groups"] = {"find-groups": methods.FIND_GROUPS}
 DEFAULT = {model: methods.DEFAULT[fitted] for model, fitted in _FITTED_AS.items()}
 DEFAULT["kinetic"] = "likelihood"  # a simulated KIM has nothing to adjust for
 DEFAULT["groups"] = "find-groups"
-
-# The module whose `fit` takes a model's data and the name of a method.
 FITTING = {model: f"spinfer.{fitted}.fitting" for model, fitted in _FITTED_AS.items()}
 READINGS = "spinfer.replication.stages.support.readings"  # of a clipped Yule-Walker
+
+
+def options(model: str) -> dict[str, methods.Option]:
+    return methods.options_of(_FITTED_AS[model]) if model in _FITTED_AS else {}
 
 
 @cache
@@ -46,11 +48,14 @@ def find(model: str, name: str) -> methods.Method:
 
 def modules(model: str, name: str) -> list[str]:
     """The modules that a method loads by name. A user's function may call any of our methods."""
-    used = TABLES[model].values() if ":" in name else []
-    fitting = [FITTING[model]] if model in FITTING else []
+    loaded = [find(model, name).module]
+    if model in FITTING:
+        loaded.append(FITTING[model])
     if (model, name) == ("kinetic", "yule-walker"):
-        fitting.append(READINGS)
-    return fitting + [method.module for method in (find(model, name), *used)]
+        loaded.append(READINGS)
+    if ":" in name:
+        loaded += [method.module for method in TABLES[model].values()]
+    return loaded
 
 
 def folder_of(name: str) -> str:

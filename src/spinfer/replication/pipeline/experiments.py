@@ -12,7 +12,7 @@ Settings: TypeAlias = dict[str, Any]
 _SWEEPABLE = ("N", "T", "samples", "couplings", "strength", "scenario", "J", "h")
 
 
-def groups(experiment: Settings) -> int:
+def group_count(experiment: Settings) -> int:
     return len(experiment["J"]) if is_matrix(experiment.get("J")) else 1
 
 
@@ -28,10 +28,10 @@ def points(experiment: Settings) -> list[Settings]:
     """Every combination of the swept settings."""
     found, varying = models(experiment), swept(experiment)
     if "samples" in experiment:
-        return [
-            _marked(model, {"samples": M} if "samples" in varying else {}) | {"samples": M}
-            for model, M in product(found, each(experiment["samples"]))
-        ]
+        sized = [model | {"samples": M} for model in found for M in each(experiment["samples"])]
+        if "samples" in varying:
+            return [_marked(point, {"samples": point["samples"]}) for point in sized]
+        return sized
     return [
         model | {"T": T}
         for model in found
@@ -62,7 +62,7 @@ def each(value: Any) -> list[Any]:
 
 
 def _of_groups(experiment: Settings) -> list[Settings]:
-    k, fields, found = groups(experiment), _fields(experiment), []
+    k, fields, found = group_count(experiment), _fields(experiment), []
     for J, h, N in product(_couplings(experiment), fields, experiment["N"]):
         model = {"J": J, "h": h, "N": N, "sizes": _divide(N, experiment.get("shares", [1] * k))}
         columns = {f"h{group + 1}": value for group, value in enumerate(h)}
@@ -91,11 +91,12 @@ def _couplings(experiment: Settings) -> list[list[list[float]]]:
 
 def _fields(experiment: Settings) -> list[list[float]]:
     """Beside a matrix J, a list has one value a group, and so a sweep is a list of lists."""
-    h, k = experiment["h"], groups(experiment)
-    if not is_matrix(h):
-        h = [h] if is_matrix(experiment["J"]) and len(each(h)) == k else each(h)
-    vectors = (each(one) * k if len(each(one)) == 1 else one for one in h)
-    return [list(map(float, vector)) for vector in dict.fromkeys(map(tuple, vectors))]
+    h, k = experiment["h"], group_count(experiment)
+    is_one_vector = is_matrix(experiment["J"]) and not is_matrix(h) and len(each(h)) == k
+    vectors = [h] if is_one_vector else each(h)
+    # A single value serves every group.
+    full = (each(vector) * k if len(each(vector)) == 1 else vector for vector in vectors)
+    return [list(map(float, vector)) for vector in dict.fromkeys(map(tuple, full))]
 
 
 def _marked(point: Settings, columns: Settings) -> Settings:

@@ -7,28 +7,27 @@ from spinfer.replication.pipeline.experiments import Settings
 
 
 class Kind(NamedTuple):
-    model: str
+    models: list[str]
     options: tuple[str, ...] = ()
     most_groups: int = limits.GROUPS
     most_swept: int = 4  # of the experiment's settings
     fixed: tuple[str, ...] = ()  # the settings that must not be swept
-    other_models: tuple[str, ...] = ()
 
 
 KINDS = {
-    "distribution": Kind("equilibrium", ("N",), most_groups=2, most_swept=1),
-    "recovery": Kind("equilibrium", ("methods", "show"), most_swept=1),
-    "plane": Kind("equilibrium", ("methods",), most_groups=1, most_swept=2, fixed=("samples",)),
-    "coverage": Kind("equilibrium", ("methods",)),
-    "benchmark": Kind("kinetic", ("timing",), most_swept=1, fixed=("h", "strength")),
-    "readings": Kind("kinetic", most_swept=0),
-    "scaling": Kind("kinetic"),
-    "learning": Kind("kinetic", ("methods",), most_swept=3, other_models=("pairwise",)),
-    "links": Kind("scenarios", ("methods",), fixed=("N", "T")),
+    "distribution": Kind(["equilibrium"], ("N",), most_groups=2, most_swept=1),
+    "recovery": Kind(["equilibrium"], ("methods", "show"), most_swept=1),
+    "plane": Kind(["equilibrium"], ("methods",), most_groups=1, most_swept=2, fixed=("samples",)),
+    "coverage": Kind(["equilibrium"], ("methods",)),
+    "benchmark": Kind(["kinetic"], ("timing",), most_swept=1, fixed=("h", "strength")),
+    "readings": Kind(["kinetic"], most_swept=0),
+    "scaling": Kind(["kinetic"]),
+    "learning": Kind(["kinetic", "pairwise"], ("methods",), most_swept=3),
+    "links": Kind(["scenarios"], ("methods",), fixed=("N", "T")),
     "structure": Kind(
-        "pairwise", ("methods", "groups"), fixed=("N", "couplings", "strength", "h", "J")
+        ["pairwise"], ("methods", "groups"), fixed=("N", "couplings", "strength", "h", "J")
     ),
-    "gap": Kind("map"),
+    "gap": Kind(["map"]),
 }
 
 

@@ -1,4 +1,7 @@
-"""A user's matrix of couplings, from a text file or NumPy's."""
+"""A user's matrix of couplings, from a text file or NumPy's.
+
+Snakemake reads it as it parses, to learn N. So this does without `spinfer.data`, and its pandas.
+"""
 
 import csv
 import math
@@ -20,7 +23,8 @@ def read(name: str) -> list[list[float]]:
         before, rows = [row[0] for row in rows], [row[1:] for row in rows]
     if fault := _fault(rows):
         raise ValueError(f"{name} must hold a square matrix of finite numbers, but {fault}")
-    if above[-len(rows) :] != before and sorted(above[-len(rows) :]) == sorted(before):
+    above = above[-len(rows) :]  # less the corner
+    if above != before and sorted(above) == sorted(before):
         raise ValueError(f"{name} has its rows and columns in different orders; sort them alike")
     return [list(map(_number, row)) for row in rows]
 

@@ -30,7 +30,8 @@ def change(name: str, experiment: Settings | None) -> str:
         for key in dict.fromkeys([*fixed, *experiment])
         if key not in ("assumed", "repeats", "methods") and fixed.get(key) != experiment.get(key)
     ]
-    changed += ["repeats"] * (experiment.get("repeats", 0) < fixed.get("repeats", 0))
+    if experiment.get("repeats", 0) < fixed.get("repeats", 0):
+        changed.append("repeats")
     if {*fixed.get("methods", [])} - {*experiment.get("methods", [])}:
         changed.append("methods")
     return f"experiment {name} has other {', '.join(changed)}" if changed else ""
@@ -43,7 +44,10 @@ def is_reduced(name: str, experiment: Settings) -> bool:
         return False
     if experiment["repeats"] < fixed.get("repeats", 0):
         return True
-    return fixed.get("model") == experiment["model"] and any(
-        max(p.get(key, 0) for p in points(experiment)) < max(p.get(key, 0) for p in points(fixed))
-        for key in ("N", "T", "samples")
+    return fixed["model"] == experiment["model"] and any(
+        _largest(experiment, key) < _largest(fixed, key) for key in ("N", "T", "samples")
     )
+
+
+def _largest(experiment: Settings, key: str) -> int:
+    return int(max(point.get(key, 0) for point in points(experiment)))

@@ -24,9 +24,8 @@ def schema_of(root: Path) -> Settings:
     """The schema, with the methods' options and the kinds of figure written in."""
     schema = read_yaml(root / "workflow" / "schemas" / "config.schema.yaml")
     parts = schema["$defs"]
-    for model, table in estimators.TABLES.items():
-        options = [option for method in table.values() for option in method.options]
-        parts[model]["properties"] |= {option.name: option.schema() for option in options}
+    for model in estimators.TABLES:  # each option checks its own value
+        parts[model]["properties"] |= {name: {} for name in estimators.options(model)}
     parts["figure"]["properties"]["kind"] = {"enum": list(KINDS)}
     return dict(schema)
 
@@ -40,20 +39,18 @@ def load(root: Path, overlay: Settings) -> Settings:
     if isinstance(config["figures"], dict):
         for figure in config["figures"].values():
             _as_lists(figure, "experiment", "N", "methods")
-            if isinstance(figure, dict) and "N" in figure:
+            if isinstance(figure, dict) and "N" in figure:  # its other values are text
                 figure["N"] = _typed(figure["N"])
     _as_lists(config["plots"], "formats")
     _validate(config, schema, "")
     for name, experiment in config["experiments"].items():
-        model = experiment.setdefault("model", "equilibrium")
+        place, model = f"experiments.{name}", experiment.setdefault("model", "equilibrium")
         _as_lists(experiment, "N", "methods", "couplings", "scenario", "nu", "chi")
         if model != "map":
             _as_lists(experiment, "T")
-        with checks.blamed(f"experiments.{name}"):
+        with checks.blamed(place):
             _read_matrices(experiment)
-        _validate(
-            experiment, schema["$defs"][model] | {"$defs": schema["$defs"]}, f"experiments.{name}"
-        )
+        _validate(experiment, {"$ref": f"#/$defs/{model}", "$defs": schema["$defs"]}, place)
         complete(experiment, config)
     checks.check(config)
     return dict(json.loads(json.dumps(config, default=str)))  # YAML's dates become text
@@ -66,13 +63,15 @@ def complete(experiment: Settings, config: Settings) -> None:
         experiment.setdefault("methods", [estimators.DEFAULT[model]])
         experiment.setdefault("repeats", config["repeats"])
     if model in ("equilibrium", "pairwise", "groups"):
-        samples = experiments.each(experiment.get("samples", config["samples"]))
-        experiment["samples"] = samples if len(samples) > 1 else samples[0]
+        experiment["samples"] = _one_or_many(experiment.get("samples", config["samples"]))
     if model in ("kinetic", "pairwise"):
-        fields = experiments.each(experiment.get("h", 0))
-        experiment["h"] = fields if len(fields) > 1 else fields[0]
+        experiment["h"] = _one_or_many(experiment.get("h", 0))
     if model == "kinetic" and "T" not in experiment:
         experiment.setdefault("steps_per_spin", 10)
+
+
+def _one_or_many(value: Any) -> Any:
+    return value[0] if isinstance(value, list) and len(value) == 1 else value
 
 
 def _read_matrices(experiment: Settings) -> None:

@@ -35,7 +35,7 @@ def _parameters(task: Task, fit: Fit) -> Iterator[pd.DataFrame]:
     experiment, method = task.spec["experiment"], task.spec["method"]
     points = track(task.spec["points"], f"{experiment} by {method}")
     for point, (_, repeats) in zip(points, histograms.read(task), strict=True):
-        known = {"experiment": experiment, "method": method} | histograms.describe(point)
+        known = {"experiment": experiment, "method": method} | histograms.point_columns(point)
         sizes, rows = np.array(point["sizes"]), []
         for repeat, m, counts in repeats:
             if ":" in method:  # a user's function takes the samples one by one

@@ -22,6 +22,8 @@ def _rows(spec: dict[str, Any], point: dict[str, Any]) -> Iterator[dict[str, Any
     source = population(Model(point["J"], point["h"], point["sizes"]), peak=spec.get("peak"))
     names, true = histograms.parameter_names(point), join(point["J"], point["h"])
     for method, options in spec["methods"].items():
-        shared = {"experiment": spec["experiment"], "method": method} | histograms.describe(point)
+        shared = {"experiment": spec["experiment"], "method": method} | histograms.point_columns(
+            point
+        )
         for values in zip(names, true, estimate_exactly(source, method, **options), strict=True):
             yield shared | dict(zip(("parameter", "true", "exact"), values, strict=True))

@@ -4,13 +4,13 @@ import pandas as pd
 
 from spinfer.equilibrium.model import Model
 from spinfer.equilibrium.peaks import find_peaks
-from spinfer.replication.stages.support.histograms import describe, magnetization_columns
+from spinfer.replication.stages.support.histograms import magnetization_columns, point_columns
 from spinfer.replication.stages.support.task import Task
 
 
 def main(task: Task) -> None:
     rows = [
-        describe(point)
+        point_columns(point)
         | magnetization_columns(peak.state.m, "state")
         | magnetization_columns(peak.mode, "mode")
         | {"stability": peak.state.stability, "weight": peak.weight, "width": peak.width}

@@ -22,6 +22,6 @@ def _histories(spec: dict[str, Any], sampler: Any) -> Iterator[pa.Table]:
     for point, simulation in histories.simulations(spec, f"sampling {spec['experiment']}"):
         spins, truth = sampler.simulate(point, seeds.generator(spec, point, simulation))
         packed = pa.scalar(histories.pack(spins), pa.large_binary())
-        cells = histories.describe(point, "h") | {"simulation": simulation, "spins": packed}
+        cells = histories.point_columns(point, "h") | {"simulation": simulation, "spins": packed}
         # A timed fit is never scored, and its couplings would be most of the file.
         yield histories.row(cells, **({} if spec.get("timed") else truth))

@@ -18,15 +18,19 @@ _SIZES, _STEPS_PER_SPIN = (10, 30, 100, 300), (10, 100)
 
 
 def main(task: Task) -> None:
-    # A larger network averages over more couplings, so it needs fewer simulations.
     simulations = [
         ({"N": N, "T": steps * N}, simulation)
         for steps, N in product(_STEPS_PER_SPIN, _SIZES)
-        for simulation in range(max(math.ceil(task.spec["repeats"] * (10 / N) ** 1.25), 2))
+        for simulation in range(_simulations(task.spec["repeats"], N))
     ]
     costs = [point["N"] * point["T"] + 100_000 for point, _ in simulations]
     tracked = track(simulations, "benchmark at other sizes", costs)
     task.write(pd.DataFrame([row for each in tracked for row in _rows(task.spec, *each)]))
+
+
+def _simulations(repeats: int, N: int) -> int:
+    """A larger network averages over more couplings, so it needs fewer."""
+    return max(math.ceil(repeats * (_SIZES[0] / N) ** 1.25), 2)
 
 
 def _rows(spec: dict[str, Any], point: dict[str, int], simulation: int) -> Iterator[dict[str, Any]]:

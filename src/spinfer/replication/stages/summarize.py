@@ -46,6 +46,7 @@ def _scores(task: Task, columns: list[str]) -> pd.DataFrame:
     """Each simulation's scores, without its arrays."""
     columns = [column for column in columns if column not in ARRAYS]
     scores = pd.concat(task.read(path, columns) for path in task.inputs)
-    order = {method: place for place, method in enumerate(scores["method"].unique())}
-    scores = scores.sort_values(columns[1 : columns.index("simulation") + 1])
-    return scores.sort_values("method", key=lambda names: names.map(order), kind="stable")
+    # The columns start with the method, the point and the simulation. Methods keep their order.
+    _, *point = columns[: columns.index("simulation")]
+    by_method = scores.groupby("method", sort=False)
+    return pd.concat(rows.sort_values([*point, "simulation"]) for _, rows in by_method)

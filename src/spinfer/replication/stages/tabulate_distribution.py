@@ -6,7 +6,7 @@ import pandas as pd
 
 from spinfer.equilibrium.model import Model
 from spinfer.equilibrium.peaks import find_peaks
-from spinfer.replication.stages.support.histograms import describe, magnetization_columns
+from spinfer.replication.stages.support.histograms import magnetization_columns, point_columns
 from spinfer.replication.stages.support.task import Task
 
 _UNSEEN = 1e-15  # lattice points less likely than this are left out
@@ -22,5 +22,5 @@ def _table(point: dict[str, Any]) -> pd.DataFrame:
         seen = peak.probability > _UNSEEN
         columns = magnetization_columns(peak.m[seen]) | {"probability": peak.probability[seen]}
         state = magnetization_columns(peak.state.m[None].repeat(seen.sum(), 0), "state")
-        tables.append(pd.DataFrame(describe(point) | columns | state))
+        tables.append(pd.DataFrame(point_columns(point) | columns | state))
     return pd.concat(tables).sort_values("m1", kind="stable")

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from spinfer.progress import track
+from spinfer import progress
 from spinfer.replication.stages.support import fitters, histograms, histories, timing
 from spinfer.replication.stages.support.task import Task
 
@@ -15,7 +15,9 @@ def main(task: Task) -> None:
     fits = {method: fitters.fitter(task.spec, method) for method in task.spec["options"]}
     rows = []
     for known, data, warm_up in _samples(task):
-        timing.measure({name: partial(fit, *warm_up) for name, fit in fits.items()}, budget=0.0)
+        with progress.shown(False):
+            for fit in fits.values():
+                fit(*warm_up)
         calls = {name: partial(fit, *data) for name, fit in fits.items()}
         rows += [known | row for row in timing.measure(calls, budget=0.3)]
     task.write(pd.DataFrame(rows))
@@ -26,11 +28,11 @@ def _samples(task: Task) -> Iterator[tuple[dict[str, Any], list[Any], list[Any]]
     if task.spec["model"] == "equilibrium":
         for point, [(_, m, counts), *_] in histograms.read(task):
             data = [m.repeat(counts, axis=0), point["sizes"]]
-            yield histograms.describe(point), data, data
+            yield histograms.point_columns(point), data, data
     else:
         points = task.spec["points"]
         first = (part for part in task.parts(task.inputs[0]) if part["simulation"][0].as_py() == 0)
-        costs = [1e10 + point["N"] ** 3 for point in points]
-        for point, sample in zip(track(points, "timing", costs), first, strict=True):
+        costs = [1e10 + point["N"] ** 3 for point in points]  # the budget, and a solve
+        for point, sample in zip(progress.track(points, "timing", costs), first, strict=True):
             spins = histories.unpack(sample)
-            yield histories.describe(point, "h"), [spins], [spins[:3000, :300].copy()]
+            yield histories.point_columns(point, "h"), [spins], [spins[:3000, :300].copy()]

@@ -21,15 +21,12 @@ def path_shortfall(chain: KIM | VDAR) -> float:
     where λ is the largest eigenvalue of the transfer matrix exp(θ·x).
     """
     x, flow, entropy = _steps(chain)
-    moments = np.einsum("ab,abk->k", flow, x)
 
-    def bound(theta: Array) -> tuple[float, Array]:
-        transfer = np.exp(x @ theta)
-        (value, right), (_, left) = _leading(transfer), _leading(transfer.T)
-        matched = left[:, None] * transfer * right / (value * left @ right)
-        return np.log(value) - theta @ moments, np.einsum("ab,abk->k", matched, x) - moments
+    def normalized(weights: Array) -> tuple[float, Array]:
+        (value, right), (_, left) = _leading(weights), _leading(weights.T)
+        return np.log(value), left[:, None] * weights * right / (value * left @ right)
 
-    return _least(bound, len(moments)) - entropy
+    return _largest_entropy(x, flow, normalized) - entropy
 
 
 def step_shortfall(chain: KIM | VDAR) -> float:
@@ -38,16 +35,13 @@ def step_shortfall(chain: KIM | VDAR) -> float:
     The maximum is then the least value of ⟨log Z(θ | past)⟩ - θ·⟨x⟩, which a KIM attains (Eq. 4).
     """
     x, flow, entropy = _steps(chain)
-    moments, stationary = np.einsum("ab,abk->k", flow, x), flow.sum(axis=1)
+    stationary = flow.sum(axis=1)
 
-    def bound(theta: Array) -> tuple[float, Array]:
-        weights = np.exp(x @ theta)
+    def normalized(weights: Array) -> tuple[float, Array]:
         Z = weights.sum(axis=1)
-        matched = (stationary / Z)[:, None] * weights
-        gradient = np.einsum("ab,abk->k", matched, x) - moments
-        return stationary @ np.log(Z) - theta @ moments, gradient
+        return stationary @ np.log(Z), (stationary / Z)[:, None] * weights
 
-    return _least(bound, len(moments)) - entropy
+    return _largest_entropy(x, flow, normalized) - entropy
 
 
 def _steps(chain: KIM | VDAR) -> tuple[Array, Array, float]:
@@ -68,5 +62,15 @@ def _leading(matrix: Array) -> tuple[float, Array]:
     return values[top].real, (vectors[:, top] / vectors[:, top].sum()).real
 
 
-def _least(bound: Callable[[Array], tuple[float, Array]], size: int) -> float:
-    return float(minimize(bound, np.zeros(size), jac=True, options={"gtol": 1e-7}).fun)
+def _largest_entropy(
+    x: Array, flow: Array, normalized: Callable[[Array], tuple[float, Array]]
+) -> float:
+    """By Lagrange duality. From the weights exp(θ·x) of the steps, `normalized` gives the
+    logarithm of their normalization, and their probabilities."""
+    moments = np.einsum("ab,abk->k", flow, x)
+
+    def bound(theta: Array) -> tuple[float, Array]:
+        log_norm, matched = normalized(np.exp(x @ theta))
+        return log_norm - theta @ moments, np.einsum("ab,abk->k", matched, x) - moments
+
+    return float(minimize(bound, np.zeros(len(moments)), jac=True, options={"gtol": 1e-7}).fun)

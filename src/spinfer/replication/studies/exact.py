@@ -46,5 +46,5 @@ def estimate(m: Array, sizes: Array, method: str, **options: Any) -> Array:
         result = fit(m, sizes, method, **options)
     except NoEstimate:
         k = len(sizes)
-        return join(np.full((k, k), np.nan), np.full(k, np.nan))
+        return np.full(k * (k + 1) // 2 + k, np.nan)
     return join(result.J, result.h)

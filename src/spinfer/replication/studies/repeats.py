@@ -14,7 +14,8 @@ def draw(source: Population, repeats: int, rng: np.random.Generator) -> Array:
     """Samples of m, shape (repeats, M, k), dealt from one pool with the exact proportions.
 
     Each is an ordinary sample, but their errors cancel to first order, as in the balanced
-    bootstrap. So a few hundred repeats give a bias as precisely as thousands of independent ones.
+    bootstrap (Davison, Hinkley & Schechtman, Biometrika 73, 555). So a few hundred repeats give a
+    bias as precisely as thousands of independent ones.
     """
     shares = source.probability.cumsum()
     ends = (repeats * SAMPLES * (shares / shares[-1]) + rng.random()).astype(int)

@@ -11,7 +11,7 @@ from spinfer.equilibrium.model import Model
 from spinfer.equilibrium.peaks import Peak, find_peaks
 from spinfer.progress import track
 from spinfer.replication.stages.support import seeds
-from spinfer.replication.stages.support.histograms import describe, magnetization_columns
+from spinfer.replication.stages.support.histograms import magnetization_columns, point_columns
 
 
 def histograms(spec: dict[str, Any]) -> Iterator[pd.DataFrame]:
@@ -23,7 +23,7 @@ def histograms(spec: dict[str, Any]) -> Iterator[pd.DataFrame]:
         samples = (source.sample(point["samples"], rng=rng) for rng in streams)
         merged = [histogram(m, point["sizes"]) for m in samples]
         yield pd.DataFrame(
-            describe(point)
+            point_columns(point)
             | {"repeat": np.repeat(repeats, [len(each.weights) for each in merged])}
             | magnetization_columns(np.vstack([each.m for each in merged]))
             | {"count": np.concatenate([each.weights for each in merged]).astype(int)}

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from spinfer.core.arrays import Array
-from spinfer.equilibrium.unit_model import UnitModel
+from spinfer.equilibrium.units.model import UnitModel
 
 
 def simulate(point: dict[str, Any], rng: Any) -> tuple[Array, dict[str, Array]]:

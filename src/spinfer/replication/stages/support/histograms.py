@@ -9,7 +9,7 @@ from spinfer.core.arrays import Array
 from spinfer.replication.stages.support.task import Task
 
 
-def describe(point: dict[str, Any]) -> dict[str, float]:
+def point_columns(point: dict[str, Any]) -> dict[str, float]:
     """The columns that tell an experiment's points apart. J and h are NaN for several groups."""
     J, h = (point["J"][0][0], point["h"][0]) if len(point["h"]) == 1 else (np.nan, np.nan)
     return {"N": point["N"], "J": J, "h": h} | point.get("swept", {})

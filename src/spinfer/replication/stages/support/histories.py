@@ -35,7 +35,7 @@ def unpack(sample: pa.Table) -> Array:
     spins = np.unpackbits(packed.reshape(-1, (N + 7) // 8), axis=1, count=N)
     spins *= 2
     spins -= 1
-    return spins.view(np.int8)
+    return spins.view(np.int8)  # in which 255 is -1
 
 
 def read(task: Task, truth: str = "J") -> Iterator[tuple[dict[str, Any], Array, Array]]:
@@ -44,11 +44,11 @@ def read(task: Task, truth: str = "J") -> Iterator[tuple[dict[str, Any], Array, 
     samples = task.parts(task.inputs[0])
     for (point, simulation), sample in zip(simulations(task.spec, label), samples, strict=True):
         true = sample[truth][0].values.to_numpy()
-        known = {"method": task.spec["method"]} | describe(point) | {"simulation": simulation}
+        known = {"method": task.spec["method"]} | point_columns(point) | {"simulation": simulation}
         yield known, unpack(sample), true.reshape(point["N"], -1) if truth == "J" else true
 
 
-def describe(point: dict[str, Any], *also: str) -> dict[str, Any]:
+def point_columns(point: dict[str, Any], *also: str) -> dict[str, Any]:
     """The columns that tell an experiment's points apart."""
     named = ("couplings", "scenario", *also, "N", "T", "samples")
     return {key: point[key] for key in named if key in point} | point.get("swept", {})

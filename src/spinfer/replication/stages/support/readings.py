@@ -10,15 +10,13 @@ from spinfer.replication.stages.support import fitters
 
 
 def readings(spins: Array, clip: float) -> dict[str, tuple[Array, Array]]:
-    clipped, unclipped = (
-        fitters.parameters(fitters.attempt(fit, spins, "yule-walker", clip=each), spins.shape[1])
-        for each in (clip, False)
-    )
-    psi = clipped[0] * np.nan
-    if np.isfinite(clipped[1]).all():
-        psi = yule_walker.solve(transitions(spins))[0]
+    """J and h with the probabilities clipped, or their spins left out, or with Ψ taken as J."""
+    N = spins.shape[1]
+    J, h = fitters.parameters(fitters.attempt(fit, spins, "yule-walker", clip=clip), N)
+    unclipped = fitters.parameters(fitters.attempt(fit, spins, "yule-walker", clip=False), N)
+    psi = yule_walker.solve(transitions(spins))[0] if np.isfinite(h).all() else J * np.nan
     return {
-        "yule-walker": clipped,
+        "yule-walker": (J, h),
         "yule-walker-unclipped": unclipped,
-        "yule-walker-psi": (psi, clipped[1] * np.nan),
+        "yule-walker-psi": (psi, h * np.nan),
     }

@@ -17,11 +17,11 @@ from spinfer.core.threads import available_threads
 def measure(calls: Mapping[str, Callable[[], object]], budget: float) -> list[dict[str, Any]]:
     """Each call's median time, with its standard error, taking turns until the budget is spent.
 
-    The caller warms the calls up. One that outlasts the budget is made once, and has no error.
+    A call that outlasts the budget is made once, and has no error.
     """
     times: dict[str, list[float]] = {name: [] for name in calls}
     deadline = time.perf_counter() + budget
-    turns: Iterable[str] = progress.track(list(calls), "timing") if budget else calls
+    turns: Iterable[str] = progress.track(list(calls), "timing")  # the first round alone
     while True:
         for name in turns:
             with progress.shown(False):
@@ -34,8 +34,8 @@ def measure(calls: Mapping[str, Callable[[], object]], budget: float) -> list[di
     rows = []
     for name, seconds in times.items():
         low, median, high = np.quantile(seconds, [0.25, 0.5, 0.75])
-        # The error of a median, with the spread taken from the quartiles to resist interruptions.
-        error = 0.93 * (high - low) / len(seconds) ** 0.5 if len(seconds) > 2 else np.nan
+        deviation = (high - low) / 1.349  # of a normal law; quartiles resist interruptions
+        error = 1.253 * deviation / len(seconds) ** 0.5 if len(seconds) > 2 else np.nan
         rows.append({"method": name, "seconds": median, "se": error, "calls": len(seconds)})
     return [row | {"threads": available_threads(), "hardware": hardware()} for row in rows]
 

@@ -4,14 +4,14 @@ import numpy as np
 
 from spinfer.core.arrays import Array
 
-LEVEL = 0.001  # differences too small for it move J by far less than its error
+_LEVEL = 0.001  # a difference that this test misses moves J by far less than its error
 
 
 def p_value(spins: Array, labels: Array, weights: Array) -> float:
-    """Cochran's Q, summed over the groups.
+    """Cochran's Q (Biometrika 37, 256), summed over the groups.
 
     It compares units within each row, so it holds at any coupling. With missing answers its
-    variances are those of Mantel and Haenszel, less their covariances.
+    variances are those of Mantel & Haenszel (J. Natl. Cancer Inst. 22, 719), without covariances.
     """
     from scipy.special import chdtrc
 
@@ -24,7 +24,8 @@ def p_value(spins: Array, labels: Array, weights: Array) -> float:
         excess = _totals(weights, members) - _totals(weights * mean, present)
         variance = _totals(squares * (1 - mean**2), present)
         compared = variance > 0
-        if (count := int(compared.sum())) > 1:
+        count = int(compared.sum())
+        if count > 1:
             statistic += (excess[compared] ** 2 / variance[compared]).sum() * (count - 1) / count
             freedom += count - 1
     return float(chdtrc(freedom, statistic)) if freedom else 1.0
@@ -33,7 +34,7 @@ def p_value(spins: Array, labels: Array, weights: Array) -> float:
 def difference(spins: Array, labels: Array, weights: Array | None = None) -> str | None:
     """A description of how the rates differ, if they do."""
     weights = np.ones(len(spins)) if weights is None else weights
-    if p_value(spins, labels, weights) >= LEVEL:
+    if p_value(spins, labels, weights) >= _LEVEL:
         return None
     up, seen = _totals(weights, spins > 0), _totals(weights, spins != 0)
     rates, labels = up[seen > 0] / seen[seen > 0], labels[seen > 0]
@@ -42,4 +43,4 @@ def difference(spins: Array, labels: Array, weights: Array | None = None) -> str
 
 
 def _totals(weights: Array, table: Array) -> Array:
-    return np.asarray(np.einsum("t,ti->i", weights, table))  # without a copy of it as floats
+    return np.asarray(np.einsum("t,ti->i", weights, table))  # `@` would copy the table as floats

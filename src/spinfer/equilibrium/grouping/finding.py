@@ -9,11 +9,17 @@ from spinfer.core import limits
 from spinfer.core.arrays import Array, as_spins, whole
 from spinfer.core.result import NoEstimate
 from spinfer.core.rows import Rows, checked_rows, checked_weights
-from spinfer.equilibrium.answers import table_of, varying
-from spinfer.equilibrium.partitions import Partition, Search, correlations, orientation, overlap
+from spinfer.equilibrium.grouping.partitions import (
+    Partition,
+    Search,
+    correlations,
+    orientation,
+    overlap,
+)
+from spinfer.equilibrium.units.table import table_of, varying
+from spinfer.methods import FIND_GROUPS
 from spinfer.progress import track
 
-MOST_UNITS = 5000
 _FEWEST_ROWS = 20
 _PATIENCE = 2  # numbers of groups that are tried past the best
 _HALVES, _CONFIRMING_HALVES = 20, 10
@@ -46,9 +52,10 @@ def find_groups(
 
     search = Search(rows.table, rows.weights, either_sign)
     found = _best_number(search, rows) if k is None else search.best(k)
-    sizes, first = np.bincount(found.labels), np.unique(found.labels, return_index=True)[1]
+    _, first, sizes = np.unique(found.labels, return_index=True, return_counts=True)
+    largest_first = np.lexsort((first, -sizes))
     labels = np.zeros(len(units), int)
-    labels[varies] = np.lexsort((first, -sizes)).argsort()[found.labels]
+    labels[varies] = largest_first.argsort()[found.labels]
     if not return_certainty:
         return labels
     shares = np.full(len(units), np.nan)
@@ -77,8 +84,8 @@ def mirrored_groups(answers: Any, groups: Any, *, weights: Any = None) -> list[t
 
 
 def _check_size(rows: int, units: int, k: int | None) -> None:
-    if units > MOST_UNITS:
-        raise ValueError(f"{units:,} units are past the limit of {MOST_UNITS:,} for finding groups")
+    if units > (most := FIND_GROUPS.most_units):
+        raise ValueError(f"{units:,} units are past the limit of {most:,} for finding groups")
     if rows < _FEWEST_ROWS or units < 2:
         raise NoEstimate(
             f"finding groups takes at least {_FEWEST_ROWS} rows and 2 units that vary, not"
@@ -94,7 +101,8 @@ def _best_number(search: Search, rows: Rows) -> Partition:
     for k in range(2, min(rows.table.shape[1] // 2, limits.GROUPS) + 1):
         best = improving[-1]
         found = search.best(k, near=best)
-        if found.gain(best, rows.design_effect((found.log_p - best.log_p)[None])) > 0:
+        design_effect = rows.design_effect((found.log_p - best.log_p)[None])
+        if found.gain(best, design_effect) > 0:
             improving.append(found)
         elif k >= len(best.J) + _PATIENCE:
             break
@@ -106,7 +114,8 @@ def _is_stable(found: Partition, rows: Rows, either_sign: bool) -> bool:
     sizes, lost = np.bincount(found.labels), np.zeros(len(found.J))
     for again in _in_halves(found, rows, either_sign, _CONFIRMING_HALVES):
         shared = overlap(again, found.labels).diagonal()
-        lost += 1 - shared / (sizes + np.bincount(again) - shared)
+        jaccard = shared / (sizes + np.bincount(again) - shared)
+        lost += 1 - jaccard
         if lost.max() > (1 - _STABLE) * _CONFIRMING_HALVES:
             return False
     return True
@@ -122,4 +131,5 @@ def _in_halves(found: Partition, rows: Rows, either_sign: bool, count: int) -> I
             again = found.labels
             if k > 1:
                 again = Search(half.table, half.weights, either_sign).best(k, near=found).labels
-            yield linear_sum_assignment(overlap(again, found.labels), maximize=True)[1][again]
+            _, match = linear_sum_assignment(overlap(again, found.labels), maximize=True)
+            yield match[again]

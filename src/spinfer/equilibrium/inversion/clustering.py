@@ -3,11 +3,11 @@
 import numpy as np
 
 from spinfer.core.result import NoEstimate
-from spinfer.equilibrium import standard
-from spinfer.equilibrium.density_peaks import FEWEST, find_clusters
 from spinfer.equilibrium.histogram import GroupEstimate, Histogram
+from spinfer.equilibrium.inversion import standard
+from spinfer.equilibrium.inversion.density_peaks import FEWEST, find_clusters
 
-_FAR = 10  # standard deviations
+_FAR = 10  # standard deviations from a peak, or more if it has few samples
 _HARMLESS = 1.25  # the factor by which strays may raise a variance
 
 
@@ -41,7 +41,7 @@ def estimate(data: Histogram, width: float | None = None) -> GroupEstimate:
         J=np.average([each.J for each in estimates], axis=0, weights=weights),
         h=np.average([each.h for each in estimates], axis=0, weights=weights),
         notes=(note,),
-        clusters=np.array(weights),
+        state_weights=np.array(weights),
     )
 
 
@@ -52,19 +52,20 @@ def _without_strays(cluster: Histogram) -> Histogram:
     variance is taken as no less than that of independent spins.
     """
     m, weights = cluster.m, cluster.weights
-    mean, whole = cluster.moments()
+    mean, with_strays = cluster.moments()
     distance = np.abs(m - mean) @ np.sqrt(cluster.sizes)
     order = np.argsort(distance)
-    peak = distance <= distance[order[weights[order].cumsum().searchsorted(weights.sum() / 2)]]
+    median = order[weights[order].cumsum().searchsorted(weights.sum() / 2)]
+    peak = distance <= distance[median]
     while True:
         mean, covariance = cluster.select(peak).moments()
-        least = (1 - mean**2 + 4 / cluster.sizes) / cluster.sizes
+        least = (1 - mean**2 + 4 / cluster.sizes) / cluster.sizes  # 4 / N² is a lattice step's
         variance = np.maximum(covariance.diagonal(), least)
         reach = _FAR * (1 + 10 / weights[peak].sum()) * np.sqrt(variance)
         grown = peak | (np.abs(m - mean) <= reach).all(axis=1)
         if grown.all():
             return cluster
         if (grown == peak).all():
-            harmless = (whole.diagonal() <= _HARMLESS * covariance.diagonal()).all()
+            harmless = (with_strays.diagonal() <= _HARMLESS * covariance.diagonal()).all()
             return cluster if harmless else cluster.select(peak)
         peak = grown

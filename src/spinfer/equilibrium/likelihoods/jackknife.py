@@ -2,7 +2,8 @@
 
 Leaving out a sample or cluster c, with score g_c and curvature H_c, shifts the estimate by about
 δ_c = (H - H_c)⁻¹ g_c, and the covariance is Σ δ δᵀ. The plain sandwich leaves out H_c, and its
-intervals fail when a peak holds few samples.
+intervals fail when a peak holds few samples. See Pregibon, Ann. Statist. 9, 705, for samples, and
+Mancl & DeRouen, Biometrics 57, 126, for clusters.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,55 +14,72 @@ import numpy as np
 
 from spinfer.core import robust
 from spinfer.core.arrays import Array
-from spinfer.equilibrium.histogram import Clusters
-from spinfer.equilibrium.regression import GroupRegression, Hessian
+from spinfer.equilibrium.histogram import Histogram, merge
+from spinfer.equilibrium.likelihoods.regression import GroupRegression, Hessian
 from spinfer.progress import track
 
 _BLOCK = 1 << 18  # parameters × rows at a time
 _TOLERANCE = 1e-6
+_AMPLE_FREEDOM = 60  # degrees, from which an error is not widened
 _SINGULAR = 1e-10  # the share of the curvature that is left without a cluster
 
 
 class Jackknife(NamedTuple):
-    """Of the couplings and the groups' mean fields, and then of each field."""
+    """The reported parameters are the couplings and each group's mean field."""
 
-    covariance: Array
-    field_variances: Array
-    influences: Array | None = None  # of the clusters, on the former
+    covariance: Array  # of the reported parameters
+    field_variances: Array  # of every field
+    influences: Array | None = None  # of each cluster on the reported parameters
+
+
+class Clusters(NamedTuple):
+    """Which of a histogram's distinct values each cluster holds, and how often. Labels ascend."""
+
+    labels: Array
+    values: Array
+    weights: Array
 
 
 def errors(regression: GroupRegression, vector: Array, hessian: Hessian) -> Jackknife:
     """Over the samples, and then over their clusters or runs if they have any."""
-    reported = regression.couplings + len(regression.outcomes)
-    rows = _scatter(regression, vector, hessian, None)
-    # Errors that a few samples dominate are widened. From 60 degrees of freedom, none is.
-    freedom = robust.freedom(rows.second, rows.fourth).clip(max=60)
-    widening = robust.student_widening(freedom) / robust.student_widening(60)
-    variances, spread = (rows.second + rows.prior) * widening**2, rows
-    if (clusters := regression.data.clusters()) is not None:
-        spread = _scatter(regression, vector, hessian, clusters)
-        dispersion = robust.dispersion(spread.second + rows.prior, spread.fourth, variances)
+    reported = regression.n_couplings + len(regression.outcomes)
+    scatter = _scatter(regression, vector, hessian, None)
+    # Errors that a few samples dominate are widened by Student's t.
+    freedom = robust.freedom(scatter.second, scatter.fourth).clip(max=_AMPLE_FREEDOM)
+    widening = robust.student_widening(freedom) / robust.student_widening(_AMPLE_FREEDOM)
+    variances = (scatter.second + scatter.prior) * widening**2
+    if (clusters := _clusters(regression.data)) is not None:
+        scatter = _scatter(regression, vector, hessian, clusters)
+        dispersion = robust.dispersion(scatter.second + scatter.prior, scatter.fourth, variances)
         variances = variances * dispersion.widening**2
-    variances[~spread.supported] = np.nan
-    covariance = robust.with_variances(spread.covariance, variances[:reported])
-    return Jackknife(covariance, variances[reported:], spread.influences)
+    variances[~scatter.supported] = np.nan
+    covariance = robust.with_variances(scatter.covariance, variances[:reported])
+    return Jackknife(covariance, variances[reported:], scatter.influences)
+
+
+def _clusters(data: Histogram) -> Clusters | None:
+    if data.rows is None or data.rows.clusters is None:
+        return None
+    members = np.column_stack([data.rows.clusters, np.asarray(data.value_of_row)])
+    pairs, weights, _ = merge(members, data.rows.weights)
+    return Clusters(pairs[:, 0], pairs[:, 1], weights)
 
 
 class _Scatter(NamedTuple):
-    """The shifts of the reported parameters, and for every parameter the sums of their powers."""
+    """The vectors run over the reported parameters, and then over every field."""
 
     covariance: Array
     influences: Array | None
-    second: Array
-    fourth: Array
-    prior: Array  # where the prior decides, so does its spread
-    supported: Array  # one cluster alone scatters less than it errs
+    second: Array  # Σ δ²
+    fourth: Array  # Σ δ⁴
+    prior: Array  # the variance that the prior adds, where it holds an estimate in place
+    supported: Array  # whether two clusters bear on it; one alone shows no scatter
 
 
 def _scatter(
     regression: GroupRegression, vector: Array, hessian: Hessian, clusters: Clusters | None
 ) -> _Scatter:
-    free, weights = regression.couplings, regression.data.weights
+    free, weights = regression.n_couplings, regression.data.weights
     reported = free + len(regression.outcomes)
     covariance = np.zeros((reported, reported))
     second, fourth, prior = np.zeros((3, regression.size + reported - free))
@@ -75,20 +93,20 @@ def _scatter(
         support += (scores != 0) @ repeats
         if clusters is not None:
             influences.append(shifts[:reported].T)
-    if regression.precision is not None:
+    if regression.precision.any():
         scores = np.eye(regression.size, free) * np.sqrt(regression.precision[:free])
         shifts = _reported(regression, hessian.solve(scores))
         covariance += shifts[:reported] @ shifts[:reported].T
         prior = (shifts**2).sum(axis=1)
-    best_known = np.maximum.reduceat(support, regression.bounds[:-1])
-    supported = np.r_[support[:free], best_known, support[free:]] >= 2
+    of_groups = np.maximum.reduceat(support, regression.bounds[:-1])
+    supported = np.r_[support[:free], of_groups, support[free:]] >= 2
     stacked = np.vstack(influences) if influences else None
     return _Scatter(covariance, stacked, second, fourth, prior, supported)
 
 
 def _reported(regression: GroupRegression, shifts: Array) -> Array:
     """The shifts of the couplings, of each group's mean field, and of every field."""
-    couplings, fields = np.split(shifts, [regression.couplings])
+    couplings, fields = np.split(shifts, [regression.n_couplings])
     return np.vstack([couplings, regression.mean_fields(shifts), fields])
 
 
@@ -99,14 +117,14 @@ def _shifts(
     size = max(_BLOCK // regression.size, 64)
     count = len(regression.data.weights if clusters is None else clusters.values)
     cuts = np.arange(0, count, size)
-    if clusters is not None:
+    if clusters is not None:  # move each cut back to the start of its cluster
         cuts = np.unique(clusters.labels.searchsorted(clusters.labels[cuts]))
     for part in track([slice(*ends) for ends in pairwise([*cuts, count])], "Standard errors"):
-        sample = _Sample(regression, vector, part, clusters)
-        yield part, sample.scores, _solve(hessian, sample.curvature_times, sample.scores)
+        block = _Block(regression, vector, part, clusters)
+        yield part, block.scores, _solve(hessian, block.curvature_times, block.scores)
 
 
-class _Sample:
+class _Block:
     """Some whole clusters. Without clusters, each row is one."""
 
     def __init__(
@@ -166,6 +184,6 @@ def _solve(hessian: Hessian, own_times: Callable[[Array], Array], scores: Array)
         residual = residual - length * remainder
         correction = hessian.solve(residual)
         before, error = error, dot(residual, correction)
-        memory = np.divide(error, before, out=np.zeros_like(error), where=active)
-        direction, image = correction + memory * direction, residual + memory * image
+        beta = np.divide(error, before, out=np.zeros_like(error), where=active)
+        direction, image = correction + beta * direction, residual + beta * image
     return np.asarray(shifts + correction)

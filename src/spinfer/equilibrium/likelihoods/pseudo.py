@@ -4,14 +4,14 @@ import numpy as np
 
 from spinfer.core.arrays import Array, listed
 from spinfer.core.result import NoEstimate
-from spinfer.equilibrium import jackknife
 from spinfer.equilibrium.histogram import GroupEstimate, Histogram
+from spinfer.equilibrium.likelihoods import jackknife
+from spinfer.equilibrium.likelihoods.regression import GroupRegression, Hessian, of_groups
 from spinfer.equilibrium.parameters import Parameters
-from spinfer.equilibrium.regression import GroupRegression, Hessian, of_groups
 
 
 def estimate(data: Histogram) -> GroupEstimate:
-    """With one field a group.
+    """The maximum, with one field a group.
 
     It never uses the weights of the peaks, so it is right however they were sampled.
     """
@@ -33,7 +33,7 @@ def with_errors(
     parameters: Parameters, regression: GroupRegression, vector: Array, hessian: Hessian
 ) -> tuple[GroupEstimate, Array]:
     """The estimate, whose h are the groups' mean fields, and the error of every field."""
-    J, fields = np.split(vector, [regression.couplings])
+    J, fields = np.split(vector, [regression.n_couplings])
     errors = jackknife.Jackknife(np.full((len(parameters),) * 2, np.nan), fields * np.nan)
     if regression.data.has_errors:
         errors = jackknife.errors(regression, vector, hessian)

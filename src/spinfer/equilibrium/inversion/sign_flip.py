@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from spinfer.core.result import NoEstimate
-from spinfer.equilibrium import standard
 from spinfer.equilibrium.histogram import GroupEstimate, Histogram
+from spinfer.equilibrium.inversion import standard
 
 
 def estimate(data: Histogram, flip: str = "minority") -> GroupEstimate:
@@ -17,11 +17,11 @@ def estimate(data: Histogram, flip: str = "minority") -> GroupEstimate:
     """
     m = data.m
     axis = np.linalg.eigh((m.T * data.weights) @ m)[1][:, -1]
-    axis *= np.sign(axis[np.abs(axis) > 1e-9][0])
+    axis *= np.sign(axis[np.abs(axis) > 1e-9][0])  # an eigenvector's sign is arbitrary
     side = np.sign((m @ axis).round(12))
     mostly_negative = data.weights @ side < -1e-9 * data.weights.sum()
-    negated = 1 if flip == "minority" and mostly_negative else -1
-    flipped = np.where(side[:, None] == negated, -data.sums, data.sums)
+    turned_side = 1 if flip == "minority" and mostly_negative else -1
+    flipped = np.where(side[:, None] == turned_side, -data.sums, data.sums)
     data.require_spread()
     try:
         return standard.estimate(replace(data, sums=flipped))

@@ -29,9 +29,8 @@ def find_clusters(data: Histogram, width: float | None = None) -> Array:
     order = np.argsort(-density, kind="stable")
     nearest, distance = _nearest_denser(np.ascontiguousarray((cells[order] * steps).T))
     dense = density[order] >= (FEWEST if data.counted else 0)
-    centre = (distance > max(sigma, 2 * steps.max()) * (1 + 1e-9)) & (
-        dense | (distance > 3 * sigma)
-    )
+    apart = distance > max(sigma, 2 * steps.max()) * (1 + 1e-9)
+    centre = apart & (dense | (distance > 3 * sigma))
     root = np.where(centre, np.arange(len(order)), nearest)
     while not centre[root].all():
         root = root[root]
@@ -46,9 +45,9 @@ def _coarsen(data: Histogram) -> tuple[Array, Array, Array, Array]:
     cells, counts = (data.sums - data.sums.min(axis=0)) // 2, data.weights
     which, steps = np.arange(len(cells)), 2 / data.sizes
     while len(cells) > _MOST_CELLS or cells.max() > _MOST_EXTENT:
-        finest = steps < 1.5 * steps.min()
-        cells, counts, merged = merge(cells >> finest, counts)
-        which, steps = merged[which], steps * (1 + finest)
+        factors = np.where(steps < 1.5 * steps.min(), 2, 1)  # the finest axes are halved
+        cells, counts, merged = merge(cells // factors, counts)
+        which, steps = merged[which], steps * factors
     return cells, counts, which, steps
 
 

@@ -9,10 +9,10 @@ from spinfer.core import robust
 from spinfer.core.arrays import Array
 from spinfer.core.newton import Point, full_step, maximize
 from spinfer.core.result import NoEstimate
-from spinfer.equilibrium import pseudo_likelihood
 from spinfer.equilibrium.histogram import GroupEstimate, Histogram, merge
 from spinfer.equilibrium.lattice import enumerate_states
-from spinfer.equilibrium.parameters import Parameters, join
+from spinfer.equilibrium.likelihoods import pseudo
+from spinfer.equilibrium.parameters import Parameters, join, statistics
 
 _NEGLIGIBLE = 1e-22  # a lattice point's probability
 _BLOCK = 1 << 16  # lattice points at a time
@@ -23,7 +23,7 @@ def estimate(data: Histogram) -> GroupEstimate:
 
     Unlike that, it uses the weights of the peaks, and is wrong unless they are at equilibrium.
     """
-    local = pseudo_likelihood.estimate(data)
+    local = pseudo.estimate(data)
     parameters = Parameters(data)
     start = join(local.J, local.h)[parameters.free]
     samples = data.weights.sum()
@@ -33,7 +33,8 @@ def estimate(data: Histogram) -> GroupEstimate:
 
     def evaluate(vector: Array) -> Point:
         J, h = parameters.unpack(vector)
-        value, gradient, curvature = vector @ observed, 0 * vector, np.zeros((len(vector),) * 2)
+        value = vector @ observed
+        gradient, curvature = np.zeros(len(vector)), np.zeros((len(vector),) * 2)
         for present, share, mean in zip(patterns, counts / samples, means, strict=True):
             distribution, log_partition = enumerate_states(J, h, data.sizes, present)
             m, probability = distribution.support(_NEGLIGIBLE)
@@ -57,7 +58,8 @@ def estimate(data: Histogram) -> GroupEstimate:
     notes = _disagreement(vector - start, variance + local.covariance.diagonal()[parameters.free])
 
     # The model's own curvature can be ruled by a peak that no sample visited, and its intervals
-    # are then far too narrow. The scatter of the samples' scores has no such fault.
+    # are then far too narrow. The outer product of the samples' scores has no such fault (Berndt,
+    # Hall, Hall & Hausman, Ann. Econ. Soc. Meas. 3, 653), if there are enough distinct samples.
     scores = _statistics(data.sums, parameters) - means[pattern]
     information = (scores.T * data.weights) @ scores
     if len(scores) <= len(vector) and np.linalg.matrix_rank(scores) < len(vector):
@@ -79,13 +81,11 @@ def _over_clusters(data: Histogram, independent: Array, shifts: Array) -> tuple[
 
 
 def _statistics(sums: Array, parameters: Parameters) -> Array:
-    """What multiplies each parameter in the exponent."""
-    rows, columns = parameters.rows, parameters.columns
-    scale = np.where(rows == columns, 0.5, 1.0) / parameters.data.sizes.sum()
-    return np.hstack([scale * sums[:, rows] * sums[:, columns], sums])[:, parameters.free]
+    return statistics(sums, parameters.data.sizes.sum())[:, parameters.free]
 
 
 def _moments(sums: Array, probability: Array, parameters: Parameters) -> tuple[Array, Array]:
+    """The mean and covariance of the statistics under the model."""
     origin = _statistics(sums[[probability.argmax()]], parameters)[0]  # against cancellation
     mean, square = np.zeros(len(origin)), np.zeros((len(origin),) * 2)
     for start in range(0, len(sums), _BLOCK):

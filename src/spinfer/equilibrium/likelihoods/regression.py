@@ -1,4 +1,4 @@
-"""Pseudo-likelihood as one logistic regression, whose couplings are shared within groups.
+"""Pseudo-likelihood (Besag, Statistician 24, 179) as one regression, with couplings by group.
 
 Given all the others, a spin s of group l is logistic with the field::
 
@@ -38,24 +38,24 @@ class GroupTerms(NamedTuple):
 
     spins: Array
     counts: Array
-    sums: Array  # (k, rows): S / N
+    inputs: Array  # (k, rows): S / N
     own: Array  # (k, rows or 1): what a spin that is up adds to them
     couplings: Array  # the places of J_l among the parameters
-    fields: slice
+    fields: slice  # and those of the group's fields
 
     def field(self, vectors: Array) -> Array:
         """Each spin's field, given a column of parameters for all the rows, or one for each."""
         J = vectors[self.couplings]
         if J.shape[1] == 1:
-            pull, own = J.T @ self.sums, J.T @ self.own
+            pull, own = J.T @ self.inputs, J.T @ self.own
         else:
-            pull, own = np.einsum("kt,kt->t", self.sums, J), np.einsum("kt,kt->t", self.own, J)
+            pull, own = np.einsum("kt,kt->t", self.inputs, J), np.einsum("kt,kt->t", self.own, J)
         return np.asarray(vectors[self.fields] + pull - self.spins * own)
 
     def transposed(self, values: Array) -> tuple[Array, Array]:
         """Each row's sum of values times inputs: for the couplings, and for the fields."""
         signed = np.einsum("cft,cft->t", values, self.spins)
-        return self.sums * values.sum(axis=(0, 1)) - self.own * signed, values.sum(axis=0)
+        return self.inputs * values.sum(axis=(0, 1)) - self.own * signed, values.sum(axis=0)
 
     def derivatives(self, vector: Array) -> tuple[Array, ...]:
         """The log-likelihood, its slope in the field, and its curvature."""
@@ -86,7 +86,8 @@ class Hessian:
 
     def step(self, gradient: Array) -> Array:
         """Newton's step."""
-        free, alone = len(self.couplings), gradient[len(self.couplings) :] / self.fields
+        free = len(self.couplings)
+        alone = gradient[free:] / self.fields  # the fields' step, were the couplings fixed
         J = full_step(gradient, Point(0, gradient[:free] - self.mixed @ alone, self.reduced))
         return np.concatenate([J, alone - J @ self.mixed / self.fields])
 
@@ -105,19 +106,19 @@ class GroupRegression:
         self, data: Histogram, outcomes: list[Outcomes], paired: Array, prior: bool = False
     ) -> None:
         self.data, self.outcomes = data, outcomes
-        self.sums = np.ascontiguousarray(data.sums.T / data.sizes.sum())
-        self.own = np.eye(len(paired))[..., None] / data.sizes.sum()
-        rows, columns = np.nonzero(np.triu(paired))
-        self.couplings = len(rows)
-        self.bounds = np.cumsum([len(rows)] + [each.counts.shape[1] for each in outcomes])
+        N = float(data.sizes.sum())
+        self.inputs = np.ascontiguousarray(data.sums.T / N)
+        self.own = np.eye(len(paired))[..., None] / N
+        first, second = np.nonzero(np.triu(paired))
+        self.n_couplings = len(first)
+        # Where each group's fields start among the parameters, and where the last ones end.
+        self.bounds = np.cumsum([self.n_couplings] + [each.counts.shape[1] for each in outcomes])
         self.size = int(self.bounds[-1])
-        spreads = np.repeat(
-            [float(data.sizes.sum()), _FIELD_SPREAD], [len(rows), self.size - len(rows)]
-        )
-        self.precision = spreads**-2 if prior else None
+        spreads = np.where(np.arange(self.size) < self.n_couplings, N, _FIELD_SPREAD)
+        self.precision = spreads**-2 if prior else np.zeros(self.size)
         # The couplings that are not fitted share a spare place, after the last parameter.
         self.places = np.full(paired.shape, -1)
-        self.places[rows, columns] = self.places[columns, rows] = np.arange(len(rows))
+        self.places[first, second] = self.places[second, first] = np.arange(self.n_couplings)
 
     def maximum(self, start: Array | None = None, **settings: Any) -> tuple[Array, Hessian, bool]:
         """The parameters, the Hessian there, and whether Newton's method converged."""
@@ -132,11 +133,11 @@ class GroupRegression:
 
     def unpack(self, vector: Array) -> tuple[Array, Array]:
         """The matrix J, and the fields."""
-        return np.append(vector, 0)[self.places], vector[self.couplings :]
+        return np.append(vector, 0)[self.places], vector[self.n_couplings :]
 
     def log_p(self, vector: Array) -> Array:
         """Each row's log pseudo-likelihood."""
-        column, total = np.append(vector, 0)[:, None], np.zeros(self.sums.shape[1])
+        column, total = np.append(vector, 0)[:, None], np.zeros(self.inputs.shape[1])
         for rows in self.blocks():
             for terms in self.terms(rows):
                 log_p = log_probability(terms.field(column), terms.spins)
@@ -149,19 +150,20 @@ class GroupRegression:
         return np.asarray((totals.T / np.diff(self.bounds)).T)
 
     def terms(self, rows: slice | Array) -> Iterator[GroupTerms]:
-        sums, own = self.sums[:, rows], self.own if self.own.shape[2] == 1 else self.own[..., rows]
+        inputs = self.inputs[:, rows]
+        own = self.own if self.own.shape[2] == 1 else self.own[..., rows]
         for group, (spins, counts) in enumerate(self.outcomes):
             spins, counts = (each[..., rows].astype(float) for each in (spins, counts))
             fields = slice(*self.bounds[group : group + 2])
-            yield GroupTerms(spins, counts, sums, own[group], self.places[group], fields)
+            yield GroupTerms(spins, counts, inputs, own[group], self.places[group], fields)
 
     def blocks(self) -> Iterator[slice]:
         widest = max(each.counts.shape[1] for each in self.outcomes)
-        size = max(_BLOCK // max(len(self.sums), 2, widest), 64)
-        return (slice(start, start + size) for start in range(0, self.sums.shape[1], size))
+        size = max(_BLOCK // max(len(self.inputs), 2, widest), 64)
+        return (slice(start, start + size) for start in range(0, self.inputs.shape[1], size))
 
     def _evaluate(self, vector: Array) -> Point:
-        free, padded = self.couplings, np.append(vector, 0)
+        free, padded = self.n_couplings, np.append(vector, 0)
         value, gradient, fields = 0.0, np.zeros(self.size + 1), np.zeros(self.size)
         couplings, mixed = np.zeros((free + 1,) * 2), np.zeros((free + 1, self.size))
         for rows in self.blocks():
@@ -173,17 +175,16 @@ class GroupRegression:
                 gradient[terms.couplings] += of_couplings @ weights
                 gradient[terms.fields] += of_fields @ weights
                 for spin in (1, -1):
-                    inputs = terms.sums - spin * terms.own
+                    inputs = terms.inputs - spin * terms.own
                     share = (curvature * (terms.spins == spin)).sum(axis=0) * weights
                     square = (inputs * share.sum(axis=0)) @ inputs.T
                     couplings[terms.couplings[:, None], terms.couplings] += square
                     mixed[terms.couplings, terms.fields] += inputs @ share.T
                     fields[terms.fields] += share.sum(axis=1)
-        if self.precision is not None:
-            value -= float(self.precision @ vector**2) / 2
-            gradient[:-1] -= self.precision * vector
-            couplings[np.diag_indices(free)] += self.precision[:free]
-            fields += self.precision
+        value -= float(self.precision @ vector**2) / 2
+        gradient[:-1] -= self.precision * vector
+        couplings[np.diag_indices(free)] += self.precision[:free]
+        fields += self.precision
         hessian: Any = Hessian(couplings[:-1, :-1], mixed[:-1, free:], fields[free:])
         return Point(value, gradient[:-1], hessian)
 

@@ -7,7 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spinfer.core.arrays import Array, as_spins, labels_of, listed, named
-from spinfer.equilibrium import base_rates
+from spinfer.core.rows import numbered
+from spinfer.equilibrium.histogram import Histogram
+from spinfer.equilibrium.model import group_sizes
+from spinfer.equilibrium.units import base_rates
 
 
 class Tally(NamedTuple):
@@ -32,6 +35,17 @@ class UnitTable(NamedTuple):
         present = np.column_stack([np.count_nonzero(group, axis=1) for group in members])
         return Tally(sums / sizes, sizes, present, self.names)
 
+    def histogram(self, weights: Array) -> Histogram:
+        """The groups' sums in each row. Rows with equal sums stay apart, as their units differ."""
+        m, sizes, present, names = self.tally()
+        sums = np.rint(m * sizes).astype(int)
+        return Histogram(sums, present, weights, group_sizes(sizes), names)
+
+
+def check_missing(missing: str) -> None:
+    if missing not in ("unknown", "absent"):
+        raise ValueError(f"missing must be 'unknown' or 'absent', not {missing!r}")
+
 
 def varying(spins: Array) -> Array:
     """Whether each unit is seen both up and down."""
@@ -42,14 +56,7 @@ def table_of(answers: Any, groups: Any = None, names: Iterable[object] | None = 
     """`groups` has one label a column, or maps the columns' names to labels."""
     spins, units = as_spins(answers, names)
     labels = ["all"] * len(units) if groups is None else _labels(groups, units)
-    return UnitTable(spins, units, *numbered(labels))
-
-
-def numbered(labels: Iterable[object]) -> tuple[Array, tuple[str, ...]]:
-    """Each label's number, in order of first appearance, and the distinct labels."""
-    numbers: dict[str, int] = {}
-    numbering = [numbers.setdefault(str(label), len(numbers)) for label in labels]
-    return np.array(numbering), tuple(numbers)
+    return UnitTable(spins, units, numbered(np.array(labels)), tuple(dict.fromkeys(labels)))
 
 
 def tally(answers: Any, groups: Any = None) -> Tally:
@@ -73,7 +80,7 @@ def magnetizations(answers: Any, groups: Any = None) -> tuple[Array, Array]:
 
 
 def _tally(answers: Any, groups: Any) -> Tally:
-    """The sums hide the units' base rates from every fit, so this is the last place to tell."""
+    """Warn of unequal base rates here, since no fit can see them in the sums."""
     table = table_of(answers, groups)
     if difference := base_rates.difference(table.spins, table.labels):
         advice = "a fit to the magnetizations takes that for a coupling; use fit_units()"
@@ -84,11 +91,12 @@ def _tally(answers: Any, groups: Any) -> Tally:
 def _labels(groups: Any, columns: tuple[str, ...]) -> list[str]:
     if hasattr(groups, "items"):
         by_name = {str(name): label for name, label in groups.items()}
-        if unknown := [name for name in columns if name not in by_name]:
-            if list(by_name) != list(named(None, len(by_name))):  # unless it is merely numbered
-                raise ValueError(f"groups has no label for column {listed(unknown)}; add it")
+        unlabelled = [name for name in columns if name not in by_name]
+        if not unlabelled:
+            groups = [by_name[name] for name in columns]
+        elif tuple(by_name) == named(None, len(by_name)):  # such as a Series with no index
             groups = by_name.values()
         else:
-            groups = [by_name[name] for name in columns]
+            raise ValueError(f"groups has no label for column {listed(unlabelled)}; add it")
     labels = labels_of(list(groups) if np.iterable(groups) else groups, len(columns), "groups")
     return list(map(str, labels))

@@ -2,7 +2,7 @@
 
 Given the answers that were seen, a spin is nearly logistic in the sums that the others are
 expected to have. That expectation must not draw on the spin itself, so its linear response is
-taken off, as in the cavity method.
+taken off, as in the cavity method (Mézard, Parisi & Virasoro, Spin Glass Theory and Beyond).
 """
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from spinfer.core import limits
 from spinfer.core.arrays import Array
 from spinfer.core.result import NoEstimate
-from spinfer.equilibrium.regression import GroupRegression, Hessian
+from spinfer.equilibrium.likelihoods.regression import GroupRegression, Hessian
 from spinfer.progress import track
 
 _ROUNDS = 200
@@ -20,20 +20,21 @@ _MOST_FEEDBACK = 0.8  # among a row's missing units; at 1 their response would b
 
 def maximum(regression: GroupRegression) -> tuple[Array, Hessian, bool]:
     """Fit and complete the sums by turns. The regression has a field a unit, and is changed."""
-    k, rows = regression.sums.shape
+    k, rows = regression.inputs.shape
     limits.check_memory(32 * rows * k * k, "summing over the missing answers")
-    gaps, rate, last = _Gaps(regression), 1.0, np.zeros(regression.size)
+    gaps, rate, last_change = _Gaps(regression), 1.0, np.zeros(regression.size)
     vector, hessian, converged = regression.maximum(tolerance=1e-3)
     for _ in track(range(_ROUNDS), "Missing answers"):
         if not converged:
             return vector, hessian, False
-        regression.sums, regression.own = gaps.completed(*regression.unpack(vector))
+        regression.inputs, regression.own = gaps.completed(*regression.unpack(vector))
         fitted, hessian, converged = regression.maximum(vector, tolerance=1e-3)
         change = (fitted - vector) * np.sqrt(np.r_[hessian.couplings.diagonal(), hessian.fields])
         if np.abs(change).max() < _TOLERANCE:
             return regression.maximum(fitted)
-        rate = rate / 2 if change @ last < 0 else min(1.2 * rate, 1)  # damps any swinging
-        vector, last = vector + rate * (fitted - vector), change
+        swings_back = change @ last_change < 0
+        rate = rate / 2 if swings_back else min(1.2 * rate, 1)
+        vector, last_change = vector + rate * (fitted - vector), change
     raise NoEstimate(
         "too many answers are missing to tell what they were; leave out the units that miss most,"
         " or take missing units as absent"
@@ -53,17 +54,21 @@ class _Gaps:
         self.expected = np.zeros(len(rows))
 
     def completed(self, J: Array, fields: Array) -> tuple[Array, Array]:
-        """The expected sums over N, and what a spin of each group adds to them: (k, k, rows)."""
+        """The expected sums over N, and what a spin of each group adds to them: (k, k, rows).
+
+        The missing spins solve the mean-field equations. With χ the diagonal matrix of their
+        susceptibilities, summed by group, the sums then respond to a spin by (1 - χ J)⁻¹.
+        """
         own = J.diagonal()[self.groups] / self.total
         for _ in range(20):
             pull = (J @ (self.seen + self._sums(self.expected))).ravel()[self.cells]
             updated = np.tanh(fields[self.units] + pull - own * self.expected)
             self.expected = (self.expected + updated) / 2
         variances = 1 - self.expected**2
-        spread = self._sums(variances / np.maximum(1 + own * variances, 0.5)).T[:, :, None]
-        feedback = np.linalg.eigvalsh(np.sqrt(spread) * J * np.sqrt(spread).mT)[:, -1]
-        spread /= np.maximum(feedback / _MOST_FEEDBACK, 1)[:, None, None]
-        response = np.linalg.inv(np.eye(len(J)) - spread * J)
+        chi = self._sums(variances / np.maximum(1 + own * variances, 0.5)).T[:, :, None]
+        feedback = np.linalg.eigvalsh(np.sqrt(chi) * J * np.sqrt(chi).mT)[:, -1]
+        chi /= np.maximum(feedback / _MOST_FEEDBACK, 1)[:, None, None]
+        response = np.linalg.inv(np.eye(len(J)) - chi * J)
         return self.seen + self._sums(self.expected), response.T / self.total
 
     def _sums(self, values: Array) -> Array:

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from spinfer.core.arrays import Array
-from spinfer.equilibrium.answers import UnitTable
-from spinfer.equilibrium.regression import GroupRegression, of_units
-from spinfer.equilibrium.unit_fields import unmerged
+from spinfer.equilibrium.likelihoods.regression import GroupRegression, of_units
+from spinfer.equilibrium.units.table import UnitTable
 from spinfer.logistic.likelihood import derivatives, log_probability
 from spinfer.progress import track
 
 _ROUNDS = 10  # of moving units and refitting
-_BINS = 64
+_PULL_BINS = 64
+_FIELD_RIDGE, _LONGEST_STEP = 1e-3, 0.7  # which keep the trial fields finite
 _MOST_DENSE = 300  # units for which all the eigenvectors are cheaper than a few
 
 
@@ -24,22 +24,23 @@ class Partition(NamedTuple):
     labels: Array
     J: Array
     fields: Array
-    sums: Array  # (k, M): S / N
+    inputs: Array  # (k, M): S / N
     log_p: Array  # each row's log pseudo-likelihood, times its weight
-    rows: float
+    n_rows: float
     signs: Array  # -1 for a unit that was reversed
 
     @property
     def penalty(self) -> float:
-        """The length of the labels' description, and BIC's price of the couplings, in nats."""
+        """The labels' entropy and BIC's penalty (Schwarz, Ann. Statist. 6, 461), in nats."""
         sizes, k = np.bincount(self.labels), len(self.J)
         entropy = -sizes @ np.log(sizes / sizes.sum())
-        return float(entropy + (k * (k + 1) / 2 + k - 1) * math.log(self.rows) / 2)
+        couplings, shares = k * (k + 1) / 2, k - 1
+        return float(entropy + (couplings + shares) * math.log(self.n_rows) / 2)
 
-    def gain(self, other: "Partition", memory: float = 1.0) -> float:
-        """In penalized likelihood, where `memory` rows count as one."""
-        # Pseudo-likelihood counts each pair twice.
-        return float((self.log_p - other.log_p).sum() / (2 * memory) - self.penalty + other.penalty)
+    def gain(self, other: "Partition", design_effect: float = 1.0) -> float:
+        """In penalized likelihood, where `design_effect` rows count as one."""
+        pairs_once = (self.log_p - other.log_p).sum() / 2  # pseudo-likelihood counts each twice
+        return float(pairs_once / design_effect - self.penalty + other.penalty)
 
 
 class Search:
@@ -48,7 +49,7 @@ class Search:
     def __init__(self, spins: Array, weights: Array, either_sign: bool = False) -> None:
         self.spins, self.weights, self.either_sign = spins, weights, either_sign
         self.correlations = correlations(spins, weights)
-        self.mean = weights @ spins / (weights @ (spins != 0) + 1)
+        self.mean = weights @ spins / (weights @ (spins != 0) + 1)  # never ±1, for its arctanh
 
     def best(self, k: int, near: Partition | None = None) -> Partition:
         """`near` is an earlier fit, from whose parameters Newton's method starts."""
@@ -60,11 +61,13 @@ class Search:
             yield np.zeros(len(self.mean), int)
             return
         points = _embedding(np.abs(self.correlations) if self.either_sign else self.correlations, k)
-        yield (plain := _k_means(points, k))
-        # Within a group, a unit's distance from the origin goes with its base rate.
+        by_place = _k_means(points, k)
+        yield by_place
+        # A unit's distance from the origin goes with its base rate, so try its direction alone
+        # as well (Ng, Jordan & Weiss, NIPS 14, 849).
         lengths = np.linalg.norm(points, axis=1, keepdims=True)
         by_direction = _k_means(points / np.maximum(lengths, 1e-12), k)
-        if len(np.unique(plain * k + by_direction)) > k:
+        if np.count_nonzero(overlap(by_place, by_direction)) > k:  # it is another partition
             yield by_direction
 
     def _refined(self, labels: Array, k: int, near: Partition | None) -> Partition:
@@ -83,7 +86,7 @@ class Search:
             moved = self._fitted(labels, signs, best.J, fields * signs * best.signs)
             gain = moved.gain(best)
             best = moved if gain > 0 else best
-            # More groups than `near` has are wanted only if they can catch up with it.
+            # With more groups than `near`, give up if five such rounds would not catch up with it.
             behind = near.gain(best) if near is not None and len(near.J) < k else 0
             if gain <= max(behind / 5, 0):
                 break
@@ -96,40 +99,47 @@ class Search:
 
     def _fitted(self, labels: Array, signs: Array, J: Array, fields: Array) -> Partition:
         k, order, spins = len(J), np.argsort(labels, kind="stable"), self.spins * signs
-        data = unmerged(UnitTable(spins, (), labels, ("",) * k), self.weights)
+        data = UnitTable(spins, (), labels, ("",) * k).histogram(self.weights)
         outcomes = of_units(spins, labels, k)
         regression = GroupRegression(data, outcomes, np.ones((k, k)), prior=True)
         start = np.concatenate([J[np.triu_indices(k)], fields[order]])
         vector = regression.maximum(start, tolerance=0.02)[0]
         J, fields = regression.unpack(vector)
         log_p, rows = regression.log_p(vector) * self.weights, self.weights.sum()
-        return Partition(labels, J, fields[order.argsort()], regression.sums, log_p, rows, signs)
+        return Partition(labels, J, fields[order.argsort()], regression.inputs, log_p, rows, signs)
 
     def _as_member(self, model: Partition, group: int) -> tuple[Array, Array]:
         """Each unit's log pseudo-likelihood in this group, with its field refitted, and that field.
 
         Rows differ only in the pull on the group, so those of nearly equal pull are merged.
         """
-        pull = model.J[group] @ model.sums
-        order = np.argsort(pull)
-        starts = np.unique(pull[order].searchsorted(np.linspace(pull.min(), pull.max(), _BINS)))
-        pulls = np.add.reduceat(pull[order], starts) / np.diff(starts, append=len(pull))
-        bins = np.zeros((len(starts), len(pull)), np.float32)
-        bins[starts.searchsorted(np.arange(len(pull)), "right") - 1, order] = self.weights[order]
+        pull = model.J[group] @ model.inputs
+        pulls, bins = _binned(pull, self.weights)
         sums, seen = bins @ self.spins * model.signs, bins @ (self.spins != 0)
-        spin = np.array([1, -1])[:, None, None]
+        spin = np.array([1, -1])[:, None, None]  # the axes are (spin, bin, unit)
         counts = (seen + spin * sums) / 2
-        pulls = pulls[:, None] - spin * model.J[group, model.labels] / len(model.labels)
+        from_others = pulls[:, None] - spin * model.J[group, model.labels] / len(model.labels)
+
+        def total(values: Array) -> Array:
+            return np.asarray((counts * values).sum(axis=(0, 1)))
+
         fields = np.arctanh(self.mean * model.signs) - pull.mean()
-        for _ in range(20):
-            score, curvature = (
-                (counts * each).sum(axis=(0, 1)) for each in derivatives(pulls + fields, spin)
-            )
-            step = np.clip((score - 1e-3 * fields) / (curvature + 1e-3), -0.7, 0.7)
-            fields = fields + step
+        for _ in range(20):  # Newton's method, for every unit's field at once
+            score, curvature = map(total, derivatives(from_others + fields, spin))
+            step = (score - _FIELD_RIDGE * fields) / (curvature + _FIELD_RIDGE)
+            fields = fields + step.clip(-_LONGEST_STEP, _LONGEST_STEP)
             if np.abs(step).max() < 0.01:
                 break
-        return (counts * log_probability(pulls + fields, spin)).sum(axis=(0, 1)), fields
+        return total(log_probability(from_others + fields, spin)), fields
+
+
+def _binned(values: Array, weights: Array) -> tuple[Array, Array]:
+    """The mean value in each bin that has any, and each row's weight in it: (bins, rows)."""
+    edges = np.linspace(values.min(), values.max(), _PULL_BINS)
+    which = np.unique(edges.searchsorted(values, "right"), return_inverse=True)[1]
+    bins = np.zeros((which.max() + 1, len(values)), np.float32)
+    bins[which, np.arange(len(values))] = weights
+    return np.bincount(which, values) / np.bincount(which), bins
 
 
 def correlations(spins: Array, weights: Array) -> Array:
@@ -150,7 +160,8 @@ def orientation(correlations: Array, labels: Array) -> Array:
         members = np.flatnonzero(labels == group)
         loadings = np.linalg.eigh(correlations[np.ix_(members, members)])[1][:, -1]
         sides = np.where(loadings < 0, -1, 1)
-        signs[members] = sides * (np.sign(sides.sum()) or sides[0])
+        majority = np.sign(sides.sum()) or sides[0]  # the first unit breaks a tie
+        signs[members] = sides * majority
     return signs
 
 

@@ -11,13 +11,13 @@ from numpy.typing import ArrayLike
 from spinfer.core.arrays import Array, listed
 from spinfer.core.result import NoEstimate
 from spinfer.core.rows import Rows, checked_rows, lists_every_state
-from spinfer.equilibrium import pseudo_likelihood, unknown
-from spinfer.equilibrium.answers import UnitTable, table_of, varying
 from spinfer.equilibrium.histogram import GroupEstimate, Histogram
-from spinfer.equilibrium.model import group_sizes
+from spinfer.equilibrium.likelihoods import pseudo
+from spinfer.equilibrium.likelihoods.regression import GroupRegression, Hessian, of_units
 from spinfer.equilibrium.parameters import Parameters
-from spinfer.equilibrium.regression import GroupRegression, Hessian, of_units
-from spinfer.equilibrium.results import UnitFit
+from spinfer.equilibrium.units import unknown
+from spinfer.equilibrium.units.results import UnitFit
+from spinfer.equilibrium.units.table import UnitTable, check_missing, table_of, varying
 
 
 def fit_units(
@@ -35,8 +35,7 @@ def fit_units(
     labels. A missing answer is "unknown", or its unit is "absent" and has no effect on the others.
     `weights` and `clusters` are as for `fit`.
     """
-    if missing not in ("unknown", "absent"):
-        raise ValueError(f"missing must be 'unknown' or 'absent', not {missing!r}")
+    check_missing(missing)
     table = table_of(answers, groups, names)
     answered = table.spins.any(axis=1)
     rows, kept = checked_rows(table.spins, weights, clusters, answered, lists_every_state)
@@ -44,12 +43,12 @@ def fit_units(
     varies = varying(table.spins)
     if missing == "unknown":  # but the answer of a unit that never varies is known
         table.spins[:, ~varies] = np.sign(table.spins[:, ~varies].sum(axis=0))
-    data = replace(unmerged(table, rows.weights), rows=rows, value_of_row=np.arange(kept.sum()))
+    data = replace(table.histogram(rows.weights), rows=rows, value_of_row=np.arange(kept.sum()))
 
     has_unknown = missing == "unknown" and not table.spins[:, varies].all()
     maximum = unknown.maximum if has_unknown else GroupRegression.maximum
-    again = partial(_on_units, table, rows, missing)
-    return UnitFit(data, table, *_estimate(data, table, maximum), missing, again)
+    refit = partial(_on_units, table, rows, missing)
+    return UnitFit(data, table, *_estimate(data, table, maximum), missing, refit)
 
 
 def _on_units(table: UnitTable, rows: Rows, missing: str, units: set[str]) -> UnitFit:
@@ -71,14 +70,8 @@ def _estimate(
 ) -> tuple[GroupEstimate, Array, Array]:
     """The estimate for the groups, and each unit's field and its error."""
     data.require_spread()
-    varies, notes = varying(table.spins), []
-    labels = table.labels[varies]
-    if not varies.all():  # such a unit has an infinite field, and so no say in any coupling
-        units, answered = np.array(table.units), table.spins.any(axis=0)
-        reasons = {"the answer never varies": answered & ~varies, "never answered": ~answered}
-        notes += [
-            f"no field for {listed(units[u])}: {why}" for why, u in reasons.items() if u.any()
-        ]
+    varies = varying(table.spins)  # any other unit has an infinite field, and no say in J
+    labels, notes = table.labels[varies], _on_constant_units(table, varies)
     if constant := [name for group, name in enumerate(table.names) if group not in labels]:
         raise NoEstimate(f"no unit of group {listed(constant)} ever varies; leave the group out")
     outcomes = of_units(table.spins[:, varies], labels, len(table.names))
@@ -97,14 +90,14 @@ def _estimate(
     if not converged:
         raise NoEstimate("the fit did not converge; merge some groups, or collect more samples")
 
-    estimate, errors = pseudo_likelihood.with_errors(parameters, regression, vector, hessian)
-    fields = np.full((2, len(varies)), np.nan)
-    units = np.flatnonzero(varies)[np.argsort(labels, kind="stable")]
-    fields[:, units] = regression.unpack(vector)[1], errors
-    return estimate._replace(notes=(*estimate.notes, *notes)), fields[0], fields[1]
+    estimate, errors = pseudo.with_errors(parameters, regression, vector, hessian)
+    fitted = np.flatnonzero(varies)[np.argsort(labels, kind="stable")]  # in the regression's order
+    fields, fields_se = np.full((2, len(varies)), np.nan)
+    fields[fitted], fields_se[fitted] = regression.unpack(vector)[1], errors
+    return estimate._replace(notes=(*estimate.notes, *notes)), fields, fields_se
 
 
-def unmerged(table: UnitTable, weights: Array) -> Histogram:
-    """The groups' sums, with a value for each row of the table."""
-    m, sizes, present, names = table.tally()
-    return Histogram(np.rint(m * sizes).astype(int), present, weights, group_sizes(sizes), names)
+def _on_constant_units(table: UnitTable, varies: Array) -> list[str]:
+    units, answered = np.array(table.units), table.spins.any(axis=0)
+    reasons = {"the answer never varies": answered & ~varies, "never answered": ~answered}
+    return [f"no field for {listed(units[of])}: {why}" for why, of in reasons.items() if of.any()]

@@ -1,0 +1,1 @@
+"""The estimators of Fedele & Vernia (FV), which invert the mean and covariance of m."""

@@ -1,0 +1,1 @@
+"""The estimators that maximize a likelihood, and so have standard errors."""
