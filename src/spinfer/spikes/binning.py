@@ -47,8 +47,9 @@ def bin(
     rows = np.concatenate([bins.of(train) for train in times])
     columns = np.repeat(np.arange(len(times), dtype=np.int32), list(map(len, times)))
     first, end = 0, rows.max() + 1
-    if start is None and not 0 <= rows.min() <= 2 * np.diff(np.sort(rows)).max(initial=1):
-        first = rows.min()
+    if start is None:
+        longest_silence = np.diff(np.sort(rows)).max(initial=1)
+        first = 0 if 0 <= rows.min() <= 2 * longest_silence else rows.min()
     if stop is not None:
         end = (_exact(stop, "stop") - bins.start) // bins.width
     if not 0 < end - first <= MAX_BINS:

@@ -15,6 +15,7 @@ STEP = 0.0005  # seconds
 REACH = 60  # steps, on either side of zero
 COARSEST = 0.00101  # seconds: the tick of the coarsest clock that can show a synapse
 _CHUNK = 2**20  # spikes that are merged at a time
+_THINNING = 1024  # one spike in so many tells where the chunks end
 _AROUND = 4  # steps, up to which a pair shows how often its spikes meet by chance
 
 
@@ -33,9 +34,9 @@ def count(steps: list[Array], reach: int = REACH) -> Array:
     n = len(steps)
     check_memory(4 * n * n * (reach + 1), f"counting the correlograms of {n:,} units")
     counts = np.zeros((n, n, reach + 1), np.int32)
-    sample = np.sort(np.concatenate([train[::1024] for train in steps]))
+    thinned = np.sort(np.concatenate([train[::_THINNING] for train in steps]))
     last = max(train[-1] for train in steps if len(train))
-    edges = np.unique(np.r_[sample[:: _CHUNK // 1024], last + 1])
+    edges = np.unique(np.r_[thinned[:: _CHUNK // _THINNING], last + 1])
     for begin, end in track(list(pairwise(edges)), "Counting"):
         pieces = [train[slice(*train.searchsorted([begin, end + reach]))] for train in steps]
         _add_chunk(counts, pieces, end)
@@ -105,10 +106,10 @@ def repeated(counts: Array, totals: Array) -> Array:
     """
     near = counts[..., 0] + counts[..., 1] + counts[..., 1].T
     around = counts[..., 2 : _AROUND + 1].mean(axis=2)
-    expected = 1.5 * (around + around.T)
+    expected = 3 * (around + around.T) / 2  # by chance, at the lags -1, 0 and 1
     excess, sparser = near - expected, np.minimum.outer(totals, totals).clip(1)
     np.fill_diagonal(excess, -np.inf)
-    usual = np.sort(excess)[:, (len(totals) - 1) // 2].clip(0)
+    usual = np.sort(excess)[:, (len(totals) - 1) // 2].clip(0)  # the median over a unit's pairs
     own = excess - np.minimum.outer(usual, usual)
     likely = (own > 0.1 * sparser) & (own > 10 * np.sqrt(expected + 1))
     return np.where(likely, (excess / sparser).clip(max=1), 0)

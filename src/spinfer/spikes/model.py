@@ -16,11 +16,11 @@ from spinfer.spikes.regression import Curve, factor
 PSEUDOCOUNT = 0.01  # at each lag, which keeps the baseline finite
 ENTRY = 2.5  # the z at which a family enters the model
 STRONG = 4.0  # the z beyond which a score no longer tells a link's shape and size
-MISFIT = 0.1  # the share of a link's z that its imperfect shape may leak into another z
+MISFIT = 0.1  # no shape is exact, so this share of a link's z may leak into the other tests
 
 FORWARD, BACKWARD, GAP, SYNCHRONY = range(4)
 _SHAPES = (shapes.SYNAPSES, shapes.SYNAPSES[::-1], shapes.GAPS, shapes.SYNCHRONY)
-BARE = np.hstack(_SHAPES)  # without echoes
+BARE = np.hstack(_SHAPES)  # as one spike alone would draw them
 FAMILY = np.repeat(range(4), [each.shape[1] for each in _SHAPES])
 SYNAPTIC = FAMILY < GAP
 _SIGN = np.where(FAMILY == GAP, -1, 1)  # a gap is a dip, and synchrony a peak
@@ -40,53 +40,66 @@ class Link(NamedTuple):
 class Pair:
     """A correlogram and its model. The families enter best first, while one has z above ENTRY.
 
-    `echoed` has a column for each shape, of which `direct` × BARE is from the spike at lag 0.
+    `echoed` has a column for each shape, as all of the source's spikes draw it. The part that comes
+    from the spike at lag 0 is `direct` × BARE.
     `dispersion` is the variance of its score, as a multiple of what Poisson counts would give.
     """
 
     def __init__(self, counts: Array, echoed: Array, direct: Array, dispersion: Array) -> None:
         self.counts, self.echoed = counts + PSEUDOCOUNT, echoed
         self.direct, self.dispersion = direct, dispersion
-        self.chosen, self.leaks = np.zeros(len(FAMILY), bool), np.zeros(2)
+        self.chosen = np.zeros(len(FAMILY), bool)
+        self.leaks = np.zeros(2)  # the variance that each direction's link adds to the other z
         self.start = np.full(len(counts), np.log(self.counts.mean()))
-        waiting = np.ones(len(FAMILY), bool)
-        while True:
+        self.whole = self._fit(self.chosen)
+        self.start, self.scores = self.whole.baseline, self._score(self.whole)
+        while self._add_best_family():
             self.whole = self._fit(self.chosen)
             self.scores = self._score(self.whole)
-            if not self.chosen.any():
-                self.start = self.whole.baseline
-            z = self.scores[0]
-            evidence = waiting * np.where(SYNAPTIC, np.abs(z), _SIGN * z)
-            best = evidence.argmax()
-            if evidence[best] <= ENTRY * np.sqrt(1 + self.leaks.sum()):
-                break
-            # With synchrony come the gaps, whose shapes let its top take any form.
-            entering = ~SYNAPTIC if FAMILY[best] == SYNCHRONY else FAMILY[best] == FAMILY
-            waiting &= ~entering
-            if SYNAPTIC[best]:
-                self.leaks[FAMILY[best]] = (MISFIT * z[best]) ** 2
-                if evidence[best] > STRONG:
-                    fits = self._fit_each(self.chosen, z * entering)
-                    best = max(fits, key=lambda k: fits[k].likelihood)
-                self.chosen[best] = True
-            else:
-                self.chosen |= entering
+
+    def _add_best_family(self) -> bool:
+        """Whether any enters. A synapse enters with its best shape, and the others with all."""
+        z = self.scores.z
+        evidence = np.where(SYNAPTIC, np.abs(z), _SIGN * z)
+        has_entered = np.bincount(FAMILY, self.chosen) > 0
+        evidence[has_entered[FAMILY]] = 0
+        best = int(evidence.argmax())
+        if evidence[best] <= ENTRY * np.sqrt(1 + self.leaks.sum()):
+            return False
+        family = FAMILY[best]
+        if family == SYNCHRONY:  # the gaps come with it, as their shapes let its top take any form
+            self.chosen |= ~SYNAPTIC
+        elif family == GAP:
+            self.chosen |= FAMILY == GAP
+        else:
+            self.leaks[family] = (MISFIT * z[best]) ** 2
+            if evidence[best] > STRONG:
+                fits = self._fit_each(self.chosen, z * (family == FAMILY))
+                best = max(fits, key=lambda k: fits[k].likelihood)
+            self.chosen[best] = True
+        return True
 
     def link(self, direction: int) -> Link:
         """Its test and size beside the other families in the model."""
-        own = direction == FAMILY
-        others, found = self.chosen & ~own, self.scores
-        if self.leaks[direction]:
-            found = self._score(self._fit(others))
-            z = found[0] * own
-            if np.abs(z).max() > STRONG:
-                found[1], dispersion = -np.inf, self.dispersion[np.abs(z).argmax()]
-                for k, curve in self._fit_each(others, z).items():
-                    found[1, k] = curve.likelihood / dispersion
-                    found[2:, k] = self._size(k, curve, others[:k].sum())
+        own = np.equal(FAMILY, direction)
+        found = self._beside_others(own) if self.chosen[own].any() else self.scores
+        z, support, height, variance, extra = (values[own] for values in found)
         inflation = 1 + self.leaks[1 - direction]
-        z, support, height, variance, extra = found[:, own]
         return Link(z / inflation**0.5, support / inflation, height, variance * inflation, extra)
+
+    def _beside_others(self, own: Array) -> Link:
+        """Score a family's shapes in the model without it. A strong link is fitted in full."""
+        others = self.chosen & ~own
+        found = self._score(self._fit(others))
+        z = found.z * own
+        if np.abs(z).max() > STRONG:
+            dispersion = self.dispersion[np.abs(z).argmax()]
+            found.support[:] = -np.inf  # of the shapes that are not worth a fit
+            for k, curve in self._fit_each(others, z).items():
+                found.support[k] = curve.likelihood / dispersion
+                size = self._size(k, curve, place=others[:k].sum())
+                found.height[k], found.variance[k], found.extra[k] = size
+        return found
 
     def baseline(self) -> Array:
         """With what the links add at distant lags, through the source's other spikes."""
@@ -106,8 +119,8 @@ class Pair:
         close, every = np.flatnonzero(np.abs(z) >= np.abs(z).max() / 2), np.arange(len(z))
         return {k: self._fit(others | (every == k)) for k in close.tolist()}
 
-    def _score(self, curve: Curve) -> Array:
-        """The rows of a `Link` for every shape, by one step from this model.
+    def _score(self, curve: Curve) -> Link:
+        """Rao's score test of adding each shape to this model, and its size after one step.
 
         Few counts make a score skewed. So z is the signed root of the deviance of the scaled
         Poisson count that has the score's variance and skew.
@@ -117,14 +130,14 @@ class Pair:
         )
         step, variance = score / information, self.dispersion / information
         excess = step * skew  # of that count, over its mean
-        # Bursts can ring on either side of the mean, so a shortfall is less of a surprise.
+        # Bursts also widen the lower tail, which a Poisson count's skew would make too thin.
         excess = np.where(excess < 0, excess / np.maximum(self.dispersion, 1), excess)
         ratio = np.maximum(1 + excess, 0.001)
-        ratio[np.abs(ratio - 1) < 1e-4] = 1.0001
-        deviance = 2 * (ratio * np.log(ratio) - ratio + 1) / (ratio - 1) ** 2
-        z, height = step * np.sqrt(deviance / variance), step * self.direct
+        ratio[np.abs(ratio - 1) < 1e-4] = 1.0001  # the next line is 0 / 0 at 1
+        deviance_over_pearson = 2 * (ratio * np.log(ratio) - ratio + 1) / (ratio - 1) ** 2
+        z, height = step * np.sqrt(deviance_over_pearson / variance), step * self.direct
         variance *= np.maximum(ratio, 1) * self.direct**2
-        return np.array(Link(z, z**2 / 2, height, variance, height * (curve.mean @ BARE)))
+        return Link(z, z**2 / 2, height, variance, height * (curve.mean @ BARE))
 
     def _size(self, k: int, curve: Curve, place: int) -> tuple[float, float, float]:
         """The height, its variance and the extra spikes, from a fit with shape k at this place."""

@@ -10,8 +10,8 @@ from spinfer.core.arrays import Array
 from spinfer.spikes import correlograms, model, shapes
 from spinfer.spikes.regression import STIFFNESS
 
-_CENTRE = model.BARE[:, ~model.SYNAPTIC]
-_BENDS = (2 * np.sin(np.pi * np.fft.rfftfreq(len(shapes.LAGS)))) ** 4  # D'D, at each frequency
+_CENTRE = model.BARE[:, ~model.SYNAPTIC]  # the gaps and synchrony, which have no echoes
+_BENDS = (2 * np.sin(np.pi * np.fft.rfftfreq(len(shapes.LAGS)))) ** 4  # the spectrum of D'D
 
 
 class Summary(NamedTuple):
@@ -69,12 +69,12 @@ class Recording:
         """The variance of each shape's score, over that for Poisson trains.
 
         The noise in the correlogram of two independent trains has the product of their spectra.
-        The part of it that is `passed` by the baseline reaches the score; the rest of the score's
-        variance is the baseline's own uncertainty.
+        The smooth baseline absorbs the low frequencies, and `passed` is the share that it leaves
+        to the score. The rest of the score's variance is the baseline's own uncertainty.
         """
         passed = 1 - 1 / (1 + STIFFNESS * _BENDS / (means[:, None] + model.PSEUDOCOUNT))
         noise = passed * self.spectra[source] * self.spectra[targets] + 1 - passed
-        both = np.stack([passed * noise, passed], axis=1)
+        both = np.stack([passed * noise, passed], axis=1)  # for these trains, and for Poisson's
         powers = self.power[source], self.power[targets], shapes.power(_CENTRE)
         variances = np.concatenate([both @ power for power in powers], axis=2)
         return variances[:, 0] / variances[:, 1]

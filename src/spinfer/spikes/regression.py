@@ -129,10 +129,11 @@ def _regress(weights: Array, columns: Array, responses: Array) -> tuple[Array, A
 
 @_compiled
 def _less_baseline(weights: Array, columns: Array) -> Array:
-    """Each column less its Whittaker smooth, which solves (W + STIFFNESS D'D) x = W column.
+    """Each column less its Whittaker smooth (Eilers, Anal. Chem. 75, 3631).
 
-    The matrix has five bands, and is factored as L diag(pivot) L'. L has the bands `near` and
-    `far`. Every array has two rows of padding at each end.
+    That solves (W + STIFFNESS D'D) x = W column, where D takes second differences. The matrix has
+    five bands, and is factored as L diag(pivot) L'. L has the bands `near` and `far`.
+    Every array has two rows of padding at each end.
     """
     n, width = columns.shape
     pivot, near, far = np.zeros((3, n + 4))

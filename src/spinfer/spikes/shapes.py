@@ -10,8 +10,8 @@ LAGS = np.arange(-REACH, REACH + 1) * STEP
 _MS = 0.001
 
 # A synapse is an alpha function, which starts after a delay and peaks one rise time later.
-DELAYS, RISES = np.reshape(np.meshgrid(np.arange(1, 13) * STEP, [0.25, 0.5, 1, 2]), (2, -1))
-RISES *= _MS
+_ONSETS, _RISE_TIMES = np.arange(1, 13) * STEP, np.array([0.25, 0.5, 1, 2]) * _MS
+DELAYS, RISES = (grid.ravel() for grid in np.meshgrid(_ONSETS, _RISE_TIMES))
 
 
 def _synapses() -> Array:
@@ -26,7 +26,7 @@ SYNAPSES = _synapses()
 # A sorter misses spikes that overlap, up to 1.5 ms apart.
 GAPS = (np.abs(np.arange(-REACH, REACH + 1))[:, None] <= np.arange(4)).astype(float)
 # Synchrony is a bell around zero, or the two horns that a gap leaves of one.
-_CENTRES, _WIDTHS = np.array([[0, 0, 0, 1.5], [1, 2, 4, 0.5]]) * _MS
+_CENTRES, _WIDTHS = np.array([0, 0, 0, 1.5]) * _MS, np.array([1, 2, 4, 0.5]) * _MS
 SYNCHRONY = np.exp(-0.5 * ((np.abs(LAGS[:, None]) - _CENTRES) / _WIDTHS) ** 2)
 
 

@@ -31,7 +31,8 @@ def checked(trains: Trains) -> tuple[list[Array], tuple[str, ...]]:
 
 def _train(name: object, train: Any) -> Array:
     times = np.asarray(train)
-    if times.dtype.kind not in "iuf" or times.ndim == 0 or times.size not in times.shape:
+    is_vector = times.size in times.shape  # also as one row or one column
+    if times.dtype.kind not in "iuf" or not is_vector:
         raise ValueError(f"train {name} must be a list of times, as numbers of seconds")
     times = times.ravel() if times.dtype.kind == "f" else times.ravel().astype(float)
     if np.ma.is_masked(train) or not np.isfinite(times).all():
