@@ -10,9 +10,11 @@ from threadpoolctl import threadpool_limits
 
 from spinfer.kinetic import KIM, VDAR, fit
 from spinfer.replication.networks import draw_couplings
+from spinfer.replication.scenarios import autoregression, driven
 from tests import reference
 from tests.benchmarks.race import Part, Race
 
+SOLVERS = ("lbfgs", "newton-cholesky", "newton-cg")
 CLIP = 0.05  # the same for both sides; nearer to zero, it would magnify their rounding
 
 
@@ -78,7 +80,7 @@ def likelihood(kind, N, T, scale=1.0, h=0.0):
     count = min(N, max(int(1e7 / (N * T)), 2))
     return lambda: fit(spins, "likelihood").J, {
         f"scikit-learn {solver}": spin_by_spin(spins, count, C=np.inf, solver=solver, tol=1e-8)
-        for solver in ("lbfgs", "newton-cholesky", "newton-cg")
+        for solver in SOLVERS
     }
 
 
@@ -92,9 +94,19 @@ def spikes(N, T):
     return csc_array((np.ones(starts[-1], np.int8), *indices), shape=(T, N))
 
 
-def on_spikes(method, N, T, count=3):
+def driven_spikes(N, T):
+    """Like `spikes`, with a shared drive of 100 ms, 15 ms of refractoriness, and 2% synapses."""
+    rng = np.random.default_rng(0)
+    rates = 3 * np.exp(rng.normal(size=N)) * 0.005
+    J = np.multiply.outer([-0.8, -0.4, -0.1], np.eye(N))
+    J[0] += rng.choice([0, 0.3, -0.2], (N, N), p=[0.98, 0.015, 0.005]) * (1 - np.eye(N))
+    model = KIM(J, np.log(rates) / 2 + J.sum(axis=(0, 2)), rng.uniform(0.15, 0.45, N))
+    return csc_array(model.simulate(T, rng=rng, inputs=autoregression(T, 1, 20, rng)) > 0)
+
+
+def on_spikes(method, draw, N, T, count=3):
     """One thread on each side. The default fit is another estimate, so it agrees only roughly."""
-    table = spikes(N, T)
+    table = draw(N, T)
     past, outcomes = table[:-1].tocsr().astype(float), table[1:, :count].toarray().T
 
     def by_scikit_learn(solver):
@@ -107,8 +119,25 @@ def on_spikes(method, N, T, count=3):
             result.links()
         return result.J
 
-    solvers = ("lbfgs", "newton-cholesky", "newton-cg")
-    rivals = {f"scikit-learn {s}": Part(partial(by_scikit_learn, s), count / N) for s in solvers}
+    rivals = {f"scikit-learn {s}": Part(partial(by_scikit_learn, s), count / N) for s in SOLVERS}
+    return threadpool_limits.wrap(limits=1)(ours), rivals
+
+
+def with_lags(N, T, lags, count=2):
+    """Like `on_spikes`. Both sides give J by lag, for which the plain fit has no errors."""
+    spins = driven(N, T, np.random.default_rng(0), time=20, linked=True)[0]
+    past = np.hstack([spins[lags - lag : -lag] for lag in range(1, lags + 1)]).astype(float)
+
+    def by_scikit_learn(solver):
+        peer = LogisticRegression(C=np.inf, solver=solver, tol=1e-8, max_iter=1000)
+        return [peer.fit(past, outcome).coef_[0] / 2 for outcome in spins[lags:, :count].T]
+
+    def ours():
+        result = fit(spins, lags=lags)
+        result.links()
+        return np.hstack(result.J_by_lag)
+
+    rivals = {f"scikit-learn {s}": Part(partial(by_scikit_learn, s), count / N) for s in SOLVERS}
     return threadpool_limits.wrap(limits=1)(ours), rivals
 
 
@@ -127,8 +156,11 @@ def races():
         "likelihood, Gaussian, N=100, T=5000", 10, partial(likelihood, "gaussian", 100, 5000)
     )
     for method, target, tolerance in (("likelihood", 5, 1e-5), ("adjusted", 1, 0.5)):
-        build = partial(on_spikes, method, 300, 720_000)
+        build = partial(on_spikes, method, spikes, 300, 720_000)
         yield Race(f"{method}, 300 neurons for an hour", target, build, tolerance)
+    build = partial(on_spikes, "adjusted", driven_spikes, 160, 120_000, count=4)
+    yield Race("adjusted, 160 driven neurons for ten minutes", 4, build, 0.5)
+    yield Race("adjusted, 100 driven units, 10 lags", 0, partial(with_lags, 100, 10_000, 10), 0.5)
 
 
 def elsewhere():

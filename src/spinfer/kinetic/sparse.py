@@ -7,8 +7,9 @@ import numpy as np
 
 from spinfer.core.arrays import Array
 from spinfer.kinetic.adjusted import fitting
+from spinfer.kinetic.adjusted.coincidences import Coincidences
 from spinfer.kinetic.adjusted.constants import EVIDENCE
-from spinfer.kinetic.adjusted.surprises import Coincidences
+from spinfer.kinetic.adjusted.stretches import Predictor
 from spinfer.kinetic.design import design_of, estimate_from, link_matrix
 from spinfer.kinetic.estimate import KineticEstimate
 from spinfer.kinetic.transitions import Transitions
@@ -45,8 +46,5 @@ def _selected(data: Transitions, select: Callable[[Design], list[Array]]) -> Kin
 def _leaves_memory(data: Transitions, design: Design, weights: Array) -> bool:
     if len(data.edges) > 2:  # short trials have no later lag to show that their base rates differ
         return True
-    fields = data.resting_fields()
-    for unit, own in enumerate(np.nan_to_num(weights)):
-        fields[unit, data.steps] = design.matrix.fields(own)
-    coincidences = Coincidences(data, fields)
+    coincidences = Coincidences(Predictor.of(data, design, weights))
     return coincidences.evidence_of_drive() > EVIDENCE or coincidences.shows_own_memory()

@@ -40,13 +40,12 @@ class Transitions:
         each = (self.at_steps(self.series(unit)) for unit in range(self.N))
         return np.array([spins.sum() / max(np.count_nonzero(spins), 1) for spins in each])
 
-    def resting_fields(self) -> Array:
-        """The field that gives each unit its mean, in every row up to the last step.
-
-        Half precision serves a prediction, and lets a long recording's fit in memory.
-        """
-        fields = np.arctanh(self.means.clip(-1 + 1e-6, 1 - 1e-6)).astype(np.float16)
-        return fields[:, None].repeat(self.steps[-1] + 1, axis=1)
+    @cached_property
+    def trials_of_steps(self) -> Array:
+        """For each row, the number of its trial, from 1, or 0 if the row is no step."""
+        trials = np.zeros(self.edges[-1], np.int32)
+        trials[self.steps] = self.edges.searchsorted(self.steps, "right")
+        return trials
 
     def rows(self, rows: slice | Array) -> Array:
         """The spins in these rows, shape (rows, N)."""
@@ -58,9 +57,8 @@ class Transitions:
 
     def reaches(self, lag: int) -> Array:
         """For each step, whether the row `lag` before it is also a step of the same trial."""
-        trial = np.full(self.edges[-1] + 2 * abs(lag), -1)
-        trial[self.steps + abs(lag)] = self.edges.searchsorted(self.steps, "right")
-        return np.asarray(trial[self.steps + abs(lag) - lag] == trial[self.steps + abs(lag)])
+        trials = np.pad(self.trials_of_steps, abs(lag))
+        return np.asarray(self.at_steps(trials, lag - abs(lag)) == self.at_steps(trials, -abs(lag)))
 
     def with_lags(self, lags: int) -> "Transitions":
         """Those of the steps that have so many lags."""

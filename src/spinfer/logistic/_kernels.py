@@ -4,37 +4,39 @@ import numpy as np
 
 from spinfer.core.arrays import Array
 from spinfer.core.kernels import kernel
+from spinfer.core.odds import odds_of
 
 _compiled = kernel(nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
-_RUN = 2048  # rows at a time, so that their fields stay in cache
+_RUN = 4096  # rows at a time, so that their fields stay in cache
+_ATANH = tuple(np.float32(1 / n) for n in range(13, 0, -2))  # its series
 
 
 @_compiled
 def dense_fields(columns: Array, weights: Array) -> Array:
     """`weights @ columns`, without the float copy of the columns that NumPy would make."""
-    fields = np.zeros(columns.shape[1])
+    fields, real = np.zeros(columns.shape[1], weights.dtype), weights.dtype.type
     for first in range(0, len(fields), _RUN):
         field = fields[first : first + _RUN]
         for j, weight in enumerate(weights):
             if weight:
                 column = columns[j, first : first + _RUN]
                 for t in range(len(field)):
-                    field[t] += weight * column[t]
+                    field[t] += weight * real(column[t])
     return fields
 
 
 @_compiled
 def dense_products(columns: Array, values: Array, edges: Array) -> Array:
-    """`columns @ values` over the rows between each two edges."""
-    totals = np.zeros((len(edges) - 1, len(columns)))
+    """`columns @ values` over the rows between each two edges, in the precision of `values`."""
+    totals, real = np.zeros((len(edges) - 1, len(columns))), values.dtype.type
     for block in range(len(totals)):
         for first in range(edges[block], edges[block + 1], _RUN):
             last = min(first + _RUN, edges[block + 1])
             value = values[first:last]
             for j in range(len(columns)):
-                column, total = columns[j, first:last], 0.0
+                column, total = columns[j, first:last], real(0)
                 for t in range(len(value)):
-                    total += column[t] * value[t]
+                    total += real(column[t]) * value[t]
                 totals[block, j] += total
     return totals
 
@@ -53,21 +55,10 @@ def dense_ranges(columns: Array, rows: Array) -> tuple[Array, Array]:
 
 
 @_compiled
-def add_sparse_fields(starts: Array, active: Array, weights: Array, fields: Array) -> None:
-    for t in range(len(fields)):
-        for place in range(starts[t], starts[t + 1]):
-            fields[t] += weights[active[place]]
-
-
-@_compiled
-def sparse_products(starts: Array, active: Array, width: int, values: Array, edges: Array) -> Array:
-    totals = np.zeros((len(edges) - 1, width))
-    for block, total in enumerate(totals):
-        for t in range(edges[block], edges[block + 1]):
-            value = values[t]
-            for place in range(starts[t], starts[t + 1]):
-                total[active[place]] += value
-    return totals
+def add_gathered(totals: Array, places: Array, values: Array, chosen: Array) -> None:
+    """`np.add.at(totals, places, values[chosen])`: a sparse matrix times a vector."""
+    for entry in range(len(places)):
+        totals[places[entry]] += values[chosen[entry]]
 
 
 @_compiled
@@ -91,7 +82,7 @@ def sparse_gram(
     return gram, cross
 
 
-@_compiled
+@kernel(nogil=True, fastmath={"contract"})  # its sums are too short to gain from vectors
 def add_sparse_quadratic(
     starts: Array, active: Array, dense: Array, square: Array, cross: Array, totals: Array
 ) -> None:
@@ -122,25 +113,43 @@ def fused_derivatives(up: Array, down: Array, field: Array, odds: Array) -> floa
     """
     against_total = 0.0
     for t in range(len(field)):
-        along, against = (up[t], down[t]) if field[t] > 0 else (down[t], up[t])
-        likelier = 1 / (1 + odds[t])
-        score = 2 * likelier * (along * odds[t] - against)
-        against_total += against * abs(field[t])
-        field[t] = score if field[t] > 0 else -score
-        odds[t] *= 4 * likelier * likelier * (along + against)
+        ups, downs, own, ratio = up[t], down[t], field[t], odds[t]  # read first, to be vectorized
+        along, against = ups if own > 0 else downs, downs if own > 0 else ups
+        likelier = 1 / (1 + ratio)
+        score = 2 * likelier * (along * ratio - against)
+        against_total += against * abs(own)
+        field[t] = score if own > 0 else -score
+        odds[t] = 4 * ratio * likelier * likelier * (ups + downs)
     return against_total
+
+
+@kernel(nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nnan", "nsz"})
+def respond(field: Array, up: Array, down: Array, score: Array, curvature: Array) -> float:
+    """The log-likelihood in single precision. Fills in each row's score and curvature."""
+    one, two, total = np.float32(1), np.float32(2), np.float32(0)
+    for t in range(len(field)):
+        size, odds = abs(field[t]), odds_of(field[t])
+        unlikely, z, series = one / (one + odds), one / (one + two * odds), np.float32(0)
+        for term in _ATANH:  # log(1 + 1 / odds) = 2 atanh(z)
+            series = series * z * z + term
+        seen, against = up[t] + down[t], down[t] if field[t] > 0 else up[t]
+        total -= two * (seen * z * series + against * size)
+        excess = two * (seen * unlikely - against)
+        score[t] = excess if field[t] > 0 else -excess
+        curvature[t] = two * two * seen * unlikely * (one - unlikely)
+    return float(total)
 
 
 @_compiled
 def dense_moments(columns: Array, means: Array, weights: Array, power: int, edges: Array) -> Array:
     """Σ_t weights_t (x_t - mean)^power, for a power of 2 or 3, between each two edges."""
-    totals = np.empty((len(edges) - 1, len(columns)))
+    totals, real = np.empty((len(edges) - 1, len(columns))), weights.dtype.type
     for block in range(len(totals)):
         weight = weights[edges[block] : edges[block + 1]]
         for j, mean in enumerate(means):
-            column, total = columns[j, edges[block] : edges[block + 1]], 0.0
+            column, total = columns[j, edges[block] : edges[block + 1]], real(0)
             for t in range(len(weight)):
-                x = column[t] - mean
-                total += weight[t] * x * x * (x if power == 3 else 1.0)
+                x = real(column[t]) - real(mean)
+                total += weight[t] * x * x * (x if power == 3 else real(1))
             totals[block, j] = total
     return totals

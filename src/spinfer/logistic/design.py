@@ -119,6 +119,12 @@ class Design:
             upper = np.triu(lapack.dpotri(factorize(covariance, gram.diagonal()[:-1]))[0])
         return mean, upper + np.triu(upper, 1).T
 
+    @cached_property
+    def inverse_correlations(self) -> Array:
+        """Of the columns but the constant."""
+        squares = self.matrix.spread(self.row_weights)[1][:-1]
+        return np.asarray(self.moments[1] * np.sqrt(np.outer(squares, squares)))
+
     def require_independent(self) -> None:
         _ = self.moments
 

@@ -1,6 +1,8 @@
 """A design's numbers: sparse columns of spins, then dense ones, of which the last is constant."""
 
 from collections.abc import Iterator
+from copy import copy
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -20,10 +22,17 @@ class Matrix:
     def __init__(self, dense: Array, sparse: Any = None) -> None:
         self.dense, self.sparse = dense, sparse
         self.sparse_width = 0 if sparse is None else sparse.shape[1]
-        self.rows, self.width = dense.shape[1], self.sparse_width + len(dense)
+        self.rows = dense.shape[1]
         if sparse is not None:  # unsigned, so that Numba need not allow for negative indices
-            indices = (sparse.indptr, sparse.indices)
-            self._csr = tuple(each.astype(np.int32, copy=False).view(np.uint32) for each in indices)
+            self._starts, self._columns = (
+                each.astype(np.int32, copy=False).view(np.uint32)
+                for each in (sparse.indptr, sparse.indices)
+            )
+            self._rows = np.arange(self.rows, dtype=np.uint32).repeat(np.diff(sparse.indptr))
+
+    @property
+    def width(self) -> int:
+        return self.sparse_width + len(self.dense)
 
     @property
     def gram_cost(self) -> float:
@@ -40,16 +49,19 @@ class Matrix:
 
     def extended(self, columns: Array) -> "Matrix":
         """With more dense columns, placed before the constant."""
-        return Matrix(np.vstack([self.dense[:-1], columns, self.dense[-1:]]), self.sparse)
+        wider = copy(self)
+        wider.dense = np.vstack([self.dense[:-1], columns, self.dense[-1:]])
+        return wider
 
     def column(self, j: int) -> Array:
         return self.fields(np.eye(1, self.width, j)[0])
 
-    def fields(self, weights: Array) -> Array:
+    def fields(self, weights: Array, precision: Any = np.float64) -> Array:
         """X w."""
-        fields = _kernels.dense_fields(self.dense, weights[self.sparse_width :])
+        of_sparse, of_dense = np.split(weights.astype(precision), [self.sparse_width])
+        fields = _kernels.dense_fields(self.dense, of_dense)
         if self.sparse_width:
-            _kernels.add_sparse_fields(*self._csr, SPIKE * weights[: self.sparse_width], fields)
+            _kernels.add_gathered(fields, self._rows, SPIKE * of_sparse, self._columns)
         return np.asarray(fields)
 
     def products(self, values: Array) -> Array:
@@ -61,8 +73,7 @@ class Matrix:
         dense = _kernels.dense_products(self.dense, values, edges)
         if not self.sparse_width:
             return np.asarray(dense)
-        sparse = _kernels.sparse_products(*self._csr, self.sparse_width, values, edges)
-        return np.hstack([SPIKE * sparse, dense])
+        return np.hstack([SPIKE * self._sums_at_spikes(values, edges), dense])
 
     def premultiplied(self, left: Any) -> Array:
         """A sparse array, with a column for each row, times X."""
@@ -79,7 +90,9 @@ class Matrix:
             dense += scaled @ scaled.T
         if not self.sparse_width:
             return dense
-        lower, cross = _kernels.sparse_gram(*self._csr, self.sparse_width, self.dense, weights)
+        lower, cross = _kernels.sparse_gram(
+            self._starts, self._columns, self.sparse_width, self.dense, weights
+        )
         square = SPIKE**2 * (lower + np.tril(lower, -1).T)
         return np.block([[square, SPIKE * cross], [SPIKE * cross.T, dense]])
 
@@ -92,7 +105,9 @@ class Matrix:
             totals[rows] = np.einsum("jt,jt->t", dense @ block, block)
         if k:
             square, cross = SPIKE**2 * form[:k, :k], SPIKE * form[:k, k:]
-            _kernels.add_sparse_quadratic(*self._csr, self.dense, square, cross, totals)
+            _kernels.add_sparse_quadratic(
+                self._starts, self._columns, self.dense, square, cross, totals
+            )
         return totals
 
     def ranges(self, rows: Array) -> tuple[Array, Array]:
@@ -103,15 +118,28 @@ class Matrix:
         spikes = self.products(rows.astype(float))[: self.sparse_width] / SPIKE
         return np.r_[SPIKE * (spikes == rows.sum()), low], np.r_[SPIKE * (spikes > 0), high]
 
+    def spread(self, weights: Array) -> tuple[Array, Array]:
+        """Each column's weighted mean, and Σ_t weights_t (x_t - mean)²."""
+        products, k = self.products(weights), self.sparse_width
+        means, edges = products / max(products[-1], 1e-300), np.array([0, self.rows])
+        [dense] = _kernels.dense_moments(self.dense, means[k:], weights, 2, edges)
+        return means, np.r_[products[:k] * (SPIKE - means[:k]), dense]
+
     def block_moments(self, means: Array, weights: Array, power: int, edges: Array) -> Array:
         """Σ_t weights_t (x_t - mean)^power, for a power of 2 or 3, like `block_products`."""
         k = self.sparse_width
         dense = _kernels.dense_moments(self.dense, means[k:], weights, power, edges)
         if not k:
             return np.asarray(dense)
-        up = _kernels.sparse_products(*self._csr, k, weights, edges)
+        up = self._sums_at_spikes(weights, edges)
         down = np.add.reduceat(weights, edges[:-1])[:, None] - up
         return np.hstack([up * (SPIKE - means[:k]) ** power + down * (-means[:k]) ** power, dense])
+
+    def _sums_at_spikes(self, values: Array, edges: Array) -> Array:
+        totals = np.zeros((len(edges) - 1, self.sparse_width))
+        for total, (first, last) in zip(totals, pairwise(self._starts[edges]), strict=True):
+            _kernels.add_gathered(total, self._columns[first:last], values, self._rows[first:last])
+        return totals
 
     def _runs(self) -> Iterator[slice]:
         size = max(65_536 // len(self.dense), 1024)  # so that a float copy stays in cache

@@ -11,8 +11,8 @@ import numpy as np
 
 from spinfer.core.arrays import Array
 from spinfer.core.kernels import kernel
-from spinfer.core.odds import odds_of
 from spinfer.core.threads import stop_if_interrupted
+from spinfer.logistic._kernels import respond
 from spinfer.logistic.matrix import SPIKE, Matrix
 from spinfer.logistic.regression import Regression
 
@@ -20,7 +20,6 @@ _FINE = 3e-4  # of the last Newton step, which leaves an error of about its squa
 _LONGEST = 2.0  # step, since a nearly separated likelihood is nearly flat
 _FREE_RIDGE = 1e-4  # keeps finite a column that is no link, if it separates the outcomes
 _CHUNK = 1024  # rows at a time: they stay in the cache, and their sums are kept in double precision
-_ATANH = tuple(np.float32(1 / n) for n in range(13, 0, -2))
 _compiled = kernel(nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nnan", "nsz"})
 
 
@@ -88,9 +87,7 @@ class Solver:
 
     def gradient(self, fit: Subfit) -> Array:
         """That of the log-likelihood, for every link."""
-        if self.matrix.sparse_width:
-            return self.matrix.products(fit.residuals.astype(float))[: self.links]
-        return _products(self.matrix.dense[: self.links], fit.residuals)
+        return self.matrix.products(fit.residuals)[: self.links]
 
     def expanded(self, fit: Subfit) -> Array:
         """The weights of all the regression's columns, in its own order and units."""
@@ -137,19 +134,6 @@ def _gather(columns: Array, chosen: Array, out: Array) -> None:
     for k, j in enumerate(chosen):
         for t in range(out.shape[1]):
             out[k, t] = columns[j, t]
-
-
-@_compiled
-def _products(columns: Array, values: Array) -> Array:
-    totals = np.zeros(len(columns))
-    for first in range(0, len(values), 8 * _CHUNK):
-        value = values[first : first + 8 * _CHUNK]
-        for j in range(len(columns)):
-            column, total = columns[j, first : first + 8 * _CHUNK], np.float32(0)
-            for t in range(len(value)):
-                total += np.float32(column[t]) * value[t]
-            totals[j] += total
-    return totals
 
 
 @_compiled
@@ -232,7 +216,7 @@ def _derivatives(
             column, weight = columns[j, rows], np.float32(weights[j])
             for t in range(size):
                 field[t] += weight * column[t]
-        value += _respond(field, up[rows], down[rows], errors, variance)
+        value += respond(field, up[rows], down[rows], errors, variance)
         for j in range(k):
             column, total = columns[j, rows], np.float32(0)
             for t in range(size):
@@ -261,20 +245,3 @@ def _add_gram(columns: Array, rows: slice, weights: Array, gram: Array) -> None:
                 za, zb, zc = za + z[t] * wa, zb + z[t] * wb, zc + z[t] * wc
             for n, total in enumerate((xa, xb, xc, ya, yb, yc, za, zb, zc)):
                 gram[j + n // 3, i + n % 3] += total
-
-
-@_compiled
-def _respond(field: Array, up: Array, down: Array, residual: Array, variance: Array) -> float:
-    """The log-likelihood of these rows. Fills in their residuals and variances."""
-    one, two, total = np.float32(1), np.float32(2), np.float32(0)
-    for t in range(len(field)):
-        size, odds = abs(field[t]), odds_of(field[t])
-        unlikely, z, series = one / (one + odds), one / (one + two * odds), np.float32(0)
-        for term in _ATANH:  # log(1 + 1 / odds) = 2 atanh(z)
-            series = series * z * z + term
-        seen, against = up[t] + down[t], down[t] if field[t] > 0 else up[t]
-        total -= two * (seen * z * series + against * size)
-        excess = two * (seen * unlikely - against)
-        residual[t] = excess if field[t] > 0 else -excess
-        variance[t] = two * two * seen * unlikely * (one - unlikely)
-    return float(total)

@@ -3,6 +3,7 @@
 HISTORY = 256  # steps of a unit's own past, in windows of doubling length
 RESPONSE = 64  # steps by which a unit may follow an input; the first MOST_LAGS count one by one
 MOST_LAGS = 10  # that are taken without being asked for
+WINDOW = 4  # lags past the last link, from which a drive's course is learned
 EVIDENCE = 5.0  # in nats, at which a drive is as likely as not, or another lag is taken
 SHARPNESS = 3.0  # the evidence for the drop after the last link, over that for any later drop
 ROUGHNESS = 0.1  # the evidence for a drop that a drive shows by chance, over that for the drive

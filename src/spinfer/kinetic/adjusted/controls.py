@@ -6,11 +6,10 @@ import numpy as np
 
 from spinfer.core.arrays import Array
 from spinfer.core.result import NoEstimate
-from spinfer.kinetic.adjusted.constants import FASTEST_FADING, STIFFNESS
-from spinfer.kinetic.adjusted.surprises import stretches
+from spinfer.kinetic.adjusted.constants import FASTEST_FADING, STIFFNESS, WINDOW
+from spinfer.kinetic.adjusted.stretches import Predictor
 from spinfer.kinetic.transitions import Transitions
 
-_WINDOW = 4  # lags on each side, from which a drive's course is learned
 # The fadings and frequencies that are tried. The shortest period is about six steps.
 _GRID = np.meshgrid(np.linspace(FASTEST_FADING, 1, 81), np.linspace(0, 1, 51))
 
@@ -40,16 +39,17 @@ def weights(data: Transitions, fading: Any = 1.0, frequency: Any = 0.0) -> Array
     return np.einsum("...sl,...lsc->...lc", _shapes(lags, fading, frequency), slopes)
 
 
-def learned_weights(data: Transitions, fields: Array, bias: Array) -> Array:
+def learned_weights(fit: Predictor, bias: Array) -> Array:
     """For the fading and the frequency that best fit all the pairs' correlations past the lags."""
-    lags = range(data.lags + 1, data.lags + _WINDOW + 1)
+    data = fit.data
+    lags = range(data.lags + 1, data.lags + WINDOW + 1)
     products, squares = np.zeros((len(lags), data.N, data.N)), np.full(data.N, 1e-12)
-    for stretch in stretches(data, fields, "timing the drive"):
+    for stretch in fit.stretches("timing the drive"):
         surprises = stretch.surprises_without(bias)
         now = stretch.at_steps(surprises)
-        squares += np.vecdot(now, now)
+        squares += np.einsum("ti,ti->i", now, now)
         for total, lag in zip(products, lags, strict=True):
-            total += now @ stretch.at_steps(surprises, lag).T
+            total += now.T @ stretch.at_steps(surprises, lag)
     products *= np.sqrt(len(data) / np.outer(squares, squares))
     roots = np.sqrt(np.tile([data.reaches(lag).mean() for lag in lags], 2)).clip(1e-6)
     scores = np.vstack([products, products.mT])[:, *np.triu_indices(data.N, 1)] / roots[:, None]

@@ -3,18 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from spinfer.core import robust
 from spinfer.core.arrays import Array
 from spinfer.core.result import NoEstimate
 from spinfer.core.threads import in_parallel
 from spinfer.kinetic.adjusted import controls
+from spinfer.kinetic.adjusted.coincidences import Coincidences
 from spinfer.kinetic.adjusted.constants import EVIDENCE
 from spinfer.kinetic.adjusted.drives import Bias, bias_of, no_bias
 from spinfer.kinetic.adjusted.regressions import Regressions, Target
-from spinfer.kinetic.adjusted.surprises import Coincidences
-from spinfer.kinetic.adjusted.terms import Terms
+from spinfer.kinetic.adjusted.terms import FittedTerms
 from spinfer.kinetic.design import estimate_from, input_units, link_fields
 from spinfer.kinetic.estimate import Errors, KineticEstimate
 from spinfer.kinetic.transitions import Transitions
@@ -30,19 +29,14 @@ _CLOSE_TIE = 0.2  # a correlation of residuals within a step
 class Adjustment:
     """All that the fit puts down to anything but its links, fields and inputs."""
 
-    terms: Terms
-    term_weights: Array
-    level_fields: Array
+    terms: FittedTerms
     bias: Array  # (target, lag, source)
     description: tuple[str, ...]
     cautions: tuple[str, ...]
 
     def field(self, unit: int, steps: Transitions, links: Matrix) -> Array:
         """Its part in a unit's field, up to a constant. `links` is the steps' `link_matrix`."""
-        field = self.term_weights[unit] @ self.terms.columns(unit)
-        if self.terms.levels:
-            field += sparse.hstack(self.terms.levels) @ self.level_fields[unit]
-        return np.nan_to_num(steps.at_steps(field)) + link_fields(links, self.bias[unit])
+        return steps.at_steps(self.terms.field(unit)) + link_fields(links, self.bias[unit])
 
 
 def estimate(data: Transitions, drives: str = "yes") -> KineticEstimate:
@@ -55,7 +49,7 @@ def estimate(data: Transitions, drives: str = "yes") -> KineticEstimate:
     # A KIM has no memory past its lags, neither a unit's own nor between units.
     own_memory, late_responses = fitted.evidence_of_terms()
     evidence = max(own_memory, coincidences.evidence_of_drive())
-    bias = bias_of(data, fitted.fields, coincidences, evidence) if with_drives else no_bias(data)
+    bias = bias_of(fitted.predictor(), coincidences, evidence) if with_drives else no_bias(data)
 
     couplings = (targets.shared[:, : N * L].reshape(N, L, N) - bias.couplings).mT
     # Firth's half count would turn two rare units that never coincide into a strong link.
@@ -74,14 +68,7 @@ def estimate(data: Transitions, drives: str = "yes") -> KineticEstimate:
     }
     description = tuple(what for what, applies in applied.items() if applies)
     cautions = _cautions(couplings.mT, bias, coincidences, len(data))
-    adjustment = Adjustment(
-        fitted.terms,
-        targets.term_weights,
-        targets.level_fields,
-        bias.couplings,
-        description,
-        cautions,
-    )
+    adjustment = Adjustment(fitted.fitted_terms(), bias.couplings, description, cautions)
     return found._replace(errors=errors, adjustment=adjustment)
 
 
@@ -90,7 +77,7 @@ def _cautions(
 ) -> tuple[str, ...]:
     """The signs of the cases that the method cannot mend."""
     cautions, others = [], ~np.eye(len(couplings), dtype=bool)
-    if further := coincidences.further_lags():
+    if further := coincidences.further_lags:
         cautions.append(
             f"Some links act as late as lag {couplings.shape[1] + further}, and are missed."
             " Give more lags, or longer stretches without gaps."
@@ -119,18 +106,25 @@ def with_observed_rates(design: Design, weights: Array) -> Array:
         if np.isnan(weights[unit, -1]):
             return np.nan
         offset = design.matrix.fields(np.append(np.nan_to_num(weights[unit, :-1]), 0))
-        return ridge.best_constant(offset, *design.outcomes(unit))
+        return ridge.best_constant(*_pooled(offset, *design.outcomes(unit)))
 
     return np.c_[
         weights[:, :-1], in_parallel(constant, range(len(weights)), "fields", design.large)
     ]
 
 
+def _pooled(fields: Array, up: Array, down: Array) -> tuple[Array, Array, Array]:
+    """Rows whose fields are within 0.002 count as one, at their mean field."""
+    bins = ((fields - fields.min()) * 500).astype(np.intp)
+    totals, up, down = (np.bincount(bins, each) for each in (fields * (up + down), up, down))
+    return totals / np.maximum(up + down, 1), up, down
+
+
 def _with_enough_lags(data: Transitions) -> tuple[Regressions, Coincidences]:
     fitted = Regressions(data)
     while True:
-        coincidences = Coincidences(fitted.data, fitted.fields)
-        if not data.lags_are_free or not (further := coincidences.further_lags()):
+        coincidences = Coincidences(fitted.predictor())
+        if not data.lags_are_free or not (further := coincidences.further_lags):
             return fitted, coincidences
         try:
             longer = data.with_lags(fitted.data.lags + further)

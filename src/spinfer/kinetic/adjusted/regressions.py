@@ -1,5 +1,6 @@
 """Each unit's regression on the sources and on its terms, with Firth's bias reduction."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,10 +10,12 @@ from spinfer.core import limits, prior
 from spinfer.core.arrays import Array
 from spinfer.core.runs import blocks
 from spinfer.kinetic.adjusted.constants import BLOCKS, EVIDENCE
-from spinfer.kinetic.adjusted.terms import Terms
+from spinfer.kinetic.adjusted.stretches import Predictor
+from spinfer.kinetic.adjusted.terms import FittedTerms, Terms
 from spinfer.kinetic.design import design_of, field_contrast, link_places
 from spinfer.kinetic.transitions import Transitions
 from spinfer.logistic import inference, ridge
+from spinfer.logistic.approach import approach
 from spinfer.logistic.matrix import Matrix
 from spinfer.logistic.regression import Regression
 from spinfer.logistic.ridge import Solution
@@ -24,7 +27,9 @@ class Target(NamedTuple):
     """What is kept of one regression. The links' arrays have a row a source, a column a lag."""
 
     shared: Array  # the weights of the design's shared columns
-    term_weights: Array
+    history_weights: Array  # on its plain means
+    history_mean: Array  # of its part in the field
+    input_term_weights: Array
     term_scores: Array  # normal scores, in the fit without them
     level_fields: Array
     covariance: Array  # of each link, by the model
@@ -35,20 +40,28 @@ class Target(NamedTuple):
 
 
 class Regressions:
-    """`fields` has every unit's fitted field in every row, shape (N, T). The arrays of `targets`
-    have a first axis for the unit."""
+    """The arrays of `targets` have a first axis for the unit."""
 
     def __init__(self, data: Transitions) -> None:
         data.require_steps()
-        size = data.N * (2 * data.edges[-1] + 30 * BLOCKS * data.N * data.lags)
+        size = 30 * BLOCKS * data.N**2 * data.lags
         limits.check_memory(size, "the default fit")
         self.data, self.terms = data, Terms(data)
         self.design = design_of(data, ordered=True)
         self._levels = [each[data.steps] for each in self.terms.levels]
         self._edges = np.searchsorted(blocks(len(data), BLOCKS), range(min(BLOCKS, len(data)) + 1))
-        self._starts = ridge.rough_fits(self.design)
-        self.fields = data.resting_fields()
+        self.design.require_independent()
         self.targets = Target(*map(np.array, zip(*self.design.each(self._fit), strict=True)))
+
+    def fitted_terms(self) -> FittedTerms:
+        targets = self.targets
+        weights = targets.history_weights, targets.input_term_weights, targets.level_fields
+        return FittedTerms(self.terms, *map(np.nan_to_num, weights))
+
+    def predictor(self) -> Predictor:
+        """A unit that has no estimate is predicted by its mean."""
+        plain = Predictor.of(self.data, self.design, self.targets.shared)
+        return plain._replace(h=plain.h - self.targets.history_mean, terms=self.fitted_terms())
 
     def evidence_of_terms(self) -> tuple[float, float]:
         """That the units' own histories matter, and that earlier inputs do."""
@@ -58,24 +71,29 @@ class Regressions:
 
     def _fit(self, unit: int, regression: Regression) -> Target:
         design, links = self.design, link_places(self.data)
-        own = Matrix(np.ascontiguousarray(self.data.at_steps(self.terms.columns(unit))))
-        term_scores, term_variance = _test_of_terms(regression, self._starts[unit], own)
+        history = self.terms.standardized(self.terms.past_means(unit))
+        columns = np.vstack([history.columns, self.terms.earlier_inputs])
+        own = Matrix(np.ascontiguousarray(self.data.at_steps(columns)))
+        observed = regression.observed()
+        priors = np.where(observed, 0.0, 1.0)  # any would do, for links that will be NaN
+        start = approach(design, regression, priors, regression.guess())
+        term_scores, term_variance = _test_of_terms(regression, start, own)
         if term_variance > 0:
             regression = regression._replace(matrix=regression.matrix.extended(own.dense))
-        observed, width = regression.observed(), regression.matrix.width
-        terms, start = (
-            slice(design.matrix.width - 1, width - 1),
-            design.with_own(self._starts[unit], width),
-        )
-        priors = np.where(observed, 0.0, 1.0)  # any would do, for links that will be NaN
-        priors[terms] = 1 / np.clip(term_variance, 1e-12, 1)
+            priors = np.insert(priors, -1, np.full(own.width, 1 / np.clip(term_variance, 1e-12, 1)))
+            start = np.insert(start, -1, np.zeros(own.width))
+            start = approach(design, regression, priors, start)
+        width = regression.matrix.width
+        terms = slice(design.matrix.width - 1, width - 1)
         regression, solution, level_fields = self._with_levels(regression, priors, start)
         weights, inverse = solution.weights[:width].copy(), solution.information.inverse
         if regression.up.any() and regression.down.any() and np.isfinite(weights).all():
-            self.fields[unit, self.data.steps] = regression.fields(solution.weights)
             weights[: design.links][~observed[: design.links]] = np.nan
         else:
             weights[:] = np.nan
+        term_weights = np.nan_to_num(weights[terms]) if term_variance > 0 else np.zeros(own.width)
+        of_history, of_inputs = np.split(term_weights, [len(history.columns)])
+        of_history /= history.deviations
 
         influences = inference.influences(regression, solution, self._edges)
         others = np.vstack(
@@ -86,7 +104,9 @@ class Regressions:
         )
         return Target(
             design.without_own(weights),
-            weights[terms] if term_variance > 0 else np.zeros(own.width),
+            of_history,
+            of_history @ history.means,
+            of_inputs,
             term_scores,
             level_fields,
             inference.blocks_of(inverse, links),
@@ -101,7 +121,8 @@ class Regressions:
     ) -> tuple[Regression, Solution, Array]:
         """Each kind of level gets fields under a normal prior, if they differ beyond chance."""
         shared = self.design.leverages if self.design.wide else None
-        regression, solution = plain, ridge.fit(plain, priors, start, firth=True, shared=shared)
+        fit = partial(ridge.fit, firth=True, shared=shared)
+        regression, solution = plain, fit(plain, priors, start)
         fields = [np.zeros(each.shape[1]) for each in self._levels]
         for _ in range(_LEVEL_ROUNDS):
             variances = [
@@ -115,7 +136,7 @@ class Regressions:
             regression, sizes = plain._replace(levels=levels), [len(fields[k]) for k in kinds]
             start = np.concatenate([solution.weights[: len(priors)], *(fields[k] for k in kinds)])
             precisions = np.r_[priors, np.repeat([1 / variances[kind] for kind in kinds], sizes)]
-            solution = ridge.fit(regression, precisions, start, firth=True, shared=shared)
+            solution = fit(regression, precisions, start)
             found = iter(np.split(solution.weights[len(priors) :], sizes[:-1]))
             fields = [next(found) if kind in kinds else 0 * own for kind, own in enumerate(fields)]
         return regression, solution, np.concatenate([[], *fields])

@@ -2,7 +2,7 @@
 
 import math
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -15,8 +15,14 @@ from spinfer.kinetic.transitions import Transitions
 _MOST_INPUT_COLUMNS = 100  # beyond, each input gets fewer and wider windows
 
 
+class Standardized(NamedTuple):
+    columns: Array
+    means: Array
+    deviations: Array  # infinite for a constant column
+
+
 class Terms:
-    """Columns run over all the rows of the history, and are standardized on the steps fitted."""
+    """Columns run over all the rows of the history, and not only over the steps fitted."""
 
     def __init__(self, data: Transitions) -> None:
         self.data = data
@@ -24,12 +30,11 @@ class Terms:
         self._longest = min(len(data) // 10, np.diff(data.edges).max() - 1)
         self.history_windows = self._windows(data.lags, _doubling(HISTORY))
 
-    def columns(self, unit: int) -> Array:
-        """The unit's mean over each window before the model's lags, and the earlier inputs."""
+    def past_means(self, unit: int) -> Array:
+        """The unit's mean over each window before the model's lags, less its overall mean."""
         series = self.data.series(unit)
         centred = series - np.float32(self.data.means[unit]) * np.abs(series)
-        history = _past_means(centred, self.data.edges, self.history_windows)
-        return np.vstack([self._standardized(history), self._earlier_inputs])
+        return np.asarray(_past_means(centred, self.data.edges, self.history_windows))
 
     @cached_property
     def levels(self) -> list[Any]:
@@ -42,7 +47,7 @@ class Terms:
         return [sparse.eye_array(each.max() + 1, format="csr")[each] for each in labels]
 
     @cached_property
-    def _earlier_inputs(self) -> Array:
+    def earlier_inputs(self) -> Array:
         """The inputs' means over windows before each step, less what their present values predict.
 
         Units that answer a stimulus at different delays would otherwise seem to drive each other.
@@ -50,7 +55,7 @@ class Terms:
         data = self.data
         if not data.input_names:
             return np.empty((0, len(data.inputs)), np.float32)
-        inputs = self._standardized(data.inputs.T.copy())
+        inputs = self.standardized(data.inputs.T.copy()).columns
         ends = np.union1d(np.arange(1, MOST_LAGS + 1), _doubling(RESPONSE))
         every = math.ceil(len(inputs) * len(ends) / _MOST_INPUT_COLUMNS)
         windows = self._windows(0, ends[::every])
@@ -58,17 +63,49 @@ class Terms:
         present, earlier = data.at_steps(inputs), data.at_steps(columns)
         slopes = np.linalg.lstsq(present @ present.T, present @ earlier.T)[0]
         columns -= slopes.T @ inputs
-        return self._standardized(columns[data.at_steps(columns).std(axis=1) > 1e-4])
+        return self.standardized(columns[data.at_steps(columns).std(axis=1) > 1e-4]).columns
 
-    def _standardized(self, columns: Array) -> Array:
+    def standardized(self, columns: Array) -> Standardized:
+        """On the steps fitted. It overwrites the columns."""
+        means = self.data.at_steps(columns).mean(axis=1)
+        columns -= means[:, None]
         fitted = self.data.at_steps(columns)
-        mean, deviation = fitted.mean(axis=1, keepdims=True), fitted.std(axis=1, keepdims=True)
-        columns -= mean
-        columns /= np.where(deviation > 1e-9, deviation, np.inf)
-        return columns.astype(np.float32, copy=False)
+        deviations = np.sqrt(np.vecdot(fitted, fitted) / len(self.data))
+        deviations[deviations < 1e-7] = np.inf
+        columns /= deviations[:, None]
+        return Standardized(columns.astype(np.float32, copy=False), means, deviations)
 
     def _windows(self, nearest: int, ends: Array) -> Array:
         return np.unique(np.maximum(np.minimum([0, *ends], self._longest), nearest))
+
+
+class FittedTerms(NamedTuple):
+    """The terms' weights, one row a unit. Those of the history are on its plain means."""
+
+    terms: Terms
+    of_history: Array
+    of_inputs: Array
+    of_levels: Array
+
+    def field(self, unit: int) -> Array:
+        """Their part in one unit's field, in every row."""
+        history = self.terms.past_means(unit)
+        field = self.of_history[unit] @ history + self.of_inputs[unit] @ self.terms.earlier_inputs
+        if self.terms.levels:
+            field += sparse.hstack(self.terms.levels) @ self.of_levels[unit]
+        return np.asarray(field)
+
+    def add_to(self, fields: Array, rows: Array, centred: Array) -> None:
+        """The same for all the units in consecutive rows, given their centred spins there."""
+        terms, edges = self.terms, self.terms.data.edges
+        known = rows.clip(0, edges[-1] - 1)
+        trial_starts = (edges[edges.searchsorted(known, "right") - 1] - rows[0]).clip(0)
+        weights = np.ascontiguousarray(self.of_history.T, np.float32)
+        _add_history(fields, centred, trial_starts, terms.history_windows, weights)
+        if len(terms.earlier_inputs):
+            fields += terms.earlier_inputs[:, known].T @ self.of_inputs.T
+        if terms.levels:
+            fields += sparse.hstack([each[known] for each in terms.levels]) @ self.of_levels.T
 
 
 def _doubling(last: int) -> Array:
@@ -95,3 +132,17 @@ def _past_means(series: Array, edges: Array, lags: Array) -> Array:
             for t in range(len(whole)):
                 whole[t] = scale * (recent[t] - old[t])
     return means
+
+
+@kernel(nogil=True, fastmath=True)
+def _add_history(fields: Array, series: Array, starts: Array, lags: Array, weights: Array) -> None:
+    """Add the weighted `_past_means` of series side by side. Row t's trial began at starts[t]."""
+    sums = np.zeros((len(series) + 1, series.shape[1]), np.float32)
+    for t, field in enumerate(fields):
+        for i in range(len(field)):
+            sums[t + 1, i] = sums[t, i] + series[t, i]
+        for k, weight in enumerate(weights):
+            recent, old = sums[max(t - lags[k], starts[t])], sums[max(t - lags[k + 1], starts[t])]
+            scale = np.float32(1 / (lags[k + 1] - lags[k]))
+            for i in range(len(field)):
+                field[i] += scale * weight[i] * (recent[i] - old[i])

@@ -1,0 +1,85 @@
+"""The sums of products from which the drive's bias is measured.
+
+A source's *instrument* is its surprise, less the one interpolated from the steps around. The
+source less its instrument is its stand-in.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+
+from spinfer.core.arrays import Array
+from spinfer.core.runs import blocks
+from spinfer.kinetic.adjusted import controls
+from spinfer.kinetic.adjusted.constants import BLOCKS
+from spinfer.kinetic.adjusted.stretches import Predictor, Stretch
+
+
+class Instruments:
+    """With these `weights` of the controls, and from surprises without the bias `known`.
+
+    Matrices have a row and a column for each source at each lag, and all columns are centred.
+    `relevance` has the product of each instrument with each source.
+    """
+
+    def __init__(self, fit: Predictor, weights: Array, known: Array | None = None) -> None:
+        data, self.weights = fit.data, weights
+        count, width = min(BLOCKS, len(data)), 2 * data.N * data.lags + 1
+        firsts = data.steps[np.searchsorted(blocks(len(data), count), range(count))]
+        effects, moments = np.zeros((count, data.N, width), np.float32), np.zeros((width, width))
+        for stretch in fit.stretches("measuring the drive"):
+            surprises = stretch.surprises if known is None else stretch.surprises_without(known)
+            columns = _columns(stretch, surprises, controls.lags_of(data), weights)
+            moments += columns.T @ columns
+            edges = np.append(firsts - stretch.rows.start, len(columns)).clip(0, len(columns))
+            for total, (first, end) in zip(effects, pairwise(edges), strict=True):
+                if first < end:
+                    total += stretch.residuals[first:end].T @ columns[first:end]
+        means = moments[-1, :-1] / moments[-1, -1]
+        self._effects = effects[..., :-1] - effects[..., -1:] * means.astype(np.float32)
+        centred = moments[:-1, :-1] - np.outer(moments[-1, :-1], means)
+        halves = [np.hsplit(half, 2) for half in np.vsplit(centred, 2)]
+        (self._of_instruments, self.relevance), (_, self._of_sources) = halves
+
+    def beyond_sources(self) -> tuple[Array, Array]:
+        """Only what the sources do not explain of a stand-in can show in the residuals.
+
+        Gives the products of that with each block's residuals, and with itself.
+        """
+        slopes = np.linalg.solve(self._of_sources, self.relevance.T)
+        with_instruments, with_sources = np.split(self._effects, 2, axis=-1)
+        effects = with_sources @ slopes.astype(np.float32) - with_instruments
+        return effects, self._of_instruments - self.relevance @ slopes
+
+    def strength(self, relevance: Array | None = None) -> float:
+        """Their relevance in the direction in which it is least, as a share of the sources'."""
+        relevance = self.relevance if relevance is None else relevance
+        scale = np.sqrt(self._of_sources.diagonal())
+        return float(np.linalg.eigvalsh((relevance + relevance.T) / 2 / np.outer(scale, scale))[0])
+
+
+def learned_instruments(fit: Predictor, known: Array, least_strength: float) -> Instruments:
+    """With the learned weights, drawn back toward a straight line until they are strong enough.
+
+    A stand-in that overshoots the drive would leave no instrument.
+    """
+    bent = Instruments(fit, controls.learned_weights(fit, known), known)
+    if bent.strength() > least_strength:
+        return bent
+    straight = Instruments(fit, controls.weights(fit.data), known)
+    for share in (0.5, 0.25):  # the relevance is linear in the weights
+        relevance = share * bent.relevance + (1 - share) * straight.relevance
+        if bent.strength(relevance) > least_strength:
+            return Instruments(fit, share * bent.weights + (1 - share) * straight.weights, known)
+    return straight
+
+
+def _columns(stretch: Stretch, surprises: Array, lags: Array, weights: Array) -> Array:
+    """Every source's instrument at each lag, then the sources themselves, then a constant."""
+    around = np.array([stretch.at_steps(surprises, control) for control in lags])
+    instruments, sources = [], []
+    for lag, interpolated in enumerate(np.tensordot(weights.astype(np.float32), around, 1), 1):
+        interpolated[~stretch.reaches(lag)] = 0
+        instruments.append(stretch.at_steps(surprises, lag) - interpolated)
+        sources.append(stretch.sources(lag))
+    return np.hstack([*instruments, *sources, stretch.reaches(0)[:, None]])
