@@ -1,4 +1,4 @@
-"""Users' files to spins, trials and inputs: `dataset.load` does it, as `options.Reading` direct."""
+"""Users' files to spins, trials and inputs: `dataset.load` does it, as `options.Reading` says."""
 
 import logging
 from pathlib import Path

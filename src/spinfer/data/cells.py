@@ -27,8 +27,9 @@ def code(cell: object) -> str:
     text = unicodedata.normalize("NFC", str(cell)).strip().casefold().replace("−", "-")
     if re.fullmatch(r"[-+]?[0-9]+,00?", text):
         text = text.replace(",", ".")
-    if _NUMBER.fullmatch(text) and not (text.isdigit() and len(text) > 15):
-        return repr(float(text) + 0).removesuffix(".0")
+    too_long_for_a_float = text.isdigit() and len(text) > 15
+    if _NUMBER.fullmatch(text) and not too_long_for_a_float:
+        return repr(float(text) + 0).removesuffix(".0")  # adding 0 makes -0 into 0
     return _SYNONYMS.get(text, text)
 
 
@@ -61,6 +62,5 @@ def words(name: str) -> list[str]:
 
 def natural_order(name: str) -> list[str | int]:
     """A key that sorts c2 before c10."""
-    return [
-        int(part) if i % 2 else part for i, part in enumerate(re.split("([0-9]+)", name.casefold()))
-    ]
+    parts = re.split("([0-9]+)", name.casefold())
+    return [int(part) if i % 2 else part for i, part in enumerate(parts)]

@@ -163,6 +163,11 @@ class Reading:
         return self.file if self.file.is_dir() else None
 
     @property
+    def conditions(self) -> list[tuple[str, str, str]]:
+        """Each column, comparison and value of `where`."""
+        return list(map(values.condition, self.where or ()))
+
+    @property
     def holds_spikes(self) -> bool:
         return bool(self.bin or self.unbinned)
 

@@ -18,7 +18,6 @@ class Account:
     left_out: list[str] = field(default_factory=list)
     hints: list[str] = field(default_factory=list)
     guesses: list[str] = field(default_factory=list)  # hints that are given only after an error
-    duplicates: list[tuple[str, str]] = field(default_factory=list)  # units that share spikes
 
     def leave_out(self, names: Iterable[object], why: str) -> None:
         if names := list(map(str, names)):

@@ -20,10 +20,12 @@ from spinfer.data.wording import counted
 
 NumberedRow = tuple[int, list[str]]
 HEAD = 100  # the rows from which the layout is told
-_FEW = 1000  # rows, which are not worth packing
+_WORTH_PACKING = 1000  # rows
 
 
 class Block(Protocol):
+    """More of a file, as rows or, faster, as columns if it allows that."""
+
     def rows(self) -> Iterator[NumberedRow]: ...
 
     def columns(self, width: int) -> tuple[range, list[pa.Array]] | None: ...
@@ -81,7 +83,9 @@ def tabulate(rows: list[NumberedRow], rest: Iterator[Block], options: Reading, p
         rows = list(_even(rows, width, place, ragged))
         top = [row for _, row in rows[:HEAD]]
 
-    height = 0 if options.header is False else layout.header_rows(top) or int(bool(options.header))
+    height = 0 if options.header is False else layout.header_rows(top)
+    if options.header:
+        height = max(height, 1)
     header, unused = layout.joined(top[:height]) if height else ([""] * len(top[0]), 0)
     if unused:
         notes.append(f"{counted(unused, place)} under the names (more of the header)")
@@ -90,8 +94,11 @@ def tabulate(rows: list[NumberedRow], rest: Iterator[Block], options: Reading, p
         cells = [pd.arrays.ArrowExtensionArray(column[height:]) for column in columns]
         index: pd.Index = pd.RangeIndex(height + 1, len(columns[0]) + 1)
     else:
-        blocks = (b.columns(width) or _split(_even(b.rows(), width, place, ragged)) for b in rest)
-        cells, index = _stacked(chain([_split(rows[height:])], blocks), width)
+        blocks = (
+            block.columns(width) or _split(_even(block.rows(), width, place, ragged), width)
+            for block in rest
+        )
+        cells, index = _stacked(chain([_split(rows[height:], width)], blocks), width)
     frame = pd.DataFrame(dict(zip(names, cells, strict=True)), index, copy=False)
     return Table(frame, place, options.decimal or layout.decimal_mark(top[height:]), tuple(notes))
 
@@ -99,12 +106,14 @@ def tabulate(rows: list[NumberedRow], rest: Iterator[Block], options: Reading, p
 def _folded(number: int, cells: list[str]) -> list[NumberedRow]:
     """The rows of a table whose line breaks are lost: the names tell how long a row is."""
     width = len(list(takewhile(lambda cell: kind(cell) == "text", cells)))
-    if not width or len(cells) % width > (not cells[-1]):
+    if width and len(cells) % width == 1 and not cells[-1]:  # a separator ends the line
+        cells = cells[:-1]
+    if not width or len(cells) % width:
         raise ValueError(
             f"the file is a single line of {len(cells):,} cells, so its line breaks are lost; save "
             "it again with one line a row or, for spike times, one line (unit, time) a spike"
         )
-    return [(number, cells[i : i + width]) for i in range(0, len(cells) - width + 1, width)]
+    return [(number, cells[i : i + width]) for i in range(0, len(cells), width)]
 
 
 def _even(
@@ -115,7 +124,9 @@ def _even(
         if len(row) != width:
             if row[0].startswith("#"):
                 continue
-            if any(cell.strip() for cell in (row[width:] if ragged else row[width:] or row)):
+            # Blank cells may be cut off, and a blank row or a short train padded.
+            must_be_blank = row[width:] if ragged or len(row) > width else row
+            if any(cell.strip() for cell in must_be_blank):
                 raise ValueError(
                     f"{place} {number} has {counted(len(row), 'cell')} where most have {width}; "
                     "correct or delete it (--sep names the separator, --skip-rows skips a title)"
@@ -124,12 +135,11 @@ def _even(
         yield number, row
 
 
-def _split(rows: Iterable[NumberedRow]) -> tuple[Sequence[int], list[pa.Array]]:
+def _split(rows: Iterable[NumberedRow], width: int) -> tuple[Sequence[int], list[pa.Array]]:
     numbers, cells = [], []
     for number, row in rows:
         numbers.append(number)
         cells += row
-    width = len(cells) // max(len(numbers), 1)
     return numbers, [pa.array(cells[i::width], pa.string()) for i in range(width)]
 
 
@@ -146,7 +156,7 @@ def _stacked(
         unbroken = numbers[-1] - numbers[0] == len(numbers) - 1
         places.append(pd.RangeIndex(numbers[0], numbers[-1] + 1) if unbroken else pd.Index(numbers))
         for i, column in enumerate(columns):
-            if packed[i] and len(column) > _FEW:
+            if packed[i] and len(column) > _WORTH_PACKING:
                 coded = column.dictionary_encode()
                 if len(coded.dictionary) <= min(len(column) // 4, 2**15):
                     small = pa.int8() if len(coded.dictionary) <= 2**7 else pa.int16()
@@ -157,8 +167,8 @@ def _stacked(
 
     cells = []
     for i in range(width):
-        parts, chunks[i] = chunks[i], []
-        if packed[i] and total > _FEW:
+        parts, chunks[i] = chunks[i], []  # so that each column is freed in turn
+        if packed[i] and total > _WORTH_PACKING:
             common = pa.dictionary(pa.int32(), pa.string())
             parts = [part.dictionary_encode().cast(common) for part in parts]
             cells.append(pa.chunked_array(parts).to_pandas().array)

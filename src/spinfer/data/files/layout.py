@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, zip_longest
+from itertools import chain, pairwise, zip_longest
 
 from spinfer.data.cells import MARKS, code, kind
 
@@ -18,7 +18,6 @@ def separator(lines: Sequence[str]) -> str:
     """The separator that splits the most lines into equally many cells."""
     lines = [line for line in lines if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
-
     lines = [re.sub(_DATE_AND_TIME, "date", line) for line in lines]  # its spaces separate nothing
 
     def agreement(candidate: str) -> int:
@@ -30,9 +29,7 @@ def separator(lines: Sequence[str]) -> str:
 
     # On a tie the comma loses, because it may be a decimal mark.
     best = max("\t;|,", key=agreement)
-    if 2 * agreement(best) < len(lines) <= 2 * agreement(" "):
-        return " "
-    return best if 2 * agreement(best) >= len(lines) else ","
+    return next((mark for mark in (best, " ") if agreement(mark) >= len(lines) / 2), ",")
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -50,8 +47,9 @@ def title_rows(rows: Sequence[Row]) -> int:
         if cells and cells[0].startswith("#"):
             continue
         # The fullest row so far, of words that never recur, above values: surely the header.
-        names = len(cells) > max(longest_above, most - 2) and wordy[i] and not wordy[i + 1]
-        if names and set(cells).isdisjoint(chain.from_iterable(filled[i + 1 :])):
+        fullest = len(cells) > longest_above and len(cells) >= most - 1
+        below = chain.from_iterable(filled[i + 1 :])
+        if fullest and wordy[i] and not wordy[i + 1] and set(cells).isdisjoint(below):
             return i
         longest_above = max(longest_above, len(cells))
     top = next((i for i, row in enumerate(rows) if not _is_title(row, most)), len(rows) - 1)
@@ -95,7 +93,8 @@ def joined(header: Sequence[Row]) -> tuple[list[str], int]:
     if lower and not any(lower[-1][1:]):  # as pandas names the column of row labels
         corner = lower.pop()[0]
         names, lower = [corner, *names[1:]], [["", *row[1:]] for row in lower]
-    while lower and len(set(filter(None, names))) < len(names) - (not names[0]):
+    # Only the column of row labels may go without a name.
+    while lower and len(set(names) - {""}) < len(names if names[0] else names[1:]):
         names = [f"{a} {b}".strip() for a, b in zip(names, lower.pop(0), strict=True)]
     return names, len(lower)
 
@@ -125,8 +124,8 @@ def _are_names(numbers: list[str], values: set[str]) -> bool:
     """Whether numbers name their columns: 0, 1, 2, ..., or unit numbers above binary data."""
     if len(set(numbers)) < len(numbers) or not all(map(str.isdecimal, numbers)):
         return False
-    counting = [int(number) - i for i, number in enumerate(numbers)]
-    if len(numbers) > 2 and len(set(counting)) == 1:
+    consecutive = all(int(b) == int(a) + 1 for a, b in pairwise(numbers))
+    if consecutive and len(numbers) > 2:
         return True
     return len(numbers) > 1 and len(values) <= 3 and not set(numbers) <= values | {"0", "1"}
 
@@ -135,14 +134,9 @@ def decimal_mark(rows: Sequence[Row]) -> str | None:
     """`point` or `comma`, if the numbers allow only one. 1,234 and 1.234 allow both."""
     cells = {cell.strip() for row in rows for cell in row[:_COLUMNS_SEEN]}
     telling = [cell for cell in cells if not re.fullmatch(r"[-+]?[1-9]\d?\d?[.,]\d{3}", cell)]
-    marks = [
-        name
-        for name, (mark, other) in MARKS.items()
-        if any(
-            map(
-                re.compile(rf"[-+]?\d*([{other}\s]\d{{3}})*[{mark}]\d+(e.\d+)?", re.I).fullmatch,
-                telling,
-            )
-        )
-    ]
+    marks = []
+    for name, (mark, other) in MARKS.items():
+        fraction = re.compile(rf"[-+]?\d*([{other}\s]\d{{3}})*[{mark}]\d+([eE].\d+)?")
+        if any(map(fraction.fullmatch, telling)):
+            marks.append(name)
     return marks[0] if len(marks) == 1 else None

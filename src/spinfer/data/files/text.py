@@ -23,6 +23,7 @@ from spinfer.data.table import Table
 from spinfer.progress import track
 
 _HEAD = _BLOCK = 2**23  # characters
+_FEWEST_CHARACTERS = 2048  # of each column in a block, so that a wide table has few blocks
 
 
 class Lines(NamedTuple):
@@ -47,6 +48,7 @@ class Lines(NamedTuple):
 
     def columns(self, width: int) -> tuple[range, list[pa.Array]] | None:
         """The same by Arrow's much faster parser, if each line is a full row."""
+        # Arrow would keep the spaces that `rows` skips.
         padded = ("  ", " \n", "\n ") if self.separator == " " else (self.separator + ' "',)
         if not self.separator.isascii() or any(mark in self.text for mark in padded):
             return None
@@ -77,7 +79,7 @@ def read(options: Reading) -> Table:
         head: list[str] = []
         while len(head) < grid.HEAD and sum(map(len, head)) < _HEAD and (line := _line(file)):
             head.append(line)
-        if any("\0" in line for line in head):
+        if any("\0" in line for line in head):  # as UTF-16 has, when read as UTF-8
             raise UnicodeError
         separator = options.sep or layout.separator(head)
         single = options.sep is None and not any(separator in line for line in head)
@@ -87,11 +89,14 @@ def read(options: Reading) -> Table:
 
         def rest() -> Iterator[Lines]:
             first, sized_up = top.first + top.text.count("\n"), False
-            for text in _blocks(file, raw, max(_BLOCK, 2048 * min(width, limits.MAX_UNITS))):
+            for text in _blocks(
+                file, raw, max(_BLOCK, _FEWEST_CHARACTERS * min(width, limits.MAX_UNITS))
+            ):
                 yield top._replace(first=first, text=text)
                 first += text.count("\n")
                 share = raw.tell() / options.file.stat().st_size
-                if 2 * first * width > limits.MAX_CELLS * share and not sized_up:
+                may_pass_limit = first * width > share * limits.MAX_CELLS / 2
+                if may_pass_limit and not sized_up:
                     _check_length(options, width)
                     sized_up = True
 

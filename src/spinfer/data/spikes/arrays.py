@@ -48,8 +48,7 @@ def read(options: Reading, account: Account) -> Table | Sorting:
         raise ValueError(f"several variables could hold the spikes; add {' or '.join(choices)}")
     [(names, reading)] = readings.items()
     account.read.append(listed(names))
-    if others := [name for name in variables if name not in names]:
-        account.left_out.append(f"{listed(others)} (other variables)")
+    account.leave_out((name for name in variables if name not in names), "other variables")
     return reading()
 
 
@@ -76,6 +75,7 @@ def _flat(name: str, value: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _readings(variables: dict[str, Any], options: Reading) -> Readings:
+    """Each way in which the variables could be spikes."""
     readings: Readings = {}
     vectors: dict[str, dict[str, Array]] = defaultdict(dict)  # by their structure
     for name, value in variables.items():
@@ -96,8 +96,9 @@ def _readings(variables: dict[str, Any], options: Reading) -> Readings:
             columns = {name: value for name, value in members.items() if len(value) == length}
             among_trains = tuple(trains) in readings and columns.keys() <= trains.keys()
             if len(columns) > 1 and not among_trains:
-                # First one that is no train, so that its name tells this reading from theirs.
-                readings[tuple(sorted(columns, key=trains.__contains__))] = partial(_table, columns)
+                # --variable gives the first name, so that must not also stand for the trains.
+                names = sorted(columns, key=lambda name: name in trains)
+                readings[tuple(names)] = partial(_table, columns)
     return readings
 
 

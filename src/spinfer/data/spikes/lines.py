@@ -22,7 +22,7 @@ _TIME_WORD = re.compile("(time|timestamp|datetime|second)s?|t|ms")
 _MOST_CONDITIONS = 1000
 _FEW_CONDITIONS = 24  # more fractions than this, changing from spike to spike, are measurements
 _SETTINGS = 100  # the lines that a recorder's settings may fill
-_TOP = 20_000  # the lines from which a column's kind is told
+TOP = 20_000  # the lines from which a column's kind is told
 _SERIAL_DAYS = 32_874, 54_789  # 1990 and 2050, as a spreadsheet counts them
 
 
@@ -35,18 +35,12 @@ class Spikes(NamedTuple):
     names: list[str]
     chosen: list[str]
     trial_lines: Table
-    time_unit: str | None = None
+    time_unit: str = ""  # until it is known
     timed_by: str = ""  # what in the file makes the times seconds, whatever the options say
     origin: pd.Timestamp | None = None  # of times that were dates
     filtered: Array = np.empty(0)  # the times of these units' spikes that --where left out
     bounds: Array | None = None  # each trial's start and stop, if the file gives them
     observed: dict[str, Array] | None = None  # each unit's intervals, likewise
-
-    def check_seconds(self) -> None:
-        if not self.time_unit and not (self.times[:_TOP] % 1).any():
-            raise ValueError(
-                "the times are whole numbers, so hardly seconds; give --time-unit or --sample-rate"
-            )
 
 
 def read(whole: Table, kept: Array, options: Reading, account: Account) -> Spikes:
@@ -137,15 +131,15 @@ def time_columns(names: list[str]) -> list[str]:
     return [name for name in names if any(map(_TIME_WORD.fullmatch, cells.words(name)))]
 
 
-def time_unit_of(name: str) -> str | None:
-    return next((word for word in cells.words(name) if word in SECONDS), None)
+def time_unit_of(name: str) -> str:
+    return next((word for word in cells.words(name) if word in SECONDS), "")
 
 
 def _trains(table: Table) -> list[str]:
     """The columns that are trains of rising times, if all are but for blank ones and a counter."""
     if any(_UNIT_WORD.fullmatch(name.casefold()) for name in table.names):
         return []  # units that fire once each, in order, could pass for a train
-    names, top = [], table.take(slice(_TOP))
+    names, top = [], table.take(slice(TOP))
     for name in table.names:
         try:
             times = top.numbers(name)
@@ -180,7 +174,7 @@ def _columns(table: Table, options: Reading, taken: list[str]) -> tuple[str, str
     """Those of the units and of the times."""
     if options.spikes:
         return table.find(options.spikes[0]), table.find(options.spikes[1])
-    top = table.take(slice(_TOP))
+    top = table.take(slice(TOP))
     names = [name for name in table.names if name not in taken and not top.blank(name).all()]
     dates = [name for name in names if clock.is_dated(table, name)]
     times = time_columns(names) or dates
@@ -224,7 +218,7 @@ def _check_others(
 def _is_measured(table: Table, name: str) -> bool:
     """Whether a column holds many fractions that change from spike to spike, as amplitudes do."""
     try:
-        numbers = table.take(slice(_TOP)).numbers(name)
+        numbers = table.take(slice(TOP)).numbers(name)
     except ValueError:
         return False
     numbers = numbers[~np.isnan(numbers)]
@@ -234,7 +228,7 @@ def _is_measured(table: Table, name: str) -> bool:
 
 def _splits(table: Table, name: str, units: Array, trials: Array) -> bool:
     """Whether a column splits a unit's spikes into a few sets, as conditions do."""
-    if len(table.take(slice(_TOP)).distinct(name)[1]) > _MOST_CONDITIONS:
+    if len(table.take(slice(TOP)).distinct(name)[1]) > _MOST_CONDITIONS:
         return False
     sets, found = table.distinct(name)
     if not 1 < len(found) <= min(_MOST_CONDITIONS, len(table) / 5):

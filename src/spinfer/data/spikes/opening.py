@@ -38,4 +38,10 @@ def _in_its_unit(spikes: Spikes, options: Reading, account: Account) -> Spikes:
         account.read.append(f"times in samples, at {rate:g} Hz")
         times, filtered = (each.astype(float) / rate for each in (spikes.times, spikes.filtered))
         return spikes._replace(times=times, filtered=filtered, time_unit="s")
-    return spikes._replace(time_unit=options.time_unit or spikes.time_unit)
+    unit = options.time_unit or spikes.time_unit
+    finer_than_seconds = not options.bin or options.bin.measured_in("s") < 1
+    if not unit and finer_than_seconds and not (spikes.times[: lines.TOP] % 1).any():
+        raise ValueError(
+            "the times are whole numbers, so hardly seconds; give --time-unit or --sample-rate"
+        )
+    return spikes._replace(time_unit=unit or "s")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from spinfer.core.arrays import Array
-from spinfer.data import cells, values
+from spinfer.data import cells
 from spinfer.data.files.frames import mapped
 from spinfer.data.options import Reading
 from spinfer.data.spikes.sorting import Sorting
@@ -37,7 +37,7 @@ def read(options: Reading, account: Account) -> Sorting:
     table = table.reindex(np.unique(owners))
     labelled = "group" in table and not table["group"].dropna().isin(["unsorted"]).all()
     table["group"] = table["group"].fillna("unsorted") if labelled else "unsorted"
-    overruled = any(matching(values.condition(each)[0], ["group"]) for each in options.where or ())
+    overruled = any(matching(name, ["group"]) for name, _, _ in options.conditions)
     if labelled and not overruled:
         table = _good(table, account)
     elif not labelled and "KSLabel" in table and not options.where:
@@ -54,7 +54,8 @@ def read(options: Reading, account: Account) -> Sorting:
 def _vector(path: Path) -> Array:
     array = mapped(path)
     whole = array.dtype.kind in "iu" or (array.dtype.kind == "f" and not (array % 1).any())
-    if not whole or array.size not in array.shape:
+    is_vector = array.size in array.shape
+    if not (whole and is_vector):
         raise ValueError(f"{path.name} must hold one whole number a spike, as Kilosort writes it")
     return np.asarray(array.ravel(), np.int64 if array.dtype.kind == "f" else None)
 
@@ -78,8 +79,7 @@ def _clusters(paths: list[Path]) -> pd.DataFrame:
     columns: dict[str, pd.Series] = {}
     for path in sorted(paths, key=lambda path: (path.stem != "cluster_info", path.suffix)):
         try:
-            frame = pd.read_csv(path, sep="\t")
-            frame = frame.dropna(how="all")
+            frame = pd.read_csv(path, sep="\t").dropna(how="all")
             frame.index = pd.Index(frame.pop(frame.columns[0]).astype(int))
         except ValueError:
             raise ValueError(
@@ -91,16 +91,13 @@ def _clusters(paths: list[Path]) -> pd.DataFrame:
 
 def _good(table: pd.DataFrame, account: Account) -> pd.DataFrame:
     labels = table["group"].astype(str).str.strip().str.casefold()
-    others = ", ".join(
-        f"{n:,} {label}" for label, n in labels[labels != "good"].value_counts().items()
-    )
-    if not (labels == "good").any():
+    good = labels == "good"
+    others = ", ".join(f"{n:,} {label}" for label, n in labels[~good].value_counts().items())
+    if not good.any():
         raise ValueError(
             f"no cluster is labelled good ({others}); choose others, as in --where 'group!=noise'"
         )
     if others:
-        account.left_out.append(
-            f"{(labels != 'good').sum():,} of {counted(len(table), 'cluster')} (not labelled good: "
-            f"{others})"
-        )
-    return table[labels == "good"]
+        share = f"{(~good).sum():,} of {counted(len(table), 'cluster')}"
+        account.left_out.append(f"{share} (not labelled good: {others})")
+    return table[good]

@@ -1,6 +1,7 @@
 """Spikes that come sorted into units, with a table of those units and perhaps one of trials."""
 
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 from spinfer.core.arrays import Array, listed
 from spinfer.data import values
 from spinfer.data.options import Reading
-from spinfer.data.spikes.lines import Spikes
+from spinfer.data.spikes.lines import Spikes, end_to_end
 from spinfer.data.table import Table, find, matching
 from spinfer.data.tables import long, roles, rows
 from spinfer.data.wording import Account, counted
@@ -29,9 +30,8 @@ class Sorting(NamedTuple):
 
     @classmethod
     def of_trains(cls, trains: list[Array], table: pd.DataFrame) -> "Sorting":
-        trains = [train[~np.isnan(train)] for train in trains]
-        units = np.repeat(np.arange(len(trains), dtype=np.int32), list(map(len, trains)))
-        return cls(np.concatenate(trains, dtype=float), units, table)
+        times, units = end_to_end(trains)
+        return cls(np.asarray(times, float), units, table)
 
 
 def spikes(sorting: Sorting, options: Reading, account: Account) -> Spikes:
@@ -44,17 +44,19 @@ def spikes(sorting: Sorting, options: Reading, account: Account) -> Spikes:
         f"{counted(len(sorting.times), 'spike')} of {counted(len(sorting.table), 'unit')}"
     )
     columns = [] if sorting.trials is None else list(sorting.trials)
-    on_trials, on_units = list[str](), list[str]()
     if options.where and not columns and sorting.table.columns.empty:
         raise ValueError("there is no column for --where; choose units with --columns")
-    for condition in options.where or ():
-        name = find(values.condition(condition)[0], [*columns, *sorting.table], "column")
-        (on_trials if name in columns else on_units).append(condition)
+    known = [*columns, *sorting.table]
+    named = {text: find(values.condition(text)[0], known, "column") for text in options.where or ()}
+    on_trials = tuple(text for text, name in named.items() if name in columns)
+    on_units = tuple(text for text in named if text not in on_trials)
 
     names = list(map(str, sorting.table.index))
-    met = _meeting(sorting.table, "unit", on_units, options, account)
-    chosen = long.choose(list(np.array(names, object)[met]), columns, options, account)
-    trials = _trials(sorting, on_trials, options, account)
+    met = rows.meeting(
+        Table(sorting.table, "unit"), "unit", replace(options, where=on_units), account
+    )
+    chosen = long.choose(list(compress(names, met)), columns, options, account)
+    trials = _trials(sorting, replace(options, where=on_trials), account)
     found = Spikes(
         times=sorting.times,
         units=sorting.units,
@@ -72,23 +74,10 @@ def spikes(sorting: Sorting, options: Reading, account: Account) -> Spikes:
     return _within(found, trials, options, account)
 
 
-def _meeting(
-    frame: pd.DataFrame, noun: str, conditions: list[str], options: Reading, account: Account
-) -> Array:
-    met = rows.meeting(Table(frame, noun), replace(options, where=tuple(conditions)))
-    if not met.any():
-        raise ValueError(f"no {noun} meets --where")
-    if not met.all():
-        account.left_out.append(f"{counted((~met).sum(), noun)} (by --where)")
-    return met
-
-
-def _trials(
-    sorting: Sorting, conditions: list[str], options: Reading, account: Account
-) -> pd.DataFrame | None:
+def _trials(sorting: Sorting, options: Reading, account: Account) -> pd.DataFrame | None:
     """The trials to fit. Unbinned times need none, so they use them only when asked."""
     inputs = options.inputs and not options.input_file
-    asked = options.trial or options.by or options.cluster or conditions or inputs
+    asked = options.trial or options.by or options.cluster or options.where or inputs
     if sorting.trials is None:
         if asked:
             raise ValueError(
@@ -100,7 +89,7 @@ def _trials(
     if not asked and (excluded or options.unbinned):
         account.read.append(f"the whole recording, not just its {len(sorting.trials):,} trials")
         return None
-    return sorting.trials[_meeting(sorting.trials, "trial", conditions, options, account)]
+    return sorting.trials[rows.meeting(Table(sorting.trials, "trial"), "trial", options, account)]
 
 
 def _within(
@@ -115,7 +104,8 @@ def _within(
     total = seen.sum()
     for name, intervals in (spikes.observed or {}).items():
         # The spikes of a file with intervals come unit by unit.
-        own = slice(*spikes.units.searchsorted(spikes.names.index(name) + np.arange(2)))
+        unit = spikes.names.index(name)
+        own = slice(*spikes.units.searchsorted([unit, unit + 1]))
         seen[own] = containing(intervals, spikes.times[own]) >= 0
         if options.bin:
             bounds = common(bounds, intervals)
@@ -125,26 +115,23 @@ def _within(
         )
     pieces = containing(bounds, spikes.times)
     seen &= pieces >= 0
-    reasons = ["between the trials"] * (trials is not None)
+    reasons = [] if trials is None else ["between the trials"]
     if spikes.observed:
         reasons.append(f"while {'a' if options.bin else 'their'} unit was not observed")
     if not seen.any():
         raise ValueError(f"every spike comes {' or '.join(reasons)}; check the file's intervals")
-    if lost := total - seen.sum():
-        cure = "" if trials is None or not options.bin else "; --exclude trial ignores the trials"
-        account.left_out.append(f"{counted(lost, 'spike')} ({' or '.join(reasons)}{cure})")
+    cure = "" if trials is None or not options.bin else "; --exclude trial ignores the trials"
+    account.lose(total - seen.sum(), "spike", " or ".join(reasons) + cure)
 
     lines = Table(pd.DataFrame(index=range(len(bounds))))
     if trials is not None:
         table = Table(trials, "trial").take(containing(spans, bounds[:, 0]))
         wanted = rows.trial_columns(table, options) + roles.named(table.names, options)
-        lines = table.only(list(dict.fromkeys(wanted)))
+        lines = table.only(wanted)
         account.read.append(f"a table of {counted(len(trials), 'trial')} ({listed(trials)})")
-    if lost or len(spikes.chosen) < len(spikes.names):
-        spikes, pieces = (
-            spikes._replace(times=spikes.times[seen], units=spikes.units[seen]),
-            pieces[seen],
-        )
+    if not seen.all():
+        spikes = spikes._replace(times=spikes.times[seen], units=spikes.units[seen])
+        pieces = pieces[seen]
     return spikes._replace(trials=pieces, trial_lines=lines, bounds=bounds)
 
 

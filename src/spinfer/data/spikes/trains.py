@@ -1,5 +1,7 @@
 """Spike times as trains in seconds, for the fit that needs no bins."""
 
+import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -13,6 +15,10 @@ from spinfer.data.spikes.lines import Spikes
 from spinfer.data.tables import groups, roles
 from spinfer.data.values import SECONDS
 from spinfer.data.wording import Account, counted
+from spinfer.spikes import correlograms
+
+_MOST_COMPARED = 2000  # units, among which duplicates are looked for
+_ENOUGH_TO_COMPARE = 2**22  # spikes
 
 
 @dataclass(frozen=True)
@@ -29,16 +35,15 @@ class Trains:
     @classmethod
     def of(cls, spikes: Spikes, kept: Array) -> Self:
         """The chosen units' spikes among those that are `kept`."""
-        order = np.argsort(
-            spikes.units.astype(np.min_scalar_type(len(spikes.names))), kind="stable"
-        )
+        narrow = spikes.units.astype(np.min_scalar_type(len(spikes.names)))  # sorts in linear time
+        order = np.argsort(narrow, kind="stable")
         ends = np.bincount(spikes.units, minlength=len(spikes.names)).cumsum()
         places = dict(zip(spikes.names, np.split(order, ends), strict=False))
-        second = 1 / SECONDS[spikes.time_unit or "s"]
+        unit = SECONDS[spikes.time_unit]
         times, trials = [], []
         for name in spikes.chosen:
             own = places[name][kept[places[name]]]
-            times.append(spikes.times[own].astype(float) * second.denominator / second.numerator)
+            times.append(spikes.times[own].astype(float) * unit.numerator / unit.denominator)
             trials.append(spikes.trials[own].astype(np.min_scalar_type(len(spikes.trial_lines))))
         return cls(spikes.chosen, times, trials, spikes.observed)
 
@@ -59,7 +64,7 @@ class Trains:
         return trains
 
     def _shifts(self) -> Array:
-        """Whole seconds, which keep the times on their clock's ticks."""
+        """What to add to each trial: whole seconds, which keep the times on their clock's ticks."""
         count = max(int(trials.max(initial=0)) for trials in self.trials) + 1
         first, last, shifts = np.full(count, np.inf), np.full(count, -np.inf), np.zeros(count)
         for times, trials in zip(self.times, self.trials, strict=True):
@@ -74,31 +79,40 @@ class Trains:
 
 def read(options: Reading, account: Account) -> Trains:
     spikes = opening.read(options, account)
-    spikes.check_seconds()
-    unit, kept = spikes.time_unit or "s", np.ones(len(spikes.times), bool)
+    unit, kept = spikes.time_unit, np.ones(len(spikes.times), bool)
     if options.start:
         kept &= spikes.times >= float(options.start.measured_in(unit))
     if options.stop:
         kept &= spikes.times < float(options.stop.measured_in(unit))
     if not kept.any():
         raise ValueError("no spike lies between --start and --stop")
-    if not kept.all():
-        account.left_out.append(f"{counted((~kept).sum(), 'spike')} (outside --start to --stop)")
+    account.lose((~kept).sum(), "spike", "outside --start to --stop")
     lines = spikes.trial_lines
     if lines.names and spikes.bounds is None:
         account.read.append(f"{counted(len(lines), 'trial')}, by {', '.join(lines.names)}")
-    first, last = (
-        spikes.times.min(where=kept, initial=np.inf),
-        spikes.times.max(where=kept, initial=-np.inf),
-    )
+    first = spikes.times.min(where=kept, initial=np.inf)
+    last = spikes.times.max(where=kept, initial=-np.inf)
     account.read.append(f"from {first:.7g}{unit} to {last:.7g}{unit}")
 
-    trains = replace(
-        Trains.of(spikes, kept), groups=groups.of_units(spikes.chosen, spikes.names, options)
+    parts = roles.fields(roles.read(lines, options, account)).get("parts")
+    if parts is not None:
+        account.lose(parts.isna()[spikes.trials][kept].sum(), "spike", f"no value in {options.by}")
+    unit_groups = groups.of_units(spikes.chosen, spikes.names, options)
+    return replace(Trains.of(spikes, kept), groups=unit_groups, parts=parts)
+
+
+def duplicates(spikes: Spikes, account: Account) -> tuple[tuple[str, str], ...]:
+    """The pairs of units that share their spikes, which bins would hide. Early spikes tell."""
+    if len(spikes.chosen) > _MOST_COMPARED:
+        return ()
+    share = min(_ENOUGH_TO_COMPARE / len(spikes.times), 1)
+    sample = spikes.times[:: math.ceil(1 / share)]
+    early = np.flatnonzero(spikes.times <= np.quantile(sample, share))
+    spikes = spikes._replace(
+        times=spikes.times[early], units=spikes.units[early], trials=spikes.trials[early]
     )
-    if options.by:
-        parts = roles.read(lines, np.zeros(len(lines), int), options, account).iloc[:, 0].array
-        if lost := parts.isna()[spikes.trials][kept].sum():
-            account.left_out.append(f"{counted(lost, 'spike')} (no value in {options.by})")
-        trains = replace(trains, parts=parts)
-    return trains
+    with suppress(ValueError):  # binning says what is wrong with the times
+        if twins := correlograms.duplicates(Trains.of(spikes, np.ones(len(early), bool)).by_unit()):
+            account.hints.append(correlograms.in_words(twins))
+            return tuple((first, second) for first, second, _ in twins)
+    return ()

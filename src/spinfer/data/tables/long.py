@@ -1,11 +1,12 @@
 """A table with one line a value, to one with a column for each unit."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from spinfer.core.arrays import Array, listed
+from spinfer.core.arrays import Array
 from spinfer.data import cells
 from spinfer.data.limits import check_size
 from spinfer.data.options import Reading
@@ -28,8 +29,7 @@ def units_of(table: Table, column: str) -> tuple[Array, list[str]]:
 
 def choose(every: list[str], others: list[str], options: Reading, account: Account) -> list[str]:
     names = chosen_units(every, options, others)
-    if len(names) < len(every):
-        account.left_out.append(f"{listed(pd.Index(every).difference(names, False))} (as asked)")
+    account.leave_out(pd.Index(every).difference(names, sort=False), "as asked")
     return names
 
 
@@ -47,9 +47,11 @@ def arrange(table: Table, options: Reading, account: Account) -> Panel:
         rows.trials(table, [table.find(options.by)] if options.by else []),
     ]
     key = np.ravel_multi_index(keys, [key.max() + 1 for key in keys])
+    # The first line of each row of the wide table, and the row of each line.
     _, first, places = np.unique(key, return_index=True, return_inverse=True)
     check_size(len(first), len(names), "--long takes the columns of row, unit and value, in order")
 
+    # An input may be one of the listed units. A pair is a cell of the wide table, as one number.
     wanted = names + [name for name in described if name not in table.names]
     units = pd.Index(wanted).get_indexer(pd.Index(every))[units]
     lines = np.flatnonzero(units >= 0)
@@ -70,11 +72,7 @@ def arrange(table: Table, options: Reading, account: Account) -> Panel:
             "them apart with --trial COLUMN, or choose with --where COLUMN=VALUE"
         )
     entries = _entries(table.take(lines), value, pairs, only_found, options)
-    codes, found = pd.factorize(entries)
-    grid = np.full((len(wanted), len(first)), -1, np.int32)
-    grid.ravel()[entries.index] = codes
-    found = pd.array(np.asarray(found))
-    columns = {name: found.take(grid[i], allow_fill=True) for i, name in enumerate(wanted)}
+    columns = dict(zip(wanted, _spread(entries, len(wanted), len(first)), strict=True))
     for name in (name for name in described if name in table.names):
         table.check_constant(name, places, row)
         columns.setdefault(name, table.frame[name].array.take(first))
@@ -90,6 +88,15 @@ def arrange(table: Table, options: Reading, account: Account) -> Panel:
     return Panel(wide.only(names), wide.only(described), stretches, only_found)
 
 
+def _spread(entries: pd.Series, width: int, height: int) -> list[Any]:
+    """The columns of the wide table, with an empty cell for a pair that has no entry."""
+    codes, found = pd.factorize(entries)
+    grid = np.full((width, height), -1, np.int32)
+    grid.ravel()[entries.index] = codes
+    found = pd.array(np.asarray(found))
+    return [found.take(column, allow_fill=True) for column in grid]
+
+
 def _lists_only_found(table: Table, value: str, unlisted: float, options: Reading) -> bool:
     """Whether a pair with no line is down, as in a list of species, and not missing.
 
@@ -101,7 +108,8 @@ def _lists_only_found(table: Table, value: str, unlisted: float, options: Readin
         return False
     if not options.continuous:
         book = codebook(options, table.variable(value))
-        return {book.get(cells.code(cell)) for cell in table.distinct(value)[1]} - {0} == {1}
+        spins = {book.get(cells.code(cell)) for cell in table.distinct(value)[1]}
+        return spins in ({1}, {0, 1})
     least = np.nanmin(table.numbers(value, options.na), initial=np.inf)
     if least <= 0:
         return False
@@ -128,13 +136,14 @@ def _entries(
             return numbers
         sums = numbers.groupby(level=0).sum(min_count=1)
         texts = sums.astype("string").str.replace(".", cells.MARKS[table.decimal or "point"][0])
-        return texts.fillna("NA")  # as a listed value is never an empty cell
+        return texts.fillna("NA")  # since an empty cell would be down
     entries = table.frame[value].set_axis(pairs)
     if pairs.is_unique:
         return entries
     positions, found = table.distinct(value)
     book = codebook(options, table.variable(value))
-    ranks = np.array([book.get(cells.code(cell), 2) for cell in found])  # unknown codes must show
+    # The highest spin wins, and an unknown code beats them all so that it is refused later.
+    ranks = np.array([book.get(cells.code(cell), 2) for cell in found])
     entries = entries.iloc[np.argsort(ranks[positions], kind="stable")]
     return entries[~entries.index.duplicated(keep="last")]
 

@@ -15,7 +15,7 @@ from spinfer.data.wording import Account, counted, flag
 _MOST_LEVELS = 31  # of an input of words, such as months or weekdays
 _SEEN = 200  # the distinct cells from which a column's kind is told
 _COUNTS = {"count", "counts", "freq", "frequency", "n"}
-_SEASONS = {"month", "quarter", "season", "weekday"}  # whose numbers are mere names
+_SEASONS = {"month", "quarter", "season", "weekday"}  # inputs whose numbers are levels
 
 
 def named(names: list[str], options: Reading) -> list[str]:
@@ -25,23 +25,48 @@ def named(names: list[str], options: Reading) -> list[str]:
     return list(dict.fromkeys([find(name, names, "column") for name in single if name] + inputs))
 
 
-def read(table: Table, stretches: Array, options: Reading, account: Account) -> pd.DataFrame:
-    """For each row, its ("part" | "cluster" | "weight" | "input", name), or NaN for none."""
+def read(
+    table: Table, options: Reading, account: Account, stretches: Array | None = None
+) -> pd.DataFrame:
+    """Each row's values, or NaN. A column is keyed by the field of `Spins` and by its own name."""
     found: dict[tuple[str, str], object] = {}
-    for role, asked in (("part", options.by), ("cluster", options.cluster)):
+    missing = cells.missing(options.na) - {"na"}  # NA may be a name
+    for role, asked in (("parts", options.by), ("clusters", options.cluster)):
         if asked:
-            missing = cells.missing(options.na) - {"na"}  # NA may be a name
             found[role, table.find(asked)] = _levels(table, table.find(asked), missing)
     if options.weights:
         weights = table.numbers(name := table.find(options.weights), options.na)
         if (weights < 0).any():
             row = int(np.argmax(weights < 0))
             raise ValueError(f"{table.at(name, row)} is a negative weight; correct it")
-        found["weight", name] = _as_meant(weights.astype(float), name, options)
+        found["weights", name] = _as_meant(weights.astype(float), name, options)
     if options.inputs and not options.input_file:
-        for name, column in inputs(table, stretches, options, account).items():
-            found["input", name] = column
+        for name, column in inputs(table, options, account, stretches).items():
+            found["inputs", name] = column
     return pd.DataFrame(found, index=pd.RangeIndex(len(table)))
+
+
+def complete(described: pd.DataFrame, usable: Array, account: Account) -> Array:
+    """Which of the usable rows have a value in each column that describes them."""
+    lacking = described.isna().to_numpy(bool) & usable[:, None]
+    lost = lacking.any(axis=1)
+    names = listed(name for _, name in described.columns[lacking.any(axis=0)])
+    if lost.sum() == usable.sum():
+        raise ValueError(f"no usable row has a value in {names}; name another column")
+    account.lose(lost.sum(), "row", f"no value in {names}")
+    return np.asarray(usable & ~lost)
+
+
+def fields(described: pd.DataFrame) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for (role, _), column in described.items():
+        if role == "inputs":
+            found[role] = described[role].reset_index(drop=True)
+        elif role == "clusters":
+            found[role] = column.cat.codes.to_numpy(np.int64)
+        else:
+            found[role] = column.values
+    return found
 
 
 def _as_meant(weights: Array, name: str, options: Reading) -> Array:
@@ -65,7 +90,9 @@ def _as_meant(weights: Array, name: str, options: Reading) -> Array:
     )
 
 
-def inputs(table: Table, stretches: Array, options: Reading, account: Account) -> dict[str, Any]:
+def inputs(
+    table: Table, options: Reading, account: Account, stretches: Array | None
+) -> dict[str, Any]:
     """Numbers as they are, yes and no as 1 and 0, and other words as levels.
 
     For steps in time, the levels become a column of 0/1 for each but the first.
@@ -74,7 +101,9 @@ def inputs(table: Table, stretches: Array, options: Reading, account: Account) -
     for name, taken_as in _input_columns(table.names, options):
         if taken_as == "change":
             changes = np.diff(table.numbers(name, options.na), prepend=np.nan)
-            found[f"change({name})"] = np.where(np.diff(stretches, prepend=-1), np.nan, changes)
+            if stretches is not None:
+                changes[1:][np.diff(stretches) != 0] = np.nan
+            found[f"change({name})"] = changes
             continue
         missing = cells.missing(options.na)
         first = map(table.variable(name).name, table.frame[name].unique()[:_SEEN])

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from spinfer.core.arrays import Array, listed
-from spinfer.data import cells, values
+from spinfer.data import cells
 from spinfer.data.files import opening
 from spinfer.data.options import Reading
 from spinfer.data.table import Table, matching
@@ -38,27 +38,17 @@ def chosen(table: Table, options: Reading, account: Account) -> Array:
     """Which rows hold data and meet the conditions of `--where`."""
     blank_counts = "" in (*(options.up or ()), *(options.down or ())) and not options.long
     keep = np.ones(len(table), bool) if blank_counts else ~_empty(table)
-    if keep.any():
-        last = len(keep) - 1 - int(keep[::-1].argmax())
-        if gaps := int((~keep[keep.argmax() : last]).sum()):
-            account.left_out.append(counted(gaps, "empty row"))
-        if cells.code(table.frame.iat[last, 0]).rstrip(":") in _TOTALS:
-            keep[last] = False
-            account.left_out.append(f"{table.place} {table.frame.index[last]} (totals)")
-    if options.where and keep.any():
-        met = meeting(table if keep.all() else table.take(keep), options)
-        if not met.all():
-            account.left_out.append(f"{counted((~met).sum(), 'row')} (by --where)")
-        keep[keep.copy()] = met
     if not keep.any():
-        raise ValueError(
-            f"there are no rows of data{' that meet --where' if options.where else ''}"
-        )
+        raise ValueError("there are no rows of data")
+    first, last = np.flatnonzero(keep)[[0, -1]]
+    if gaps := (~keep[first:last]).sum():
+        account.left_out.append(counted(gaps, "empty row"))
+    if last > first and cells.code(table.frame.iat[last, 0]).rstrip(":") in _TOTALS:
+        keep[last] = False
+        account.left_out.append(f"{table.place} {table.frame.index[last]} (totals)")
+    if options.where:
+        keep[keep.copy()] = meeting(table.take(keep), "row", options, account)
     return keep
-
-
-def filter_columns(table: Table, options: Reading) -> list[str]:
-    return [table.find(values.condition(text)[0]) for text in options.where or ()]
 
 
 def _empty(table: Table) -> Array:
@@ -70,10 +60,10 @@ def _empty(table: Table) -> Array:
     return empty
 
 
-def meeting(table: Table, options: Reading) -> Array:
-    """The values that one column should equal are alternatives; all else must hold together."""
+def meeting(table: Table, noun: str, options: Reading, account: Account) -> Array:
+    """Which rows meet `--where`. The values that one column should equal are alternatives."""
     wanted: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for name, comparison, value in map(values.condition, options.where or ()):
+    for name, comparison, value in options.conditions:
         wanted[table.find(name), comparison].append(value)
     met = np.ones(len(table), bool)
     for (name, comparison), asked in wanted.items():
@@ -82,6 +72,9 @@ def meeting(table: Table, options: Reading) -> Array:
                 met &= _compared(table, name, comparison, value, options)
         else:
             met &= _equal(table, name, asked) == (comparison == "=")
+    if not met.any():
+        raise ValueError(f"no {noun} meets --where; widen it")
+    account.lose((~met).sum(), noun, "by --where")
     return met
 
 

@@ -1,6 +1,6 @@
 """A table with one column a unit: tell the units from dates, row labels and counters."""
 
-from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -42,29 +42,20 @@ def arrange(table: Table, kept: Array, options: Reading, account: Account) -> Pa
     """The units' columns, in order of time. `kept` marks these rows among all that were read."""
     trial_columns = rows.trial_columns(table, options)
     described = roles.named(table.names, options)
-    filters = rows.filter_columns(table, options)
+    filters = [table.find(name) for name, _, _ in options.conditions]
     names = [name for name in table.names if name not in trial_columns + described]
     chosen = chosen_units(names, options, trial_columns + described)
-    insisted = {name.casefold() for name in options.columns or ()}
     ignored = select(options.exclude or (), table.names, "column") | set(trial_columns)
-
-    kinds: dict[str, str] = {}
-    leading = True
-    for name in table.names:
-        if name not in ignored:
-            if name.casefold() not in insisted and (kind := _kind(table, name, leading, options)):
-                kinds[name] = kind
-            leading &= name in kinds or name not in names
+    kinds = _kinds(table, names, ignored, options)
     # A few words may be codes that the user has yet to sort, and are then refused by name.
     reasons = dict.fromkeys(filters, "used by --where")
     reasons |= {name: kind for name, kind in kinds.items() if kind != _WORDS}
     units = [name for name in chosen if name not in reasons]
     _hint_at_layout(table, units, [name for name in names if name in reasons], options, account)
 
-    left_out = defaultdict(list)
-    for name in sorted(set(names) - set(units), key=table.frame.columns.get_loc):
-        left_out[reasons.get(name, "as asked")].append(name)
-    account.left_out += [f"{listed(found)} ({why})" for why, found in left_out.items()]
+    left_out = {name: reasons.get(name, "as asked") for name in names if name not in units}
+    for why in dict.fromkeys(left_out.values()):
+        account.leave_out((name for name in left_out if left_out[name] == why), why)
 
     order: Array | slice = slice(None)
     stretches = np.zeros(len(table), np.int64)
@@ -75,55 +66,72 @@ def arrange(table: Table, kept: Array, options: Reading, account: Account) -> Pa
         labels = [name for name in others if name not in known]
         skips = np.diff(np.flatnonzero(kept), prepend=0) > 1
         order, stretches = steps.arrange(table, timing, labels, skips, options, account)
-    elif pooled := [name for name in trial_columns if name not in described]:
-        account.left_out.append(f"{listed(pooled)} (trials, which are pooled)")
+    else:
+        pooled = (name for name in trial_columns if name not in described)
+        account.leave_out(pooled, "trials, which are pooled")
     return Panel(table.only(units).take(order), table.only(described).take(order), stretches)
+
+
+def _kinds(table: Table, names: list[str], ignored: set[str], options: Reading) -> dict[str, str]:
+    """What the columns hold that are no units. Those named in full in `--columns` are units."""
+    insisted = {name.casefold() for name in options.columns or ()}
+    kinds, leading = {}, True
+    for name in (name for name in table.names if name not in ignored):
+        if name.casefold() not in insisted and (kind := _kind(table, name, leading, options)):
+            kinds[name] = kind
+        elif name in names:
+            leading = False
+    return kinds
 
 
 def _kind(table: Table, name: str, leading: bool, options: Reading) -> str | None:
     """What the column holds, if not a unit's values. A `leading` one has no unit to its left."""
     book = codebook(options, table.variable(name))
-    top = table.frame[name].iloc[:_SEEN].unique()
-    if {book.get(cells.code(cell)) for cell in top if cells.code(cell)} - {0} == {1, -1}:
+
+    def codes_in(found: Iterable[object]) -> set[str]:
+        return {code for code in map(cells.code, found) if code and book.get(code) != 0}
+
+    if set(map(book.get, codes_in(table.frame[name].iloc[:_SEEN].unique()))) == {1, -1}:
         return None  # without a pass over a long column
     found = table.distinct(name)[1]
-    codes = {code for code in map(cells.code, found[:_SEEN]) if book.get(code) != 0} - {""}
+    codes = codes_in(found[:_SEEN])
+    spins, kinds = set(map(book.get, codes)), list(map(cells.kind, codes))
     if not codes:
         return "no values"
-    spins = {book.get(code) for code in codes}
     if spins == {1, -1}:
         return None
-    words, kinds = cells.words(name), [cells.kind(code) for code in codes]
     if kinds.count("date") > len(kinds) / 2:
         return _TIMES
-    named = _TIMES if _names_time(words) else None
-    if None in spins and (words[-1:] == ["id"] or " ".join(words) in _LABEL_NAMES):
-        named = _LABELS
-    unique = len(found) == len(table)
-    if "value" not in kinds and {book.get(code) for code in codes - {"y", "n"}} == {None}:
+    has_unknown_codes, unique = None in spins, len(found) == len(table)
+    by_name = _kind_by_name(name, has_unknown_codes)
+    if "value" not in kinds and set(map(book.get, codes - {"y", "n"})) == {None}:
         may_be_codes = 1 < len(codes) <= MOST_CODES and not (unique or options.continuous)
-        return named or (_WORDS if may_be_codes else _LABELS)
+        return by_name or (_WORDS if may_be_codes else _LABELS)
     try:
         numbers = table.numbers(name)
     except ValueError:
-        return named
+        return by_name
     numbers = numbers[~np.isnan(numbers)]
-    if named and not (options.continuous and _measured(numbers, leading)):
-        return named
-    if None not in spins or len(codes) <= 2:
+    if by_name and not (options.continuous and _measured(numbers, leading)):
+        return by_name
+    if not has_unknown_codes or len(codes) <= 2:
         return None
     first = name == table.names[0] and len(table.names) > 1
-    if options.continuous and first and name == "column 1" and "column 2" not in table.names:
+    only_unnamed = name == "column 1" and "column 2" not in table.names  # as pandas saves an index
+    if options.continuous and first and only_unnamed:
         return _LABELS
-    if _counts(numbers, first, options):
+    if _is_counter(numbers, first, options):
         return _COUNTER
-    labelling = first and unique and not options.continuous and not (numbers % 1).any()
-    return _LABELS if labelling else None
+    identifies = first and unique and not options.continuous and not (numbers % 1).any()
+    return _LABELS if identifies else None
 
 
-def _names_time(words: list[str]) -> bool:
-    units = {"s", "ms", "sec", "seconds", "utc", "index", "number"}
-    return bool(set(words) - units) and set(words) - units <= {*clock.TIME_WORDS, *clock.CALENDAR}
+def _kind_by_name(name: str, has_unknown_codes: bool) -> str | None:
+    words = cells.words(name)
+    if has_unknown_codes and (words[-1:] == ["id"] or " ".join(words) in _LABEL_NAMES):
+        return _LABELS
+    telling = set(words) - {"s", "ms", "sec", "seconds", "utc", "index", "number"}
+    return _TIMES if telling and telling <= {*clock.TIME_WORDS, *clock.CALENDAR} else None
 
 
 def _measured(numbers: Array, leading: bool) -> bool:
@@ -131,34 +139,35 @@ def _measured(numbers: Array, leading: bool) -> bool:
     changes = np.diff(numbers)
     changes = changes[changes != 0]
     wanders = min((changes < 0).sum(), (changes > 0).sum()) > 0.3 * len(changes)
-    return bool(wanders and ((numbers % 1).any() or not (leading or _restarts(numbers))))
+    whole = not (numbers % 1).any()
+    may_be_labels = whole and (leading or _restarts(numbers))
+    return bool(wanders and not may_be_labels)
 
 
 def _restarts(numbers: Array) -> bool:
     """Whether numbers go up by one, and now and then start again."""
-    changes = np.diff(numbers)
-    return bool((np.isin(changes, (0, 1)) | (numbers[1:] == numbers.min())).all())
+    return bool((np.isin(np.diff(numbers), (0, 1)) | (numbers[1:] == numbers.min())).all())
 
 
-def _counts(numbers: Array, first: bool, options: Reading) -> bool:
+def _is_counter(numbers: Array, first: bool, options: Reading) -> bool:
     changes = np.diff(numbers)
     whole, rising = not (numbers % 1).any(), bool((changes >= 0).all())
     even = rising and np.allclose(changes, changes[0], rtol=1e-3, atol=0)
+    cycles = whole and len(numbers) > 10 and _restarts(numbers)
     if not options.continuous:
-        return rising or (whole and len(numbers) > 10 and _restarts(numbers))
+        return rising or cycles
     if options.sizes:
         return first and even and numbers.max() > 1
     if 2 * np.unique(numbers, return_counts=True)[1].max() > len(numbers):
         return False  # mostly one value, as the count of a rare species is
-    if whole and len(numbers) > 10 and _restarts(numbers):
-        return True
     # A running total rises too, and its changes are worth fitting.
-    return (whole and rising and not options.change) or (even and (whole or first))
+    return cycles or (whole and rising and not options.change) or (even and (whole or first))
 
 
 def _hint_at_layout(
     table: Table, units: list[str], others: list[str], options: Reading, account: Account
 ) -> None:
+    """Suspect a table that is transposed, of ticks, or has one line a value or a spike."""
     if len(units) > len(table) and not options.transpose:
         account.hints.append(
             f"the table has {counted(len(units), 'column')} but only {counted(len(table), 'row')};"

@@ -28,20 +28,17 @@ def numbered(texts: pd.Index) -> Array | None:
     given = ~lower.isin(cells.MISSING)
     for form in _FORMS if given.any() else ():
         if re.fullmatch(form, lower[given][0]) and lower[given].str.fullmatch(form).all():
+            fields = lower[given].str.extract(f"^(?:{form})$")
             numbers = np.full(len(texts), np.nan)
-            numbers[given] = [_number(*_fields(form, text)) for text in lower[given]]
+            numbers[given] = list(map(_number, fields["year"], fields["part"]))
             return numbers
     return None
 
 
-def _fields(form: str, text: str) -> tuple[str, str]:
-    match = re.fullmatch(form, text)
-    assert match
-    return match["year"], match["part"]
-
-
 def _number(year: str, part: str) -> float:
-    full = int(year) if len(year) == 4 else 1900 + int(year) + 100 * (int(year) < 50)
+    full = int(year)
+    if len(year) == 2:
+        full += 2000 if full < 50 else 1900
     if part[:3] in MONTHS:
         return 12 * full + MONTHS.index(part[:3])
     return _IN_A_YEAR.get(part[0], 12) * full + int(part.lstrip("hqmw")) - 1
