@@ -20,6 +20,10 @@ UNEQUAL = unit_model(0.7, 0, [8], spread=0.7)
 TWO = unit_model([[2.5, -0.4], [-0.4, 2.2]], 0, [12, 8], spread=0.4)
 
 
+def said(analysis):
+    return "\n".join(analysis.lines + analysis.checks)
+
+
 def options(**given):
     return Options.from_mapping({"model": "equilibrium", "file": "unread", **given})
 
@@ -33,7 +37,7 @@ def test_the_exact_distribution_is_matched_in_every_bin():
     J = [[1.2, 0.3, -0.4], [0.3, 0.8, 0.1], [-0.4, 0.1, 1.5]]
     model = equilibrium.Model(J, [0.1, -0.2, 0.05], [90, 3, 50])
     m, probability = model.distribution().support()
-    tables = analyse_magnetizations(m, [90, 3, 50], probability).tables()
+    tables = analyse_magnetizations(m, [90, 3, 50], probability).tables
     for table in (tables["distribution"], tables["joint"]):
         np.testing.assert_allclose(table["fitted"], table["observed"], atol=1e-6, equal_nan=False)
     assert tables["joint"].loc[0, ["group_x", "group_y"]].tolist() == ["a", "c"]
@@ -46,7 +50,7 @@ def test_absent_units_mix_the_fitted_distribution():
     spins = np.random.default_rng(0).choice([-1, 1], (100, 3), p=[0.3, 0.7]).astype(np.int8)
     spins = np.ma.masked_array(spins, (np.arange(100) < 25)[:, None] & [True, False, False])
     data = Spins(spins, list("abc"), np.zeros(100), None)
-    tables = analyse(data, options(missing="absent")).tables()
+    tables = analyse(data, options(missing="absent")).tables
 
     J, h = tables["parameters"]["estimate"]
     expected = np.zeros(4)
@@ -62,18 +66,18 @@ def test_only_a_poor_model_is_called_poor():
     good = equilibrium.Model(0.8, 0.1, 100).sample(1000, rng=rng)
     flat = rng.integers(101, size=(1000, 1)) / 50 - 1
     for rows in (good, in_runs(good, 0.9, rng)):
-        last = analyse_magnetizations(rows, [100]).text.splitlines()[-1]
+        last = analyse_magnetizations(rows, [100]).checks[-1]
         assert re.fullmatch(
             r"Check: the model misplaces .* chance alone gives about [\d.]+%\.", last
         )
-    assert "does not reproduce" in analyse_magnetizations(flat, [100]).text
+    assert "does not reproduce" in said(analyse_magnetizations(flat, [100]))
 
 
 def test_groups_too_large_for_the_distribution_are_still_fitted():
     m = np.random.default_rng(2).binomial(1000, 0.5, (300, 3)) / 500 - 1
     result = analyse_magnetizations(m, [1000] * 3)
-    assert "Check: none" in result.text
-    assert (result.tables()["parameters"]["estimate"].abs() < 1).sum() == 12
+    assert "Check: none" in said(result)
+    assert (result.tables["parameters"]["estimate"].abs() < 1).sum() == 12
 
 
 def analyse_units(spins, weights=None, clusters=None, **given):
@@ -83,7 +87,7 @@ def analyse_units(spins, weights=None, clusters=None, **given):
 
 
 def coupling(analysis):
-    return analysis.tables()["parameters"].loc[0, ["estimate", "se"]].tolist()
+    return analysis.tables["parameters"].loc[0, ["estimate", "se"]].tolist()
 
 
 @pytest.mark.parametrize(
@@ -99,9 +103,9 @@ def coupling(analysis):
 )
 def test_units_get_their_own_fields_when_their_rates_differ(model, given, fields, note):
     result = analyse_units(model.sample(1000, rng=0), **given)
-    assert (result.tables()["parameters"]["parameter"] == "unit_field").sum() == fields
-    said = re.findall(r"Note: base rates differ .* up\), (.*?)(?:;|, so J)", result.text)
-    assert said == ([note] if note else [])
+    assert (result.tables["parameters"]["parameter"] == "unit_field").sum() == fields
+    notes = re.findall(r"Note: base rates differ .* up\), (.*?)(?:;|, so J)", said(result))
+    assert notes == ([note] if note else [])
 
 
 @pytest.mark.parametrize("given", [{"method": "clustering"}, {"sizes": [8]}])
@@ -115,7 +119,7 @@ def test_unknown_answers_give_the_truth_and_pass_the_check():
     result = analyse_units(spins, missing="unknown")
     J, error = coupling(result)
     assert abs(J - 0.7) < 3 * error < 0.05
-    table = result.tables()["distribution"]
+    table = result.tables["distribution"]
     np.testing.assert_allclose(table["fitted"], table["observed"], atol=0.01, equal_nan=False)
 
 
@@ -134,7 +138,7 @@ def test_named_clusters_set_the_errors():
 
 def test_found_groups_order_the_pairwise_matrix_and_predict_as_well_as_it():
     order = np.random.default_rng(0).permutation(20)
-    tables = analyse_units(TWO.sample(1500, rng=0)[:, order], **{"find-groups": True}).tables()
+    tables = analyse_units(TWO.sample(1500, rng=0)[:, order], **{"find-groups": True}).tables
     true = {f"u{i}": str(label + 1) for i, label in enumerate(TWO.labels[order])}
     assert dict(tables["groups"][["unit", "group"]].to_numpy()) == true
     assert tables["groups"]["group"].is_monotonic_increasing
@@ -161,7 +165,7 @@ def test_the_worked_example_prints_what_the_page_shows(tmp_path, monkeypatch, ca
 def test_mirrored_groups_are_named_and_joined_on_request():
     answers = unit_model(1.5, 0, [8]).sample(800, rng=0) * np.tile([1, 1, 1, -1], 2).astype(np.int8)
     apart = analyse_units(answers, **{"find-groups": True})
-    assert "Groups 1 and 2 mirror each other" in apart.text
+    assert "Groups 1 and 2 mirror each other" in said(apart)
     joined = analyse_units(answers, **{"find-groups": True, "either-sign": True})
-    assert joined.tables()["groups"].query("reversed")["unit"].tolist() == ["u3", "u7"]
+    assert joined.tables["groups"].query("reversed")["unit"].tolist() == ["u3", "u7"]
     assert coupling(joined)[0] == pytest.approx(1.5, abs=0.1)

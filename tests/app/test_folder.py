@@ -1,11 +1,14 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
 
-from spinfer.app import folder, job, pictures
-from spinfer.app.analysis import FittedPart
+from spinfer.app import folder, job, page, pictures
+from spinfer.app.analysis import Analysis, Findings
 from spinfer.app.options import Options
+from spinfer.data.wording import Account
 
 PARAMETERS = pd.DataFrame(
     {"parameter": ["J", "h"], "target": ["=1+1", "-a"], "source": ["@b", None], "estimate": [-1, 2]}
@@ -15,12 +18,12 @@ PARAMETERS = pd.DataFrame(
 @pytest.fixture
 def write(tmp_path, monkeypatch):
     monkeypatch.setattr(pictures, "save", lambda *_: None)
+    monkeypatch.setattr(page, "write", lambda *_: None)
     options = Options.from_mapping({"model": "equilibrium", "file": tmp_path / "votes.csv"})
 
     def write(out, **tables):
-        folder.write(
-            out, options, "summary", [FittedPart("", "", "", {"parameters": PARAMETERS, **tables})]
-        )
+        analysis = Analysis(SimpleNamespace(to_frame=PARAMETERS.copy), [], [], lambda: tables)
+        folder.write(out, Findings(options, Account(), {"": analysis}), "summary")
 
     return write
 
@@ -43,7 +46,7 @@ def test_a_new_fit_removes_the_old_one_and_nothing_else(write, tmp_path):
     assert contents(out).keys() == own | {"couplings.png"}
 
 
-@pytest.mark.parametrize("name", ["summary.txt", "settings.yaml", "joint.csv"])
+@pytest.mark.parametrize("name", ["summary.txt", "settings.yaml", "joint.csv", "index.html"])
 def test_a_users_file_is_never_replaced(write, tmp_path, name):
     (tmp_path / name).write_text("mine")
     with pytest.raises(ValueError, match=f"would replace .*{name}"):
@@ -69,7 +72,7 @@ def test_a_failure_leaves_things_as_they_were(write, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("model", "pictures"),
     [
-        ("kinetic", {"couplings", "network", "held_out", "checks"}),
+        ("kinetic", {"couplings", "network", "centrality", "held_out", "checks"}),
         ("equilibrium", {"distribution", "joint"}),
     ],
 )

@@ -16,6 +16,10 @@ from spinfer.data.dataset import Spins
 DOCS = Path(__file__).parents[2] / "docs"
 
 
+def said(analysis):
+    return "\n".join(analysis.lines + analysis.checks)
+
+
 def analyse_steps(spins, stretches=None, **given):
     stretches = np.zeros(len(spins), int) if stretches is None else stretches
     data = Spins(np.array(spins, np.int8), list("abcdefgh")[: len(spins[0])], stretches, None)
@@ -28,7 +32,7 @@ def test_one_unit_in_trials_of_two_steps():
     result = analyse_steps(
         np.reshape(pairs * 10, (-1, 1)), np.arange(120) // 2, method="likelihood"
     )
-    estimates = result.tables()["parameters"]["estimate"].tolist()
+    estimates = result.tables["parameters"]["estimate"].tolist()
     assert estimates == pytest.approx([np.arctanh(0.5) / 2] * 2, abs=1e-5)
 
 
@@ -36,12 +40,12 @@ def test_one_unit_in_trials_of_two_steps():
 def test_only_links_between_units_count_as_help(method):
     coupled = kinetic.KIM(0.6 * np.eye(8, k=1)).simulate(1000, rng=3)
     persistent = kinetic.KIM(0.6 * np.eye(8)).simulate(1000, rng=3)
-    assert "the links help to predict" in analyse_steps(coupled, method=method).text
-    assert "the links do not help to predict" in analyse_steps(persistent, method=method).text
+    assert "the links help to predict" in said(analyse_steps(coupled, method=method))
+    assert "the links do not help to predict" in said(analyse_steps(persistent, method=method))
 
 
 def test_one_unit_has_no_verdict_on_links():
-    text = analyse_steps(kinetic.KIM(np.array([[0.5]])).simulate(300, rng=0)).text
+    text = said(analyse_steps(kinetic.KIM(np.array([[0.5]])).simulate(300, rng=0)))
     assert "one unit has no link" in text
     assert "units gain" not in text
 
@@ -49,7 +53,7 @@ def test_one_unit_has_no_verdict_on_links():
 def test_the_check_counts_every_unit():
     spins = kinetic.KIM(0.6 * np.roll(np.eye(8), 1, axis=1)).simulate(1000, rng=3)
     spins[:900, :2] = -1
-    assert re.search(r"[56] of 8 units gain, and 2 have no estimate", analyse_steps(spins).text)
+    assert re.search(r"[56] of 8 units gain, and 2 have no estimate", said(analyse_steps(spins)))
 
 
 @pytest.mark.parametrize(("asked", "computed"), [({}, False), ({"errors": True}, True)])
@@ -57,8 +61,8 @@ def test_slow_standard_errors_wait_to_be_asked_for(monkeypatch, asked, computed)
     monkeypatch.setattr("spinfer.kinetic.likelihood._SLOW", 0)
     spins = np.random.default_rng(4).choice([-1, 1], (100, 2))
     result = analyse_steps(spins, method="likelihood", **asked)
-    assert result.tables()["parameters"]["se"].count() == (6 if computed else 0)
-    assert ("--errors yes" in result.text) != computed
+    assert result.tables["parameters"]["se"].count() == (6 if computed else 0)
+    assert ("--errors yes" in said(result)) != computed
 
 
 def test_the_worked_example_prints_what_the_page_shows(tmp_path, monkeypatch, capsys):

@@ -6,31 +6,37 @@ from matplotlib import font_manager
 
 from spinfer import kinetic
 from spinfer.app import job
-from spinfer.app.analysis import FittedPart
 from spinfer.app.options import Options
-from spinfer.app.pictures import checks, matrices, networks
+from spinfer.app.pictures import checks, links, matrices
 from spinfer.app.pictures.lettering import Lettering
 
 
-def test_a_link_is_marked_drawn_and_profiled_where_it_is():
+def test_a_link_is_profiled_in_milliseconds():
     J = np.zeros((2, 3, 3))
     J[1, 2, 0] = 0.6
     fit = kinetic.fit(kinetic.KIM(J, np.zeros(3)).simulate(3000, rng=0), lags=2, names="abc")
-    part = FittedPart(
-        "", "", "", {"parameters": fit.to_frame(), "links": fit.links()}, fit, list("xyx")
-    )
-    label = Lettering(part.names())
-
-    matrix = matrices.couplings(part, label).axes[0]
-    assert [text.get_text() for text in matrix.get_yticklabels()] == list("acb")
-    found = fit.links().query("q < 0.05")[["source", "target"]].map("acb".index).to_numpy().tolist()
-    assert [0, 1] in found
-    assert matrix.collections[0].get_offsets().tolist() == found
-    assert matrix.images[0].get_array()[1, 0] == fit.J[2, 0]
-    assert len(networks.network(part, label).axes[0].patches) == len(found)
-    profile = networks.delays(part, label).axes[0]
-    assert profile.get_title() == "a → c"
+    profile = links.delays(fit, 5, "ms", Lettering("abc")).axes[0]
+    assert (profile.get_title(), profile.get_xticks().tolist()) == ("a → c", [5, 10])
     np.testing.assert_allclose(np.array(profile.lines[1].get_ydata(), float), [0, 0.6], atol=0.08)
+
+
+def test_parts_share_a_layout_and_a_scale_and_every_row_is_named(tmp_path):
+    rng, names = np.random.default_rng(0), [f"item {i}" for i in range(45)]
+    answers = rng.integers(2, size=(800, 45))
+    answers[:400, 1] = np.where(rng.random(400) < 0.8, answers[:400, 0], answers[:400, 1])
+    answers[400:, 3] = np.where(rng.random(400) < 0.4, answers[400:, 2], answers[400:, 3])
+    table = pd.DataFrame(answers, columns=names).assign(site=np.repeat(["a", "b"], 400))
+    table.to_csv(path := tmp_path / "data.csv", index=False)
+    findings = job.find(Options.from_mapping({"model": "pairwise", "file": path, "by": "site"}))
+
+    label = Lettering([*names, "site", "a", "b"])
+    first, second = (links.network(findings, fit, label).axes[0] for fit in findings.networks)
+    assert len(first.texts) == 45
+    assert [t.get_position() for t in first.texts] == [t.get_position() for t in second.texts]
+    strong, weak = (max(axes.collections[0].get_linewidths()) for axes in (first, second))
+    assert weak < 0.6 * strong
+    panel = matrices.contrast(findings, findings.difference.table, label).axes[0]
+    assert sorted(text.get_text() for text in panel.get_yticklabels()) == sorted(names)
 
 
 def test_a_name_that_no_font_has_goes_by_its_number(monkeypatch):

@@ -6,11 +6,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from spinfer import kinetic, pairwise
+from spinfer import kinetic, pairwise, spikes
 from spinfer.replication.scenarios import autoregression
 from tests.kinetic.scenarios import DATA, HARD, raster, shifted, synapses, under
 from tests.pairwise.cases import upper
 from tests.pairwise.surveys import SURVEYS, at_rates, network, survey
+from tests.spikes.networks import network as spiking
 
 SEEDS = range(100, 140)
 
@@ -70,6 +71,65 @@ def surveys():
     return means({name: name for name in SURVEYS}, measure, range(100, 300))
 
 
+def covered(fit, J):
+    """The share of the units whose interval holds the truth, and its mean width."""
+    table, between = fit.centrality(), J * (1 - np.eye(len(J)))
+    sides = {"in_": 1, "out_": 0} if fit.directed else {"": 1}
+    found = {}
+    for measure, values in {"strength": np.abs(between), "expected_influence": between}.items():
+        truth = np.concatenate([values.sum(axis=axis) for axis in sides.values()])
+        low, high = (
+            np.concatenate([table[f"{side}{measure}_{end}"] for side in sides])
+            for end in ("low", "high")
+        )
+        found |= {measure: np.mean((low <= truth) & (truth <= high))}
+        found |= {f"{measure}, width": np.nanmean(high - low)}
+    return table, found
+
+
+def centrality():
+    """Predictability is set against what the fitted couplings gain on many fresh data."""
+
+    def holds(table, gain):
+        within = (table["predictability_low"] <= gain) & (gain <= table["predictability_high"])
+        return {"predictability": within.mean()}
+
+    def of_survey(name, rng):
+        N, M, degree, odds, base = SURVEYS[name]
+        J = network(N, degree, odds, rng)
+        answers = at_rates(J, rng.uniform(*base, N), M + 10_000, rng)
+        fit, fresh = pairwise.fit(answers[:M]), answers[M:]
+        table, found = covered(fit, J)
+        alone = np.log((1 + fresh * answers[:M].mean(axis=0)) / 2)
+        gain = (fit.model.log_pseudo_likelihood(fresh) - alone).mean(axis=0) / np.log(2)
+        return found | holds(table, gain)
+
+    def of_kim(case, rng):
+        spins, J, arguments = case(rng)
+        return covered(kinetic.fit(spins, **arguments), J)[1]
+
+    def of_long_kim(steps, rng):
+        J = network(15, 3, (0.8, 1.6), rng) * (rng.random((15, 15)) < 0.5)
+        spins = kinetic.KIM(J).simulate(steps + 20_000, rng=rng)
+        table, found = covered(kinetic.fit(spins[:steps]), J)
+        fresh = kinetic.hold_out(spins, share=1 - 0.8 * steps / len(spins))
+        return found | holds(table, fresh.scores["gain"])
+
+    def of_spikes(seconds, rng):
+        trains, J, _ = spiking(rng, seconds=seconds)
+        return covered(spikes.fit(trains), J)[1]
+
+    hard = ("links-and-drive", "a hub", "half the pairs excite", "no drive, N=40, T=400")
+    few = range(100, 110)
+    tables = [
+        means({name: name for name in SURVEYS}, of_survey, range(100, 120)),
+        means({"a sparse KIM, 2000 steps": 2000}, of_long_kim, range(100, 120)),
+        means({name: HARD[name] for name in hard}, of_kim, few),
+        means({"spike times, 15 minutes": 900}, of_spikes, few),
+    ]
+    return pd.concat(tables)
+
+
 def contrasts():
     def measure(case, rng):
         (strength, rarity, sizes), J = case, network(15, 3, (0.8, 1.6), rng)
@@ -109,7 +169,8 @@ def kinetic_contrasts():
     return means(cases, measure, range(100, 200))
 
 
-TABLES = [series, surveys, contrasts, kinetic_contrasts, *([recordings] if DATA.is_dir() else [])]
+TABLES = [series, surveys, centrality, contrasts, kinetic_contrasts]
+TABLES += [recordings] if DATA.is_dir() else []
 
 if __name__ == "__main__":
     for table in TABLES:

@@ -65,7 +65,7 @@ import pathlib, signal
 from spinfer.app import folder
 signal.signal({ending}, signal.SIG_DFL)
 folder._fill = lambda *_: signal.raise_signal({ending})
-folder.write(pathlib.Path("fit"), None, "", [])
+folder.write(pathlib.Path("fit"), None, "")
 """
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 128 + ending
     assert not list(tmp_path.iterdir())

@@ -23,6 +23,7 @@ ALLOWED = {
     "kinetic": {"core", "logistic"},
     "spikes": {"core"},
     "data": {"core", "spikes"},
+    "plot": {"core"},
     "app": PACKAGES,
     "replication": PACKAGES,
 }

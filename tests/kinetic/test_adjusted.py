@@ -241,7 +241,7 @@ def test_the_held_out_gain_is_that_of_the_links():
     for name in ("bursts", "slow-drive", "links-and-drive"):
         spins, J = SCENARIOS[name](12, 20_000, rng)
         found = hold_out(fit(spins))
-        assert found.gain == pytest.approx((J**2).sum() / 12 / 2, abs=0.002)
+        assert found.gain * np.log(2) == pytest.approx((J**2).sum() / 12 / 2, abs=0.002)
         assert (found.gain > 2 * found.gain_se) == J.any()
         assert (found.scores["baseline"] > found.scores["independent"]).all()
     assert hold_out(spins).gain == pytest.approx(found.gain, abs=2e-4)

@@ -187,6 +187,6 @@ def test_held_out_scores_are_those_of_a_fit_to_the_earlier_steps():
     _, spins = network("gaussian", 6, 1001, 0)
     up = fit(spins[:801], "likelihood").model.probability_up(spins[800:-1])
     found = hold_out(spins, "likelihood")
-    expected = np.log(np.where(spins[801:] > 0, up, 1 - up)).mean(axis=0)
+    expected = np.log2(np.where(spins[801:] > 0, up, 1 - up)).mean(axis=0)
     assert_allclose(found.scores["model"], expected, equal_nan=False)
     assert (found.steps, found.calibration["count"].sum()) == (200, 1200)

@@ -68,7 +68,7 @@ def test_a_pair_is_tested_over_all_its_lags_even_if_they_cancel(spins):
     assert (found["target"] + found["source"]).tolist() == ["10", "20", "32"]
     assert re.search(r"J\[3 ← 2\].*\n +by lag: \+0.2. -0.2. ", str(result))
     gain = hold_out(result)
-    assert gain.gain == pytest.approx((J**2).sum() / 4 / 2, rel=0.3)
+    assert gain.gain == pytest.approx((J**2).sum() / 4 / 2 / np.log(2), rel=0.3)
 
 
 @pytest.mark.parametrize(

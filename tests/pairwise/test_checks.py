@@ -51,7 +51,7 @@ def test_links_help_on_held_out_rows_only_if_they_are_real():
     real = pairwise.hold_out(answers)
     shuffled = pairwise.hold_out(np.random.default_rng(0).permuted(answers, axis=0))
     assert real.rows == 1000
-    assert real.independent == pytest.approx(-np.log(2), abs=0.01)
+    assert real.independent == pytest.approx(-1, abs=0.01)
     assert real.model > real.independent + 0.05
     assert shuffled.model < shuffled.independent
 

@@ -156,7 +156,7 @@ def test_the_symptoms_of_adhd():
         for seed in range(5)
     }
     assert counts == {22}
-    assert -pairwise.hold_out(symptoms).model / np.log(2) < 0.536  # IsingFit's method, at its best
+    assert -pairwise.hold_out(symptoms).model < 0.536  # IsingFit's method, at its best
 
 
 def test_two_large_clusters_among_small_ones_make_no_links():

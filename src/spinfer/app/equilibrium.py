@@ -26,8 +26,7 @@ def analyse(data: Spins | Magnetizations, options: Options) -> Analysis:
     verdict, checks = check(fit)
     sizes = (f"{name} ({size:,})" for name, size in zip(fit.names, fit.sizes, strict=True))
     members = [f"Groups: {listed(sizes, 20)}"] if len(fit.names) > 1 else []
-    text = "\n".join([*members, str(fit), verdict])
-    return Analysis(text, lambda: {"parameters": fit.to_frame(), **checks}, groups=fit)
+    return Analysis(fit, [*members, *fit.lines()], verdict.splitlines(), lambda: checks)
 
 
 def _with_found_groups(data: Spins, options: Options) -> Analysis:
@@ -41,9 +40,10 @@ def _with_found_groups(data: Spins, options: Options) -> Analysis:
 
     def tables() -> dict[str, pd.DataFrame]:
         couplings = found_groups.unit_couplings(found.data, fit)
-        return {"parameters": fit.to_frame(), "groups": found.table} | checks | scores | couplings
+        return {"groups": found.table} | checks | scores | couplings
 
-    return Analysis("\n".join([*found.lines, str(fit), verdict, comparison]), tables, groups=fit)
+    lines = [*found.lines, *fit.lines()]
+    return Analysis(fit, lines, [*verdict.splitlines(), comparison], tables)
 
 
 def _fit(data: Spins | Magnetizations, options: Options) -> equilibrium.Fit:

@@ -13,12 +13,12 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from spinfer.app.analysis import FittedPart
+from spinfer.app.analysis import Findings
 from spinfer.app.options import Options
 from spinfer.progress import track
 
 SETTINGS = "settings.yaml"
-_LIBRARIES = ("spinfer", "numpy", "scipy", "numba", "pandas", "pyarrow", "matplotlib")
+_LIBRARIES = ("spinfer", "numpy", "scipy", "numba", "pandas", "pyarrow", "matplotlib", "networkx")
 _CHUNK = 100_000  # rows
 
 
@@ -29,26 +29,20 @@ def check(out: Path, options: Options, names: tuple[str, ...] = ()) -> None:
         raise ValueError(f"{existing} is a file; --out takes a folder")
     earlier = _earlier_files(out)
     inputs = {path.resolve() for path in options.files()}
-    for name in sorted({*names, *earlier, SETTINGS, "summary.txt", "parameters.csv"}):
+    for name in sorted({*names, *earlier, SETTINGS, "summary.txt", "parameters.csv", "index.html"}):
         path = out / name
         if path.exists() and (name not in earlier or path.resolve() in inputs):
             raise ValueError(f"the fit would replace {path}; move it, or give --out another folder")
 
 
-def write(
-    out: Path,
-    options: Options,
-    summary: str,
-    parts: list[FittedPart],
-    contrast: pd.DataFrame | None = None,
-) -> None:
+def write(out: Path, findings: Findings, summary: str) -> None:
     """Make every file aside, and only then move them all in."""
     nearest = next(path for path in (out, *out.parents) if path.exists())
     try:
         with _tidy_exit(), tempfile.TemporaryDirectory(prefix=".spinfer-", dir=nearest) as aside:
             draft = Path(aside)
-            names = _fill(draft, options, summary, parts, contrast)
-            check(out, options, names)
+            names = _fill(draft, findings, summary)
+            check(out, findings.options, names)
             out.mkdir(parents=True, exist_ok=True)
             for stale in _earlier_files(out) - set(names):
                 (out / stale).unlink()
@@ -70,25 +64,20 @@ def _tidy_exit() -> Iterator[None]:
         yield
 
 
-def _fill(
-    draft: Path,
-    options: Options,
-    summary: str,
-    parts: list[FittedPart],
-    contrast: pd.DataFrame | None,
-) -> tuple[str, ...]:
-    from spinfer.app import pictures
+def _fill(draft: Path, findings: Findings, summary: str) -> tuple[str, ...]:
+    from spinfer.app import graphs, page, pictures
 
-    tables = _stacked(parts) if options.by else dict(parts[0].tables)
-    if contrast is not None:
-        tables["contrast"] = contrast
+    tables = _stacked(findings) if findings.options.by else dict(findings.parts[""].tables)
+    if findings.difference and findings.difference.table is not None:
+        tables["contrast"] = findings.difference.table
     tables["parameters"].to_parquet(draft / "parameters.parquet", index=False)
-    _write_csv(tables, draft)
+    _write_csv(tables | graphs.write(findings, draft), draft)
     (draft / "summary.txt").write_text(summary + "\n", encoding="utf-8")
-    pictures.save(parts, contrast, draft)
+    pictures.save(findings, draft)
+    page.write(findings, draft)
     names = (SETTINGS, *sorted(path.name for path in draft.iterdir()))
     settings = {
-        "options": options.to_mapping(),
+        "options": findings.options.to_mapping(),
         "versions": {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
         "written": list(names),
     }
@@ -97,11 +86,11 @@ def _fill(
     return names
 
 
-def _stacked(parts: list[FittedPart]) -> dict[str, pd.DataFrame]:
+def _stacked(findings: Findings) -> dict[str, pd.DataFrame]:
     """The parts' tables of each name as one, with a first column `part`."""
-    stacked = {}
-    for name in dict.fromkeys(name for part in parts for name in part.tables):
-        pieces = {part.name: part.tables[name] for part in parts if name in part.tables}
+    stacked, parts = {}, findings.parts
+    for name in dict.fromkeys(name for part in parts.values() for name in part.tables):
+        pieces = {key: part.tables[name] for key, part in parts.items() if name in part.tables}
         stacked[name] = pd.concat(pieces, names=["part"]).reset_index(0).reset_index(drop=True)
     return stacked
 
@@ -117,11 +106,13 @@ def _write_csv(tables: dict[str, pd.DataFrame], folder: Path) -> None:
 
 def _as_text(table: pd.DataFrame) -> pd.DataFrame:
     """A quote before each name that a spreadsheet would run as a formula."""
-    names = [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
-    texts = {name: table[name].astype("string") for name in names}
-    return table.assign(
-        **{name: t.mask(t.str.match("[-=+@]", na=False), "'" + t) for name, t in texts.items()}
-    )
+    texts = table.select_dtypes(exclude=["number", "bool"]).astype("string")
+    table = table.assign(**{name: _quoted(column) for name, column in texts.items()})
+    return table.set_axis(_quoted(table.columns.to_series().astype("string")), axis=1)
+
+
+def _quoted(texts: pd.Series) -> pd.Series:
+    return texts.mask(texts.str.match("[-=+@]", na=False), "'" + texts)
 
 
 def _earlier_files(out: Path) -> set[str]:

@@ -1,7 +1,5 @@
 """Find the groups, and set the group model beside the pairwise one."""
 
-import math
-import textwrap
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -56,7 +54,6 @@ def find(data: Spins, k: int | None, either_sign: bool) -> Found:
             f"Groups {pairs} mirror each other. If they are one scale with some items reversed,"
             " --either-sign joins them."
         )
-    lines = [textwrap.fill(line, 100, subsequent_indent=" " * 4) for line in lines]
     return Found(replace(data, values=values, names=names, groups=groups), table, lines)
 
 
@@ -67,10 +64,10 @@ def compare(data: Spins) -> tuple[str, dict[str, pd.DataFrame]]:
         scores = pd.Series(beside_groups.held_out_scores(data.values, k, **rows))
     except ValueError as error:
         return f"No check on held-out rows: {error}.", {}
-    bits = -scores / math.log(2)
+    bits = -scores
     text = (
         f"Check: in held-out rows, the rest of its row leaves"
-        f" {bits['grouped']:.3f} bits of doubt about an answer\nwith these groups,"
+        f" {bits['grouped']:.3f} bits of doubt about an answer with these groups,"
         f" {bits['pairwise']:.3f} with a coupling for each pair, and {bits['independent']:.3f}"
         " for independent units."
     )

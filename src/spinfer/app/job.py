@@ -5,53 +5,42 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import pandas as pd
-
 from spinfer.app import folder, parts
-from spinfer.app.analysis import Analysis, FittedPart
+from spinfer.app.analysis import Analysis, Findings
 from spinfer.app.options import Options
+from spinfer.core.result import wrapped
 from spinfer.data import dataset
 from spinfer.data.dataset import Magnetizations, Spins
+from spinfer.data.tables import positions
 from spinfer.data.wording import Account, flag
 
 if TYPE_CHECKING:
     from spinfer.data.spikes.trains import Trains
-
-_WIDTH = 100
 
 
 def run(options: Options, out: Path | None = None) -> str:
     """Fit the file and return the summary. Given `out`, write everything there, or nothing."""
     if out:
         folder.check(out, options)
+    findings = find(options)
+    summary = _summary(findings)
+    if out:
+        folder.write(out, findings, summary)
+    return summary
+
+
+def find(options: Options) -> Findings:
     account = Account()
     try:
         data = dataset.load(options, account)
+        places = (
+            positions.read(options.positions, data.names, options) if options.positions else None
+        )
         analyses = _analyse(data, options)
     except ValueError as error:
         raise ValueError(account.explain(f"{options.file}: {error}")) from error
-    texts, contrast = [_describe(account, options)], None
-    for name, analysis in analyses.items():
-        texts.append(f"{options.by} = {name}\n{analysis.text}" if options.by else analysis.text)
-    if options.by:
-        text, contrast = parts.compare(analyses)
-        texts.append(text)
-    summary = "\n\n".join(texts)
-    if out:
-        suffixes = parts.suffixes(list(analyses)) if options.by else [""]
-        written = [
-            FittedPart(
-                name,
-                f"{options.by} {name}" if options.by else "",
-                suffix,
-                _tables(analysis),
-                analysis.network,
-                getattr(data, "groups", None),
-            )
-            for suffix, (name, analysis) in zip(suffixes, analyses.items(), strict=True)
-        ]
-        folder.write(out, options, summary, written, contrast)
-    return summary
+    difference = parts.compare(analyses) if options.by else None
+    return Findings(options, account, analyses, difference, getattr(data, "groups", None), places)
 
 
 def _analyse(data: "Spins | Magnetizations | Trains", options: Options) -> dict[str, Analysis]:
@@ -69,19 +58,14 @@ def _analyse(data: "Spins | Magnetizations | Trains", options: Options) -> dict[
     return analyses
 
 
-def _tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
-    links = {"links": analysis.network.links()} if analysis.network else {}
-    return analysis.tables() | links
-
-
-def _describe(account: Account, options: Options) -> str:
-    entries = [
-        ("Read", f"{options.file.name}: {'; '.join(account.read)}"),
-        ("Coded", "; ".join(account.coded)),
-        ("Left out", "; ".join(account.left_out) or "nothing"),
-        *(("Hint", hint) for hint in account.hints),
-    ]
+def _summary(findings: Findings) -> str:
     wrapper = textwrap.TextWrapper(
-        _WIDTH, subsequent_indent=" " * 10, break_on_hyphens=False, break_long_words=False
+        100, subsequent_indent=" " * 10, break_on_hyphens=False, break_long_words=False
     )
-    return "\n".join(wrapper.fill(f"{heading:<10}{text}") for heading, text in entries if text)
+    texts = ["\n".join(wrapper.fill(f"{head:<10}{text}") for head, text in findings.reading())]
+    for name, part in findings.parts.items():
+        title = [findings.title(name)] if findings.options.by else []
+        texts += [wrapped(title + part.lines), wrapped(part.checks)]
+    if findings.difference:
+        texts.append(wrapped(findings.difference.lines))
+    return "\n\n".join(filter(None, texts))

@@ -15,7 +15,7 @@ from spinfer.kinetic.validation import HeldOut
 
 _TEXTBOOK = (
     "These errors are the textbook's: they hold only if the model is exact. Bursts or shared input"
-    "\nthen pass for links, which the default method guards against."
+    " then pass for links, which the default method guards against."
 )
 
 
@@ -36,25 +36,26 @@ def analyse(data: Spins, options: Options) -> Analysis:
     if np.isnan(fit.J).all():
         cure = "; check --bin and --time-unit" if options.bin else ""
         raise ValueError(f"no coupling has an estimate. {'. '.join(fit.notes)}{cure}")
-    lines.append(str(fit))
-    tables: dict[str, pd.DataFrame] = {}
+    lines += fit.lines()
     if options.method == "likelihood" and fit.J_se is not None:
         lines.append(_TEXTBOOK)
     elif options.method == "likelihood" and options.errors is None:
         lines.append("Standard errors would take minutes or more; --errors yes computes them.")
 
+    checks: list[str] = []
+    tables: dict[str, pd.DataFrame] = {}
     try:
-        held_out = kinetic.hold_out(fit)
+        held_out = fit.held_out
     except ValueError as error:
-        lines.append(f"\nCheck: none, as the first 80% of the steps give no fit: {error}.")
+        checks.append(f"Check: none, as the first 80% of the steps give no fit: {error}.")
     else:
         calibration = held_out.calibration.eval("se = sqrt(predicted * (1 - predicted) / count)")
         tables |= {"held_out": held_out.scores, "calibration": calibration}
-        lines.append("\n" + _verdict(held_out))
+        checks.append(_verdict(held_out))
     try:
         check = kinetic.check_simulation(fit, rng=0)
     except ValueError as error:
-        lines.append(f"No simulation of the fitted model: {error}.")
+        checks.append(f"No simulation of the fitted model: {error}.")
     else:
         tables |= {
             "rates": check.rates,
@@ -62,32 +63,28 @@ def analyse(data: Spins, options: Options) -> Analysis:
             "correlations": check.correlations,
             "units_up": check.units_up,
         }
-        lines.append(str(check))
+        checks += check.lines()
     if options.compare:
         try:
-            lines.append(str(kinetic.compare(data.values, lags=len(fit.J_by_lag), **shared)))
+            checks += kinetic.compare(data.values, lags=len(fit.J_by_lag), **shared).lines()
         except ValueError as error:
-            lines.append(f"No comparison with VDAR: {error}.")
-
-    def all_tables() -> dict[str, pd.DataFrame]:
-        return {"parameters": fit.to_frame(), **tables}
-
-    return Analysis("\n".join(lines), all_tables, fit)
+            checks.append(f"No comparison with VDAR: {error}.")
+    return Analysis(fit, lines, checks, lambda: tables)
 
 
 def _verdict(held_out: HeldOut) -> str:
-    gains = held_out.scores["model"] - held_out.scores["baseline"]
+    gains = held_out.scores["gain"]
     if np.isnan(held_out.gain):
         return "Check: none, as the first 80% of the steps give no unit an estimate."
     if len(gains) == 1:
         return "Check: none of links, as one unit has no link to another."
-    bits, error = held_out.gain / np.log(2), held_out.gain_se / np.log(2)
+    bits, error = held_out.gain, held_out.gain_se
     finding = "help" if bits > Z95 * error else "do not help"
     units = f"{(gains > 0).sum()} of {len(gains)} units gain"
     if gains.isna().any():
         units += f", and {gains.isna().sum()} have no estimate to check"
     return (
         f"Check: fitted again without the last {held_out.steps:,} steps, the links {finding} to"
-        f" predict those.\nOver each unit's own past they gain {bits:.2g} ± {error:.2g} bits a unit"
+        f" predict those. Over each unit's own past they gain {bits:.2g} ± {error:.2g} bits a unit"
         f" and step; {units}."
     )

@@ -34,20 +34,20 @@ COMMANDS = {
     "pairwise": Command(
         "independent samples, such as votes or answers: a coupling for each pair of units",
         "votes.csv",
-        own=("weights", "weights-are", "cluster", "inputs"),
+        own=("weights", "weights-are", "cluster", "inputs", "positions"),
         rarest=1,
         keeps_incomplete_rows=True,
     ),
     "kinetic": Command(
         "a series in time, such as spikes or prices: each unit's effect on each at later steps",
         "spikes.csv --bin 20ms",
-        own=("lags", "inputs", "input-file", "errors", "compare"),
+        own=("lags", "inputs", "input-file", "errors", "compare", "positions"),
         in_time=True,
     ),
     "spikes": Command(
         "spike times, unbinned: the synapses that show in each pair's correlogram",
         "spikes.csv",
-        own=(),
+        own=("positions",),
         unbinned=True,
     ),
 }
@@ -68,7 +68,7 @@ _FOR_SPIKES = (
     *("spikes", "time-unit", "sample-rate", "variable", "start", "stop"),
     *("trials", "silence", "input-file"),
 )
-_UNBINNED = (*FOR_TRAINS, "method", "by", "groups", "group_column", "group")
+_UNBINNED = (*FOR_TRAINS, "method", "by", "groups", "group_column", "group", "positions")
 _NEEDS = dict.fromkeys(_FOR_SPIKES, "bin") | {
     "group-column": "groups",
     "weights-are": "weights",
@@ -99,6 +99,8 @@ class Options(Reading):
         "also compare the kinetic Ising model with VDAR on held-out steps")
     fields: str | None = option(_FIT, values.choice("group", "unit"), "group|unit",
         "one field a group, or one a unit (default: one a unit if their rates differ)")
+    positions: Path | None = option("pictures", values.path, "FILE",  # noqa: RUF009
+        "draw the units at these places: a table of their names, x and y, or longitude, latitude")
     find_groups: int | None = option(GROUPS, _number_of_groups, "[K]",
         "learn the groups from the data; K fixes their number")
     either_sign: bool | None = option(GROUPS, values.switch, "",
@@ -136,6 +138,9 @@ class Options(Reading):
         )
         options._check_together()
         return options
+
+    def files(self) -> list[Path]:
+        return [*super().files(), *filter(None, [self.positions])]
 
     def to_mapping(self) -> dict[str, Any]:
         """The options that were given, as plain values that `from_mapping` reads back."""

@@ -1,19 +1,19 @@
 """`--by`: split the rows into parts, and test how the fits to them differ."""
 
-import re
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
-from spinfer.app.analysis import Analysis
+from spinfer.app.analysis import Analysis, Difference
 from spinfer.app.options import Options
 from spinfer.core.arrays import Array, independent_columns, listed
-from spinfer.core.network import FALSE_DISCOVERY_RATE
+from spinfer.core.network import FALSE_DISCOVERY_RATE, SHOWN
+from spinfer.core.result import q_in_words
 from spinfer.data.cells import natural_order
 from spinfer.data.dataset import Spins
 
-_MOST_PARTS, _SHOWN = 24, 20
+_MOST_PARTS = 24
 
 
 def rows_of(parts: pd.Categorical, column: str) -> dict[str, Array]:
@@ -27,12 +27,6 @@ def rows_of(parts: pd.Categorical, column: str) -> dict[str, Array]:
     return {name: np.flatnonzero(parts == name) for name in names}
 
 
-def suffixes(names: list[str]) -> list[str]:
-    """Endings for file names: the parts' own names if all are plain, and otherwise numbers."""
-    plain = all(re.fullmatch(r"[A-Za-z0-9_-]{1,40}", name) for name in names)
-    return [f"-{name if plain else i}" for i, name in enumerate(names, 1)]
-
-
 def inputs_of(data: Spins, options: Options) -> tuple[pd.DataFrame | None, list[str]]:
     """The inputs, less those that add nothing in one part of the data, and a line that says so."""
     if data.inputs is None or not options.by:
@@ -43,33 +37,30 @@ def inputs_of(data: Spins, options: Options) -> tuple[pd.DataFrame | None, list[
     return data.inputs.drop(columns=left_out), [] if left_out.empty else lines
 
 
-def compare(analyses: Mapping[str, Analysis]) -> tuple[str, pd.DataFrame | None]:
+def compare(analyses: Mapping[str, Analysis]) -> Difference:
     """The contrast in words, and as a table that also has each part's estimate."""
-    fits = [analysis.network or analysis.groups for analysis in analyses.values()]
+    fits = [analysis.fit for analysis in analyses.values()]
     names, title = list(analyses), f"Contrast of {listed(analyses)}"
     try:
         contrast = fits[0].contrast(*fits[1:])
     except ValueError as error:
-        return f"{title}: none, as {error}.", None
+        return Difference([f"{title}: none, as {error}."], None)
     own = {
         f"estimate in {name}": fit.links()["estimate"]
         for name, fit in zip(names, contrast.fits, strict=True)
     }
     table = contrast.to_frame().assign(**own)
-    changed = table[table["q"] < FALSE_DISCOVERY_RATE].sort_values("p")
-    pairs = contrast.fits[0].pairs()
-    joint = " ← " if (pairs.target > pairs.source).any() else " – "
-    joint = ", " if (pairs.target == pairs.source).any() else joint
-    labels = [f"J[{target}{joint}{source}]" for target, source in changed.iloc[:_SHOWN, :2].values]
-    lines = [title, str(contrast)]
+    lines = [title, *contrast.lines()]
     if left_out := [name for name in fits[0].names if name not in contrast.fits[0].names]:
         lines.insert(
             1, f"The parts are compared without {listed(left_out)}, which some never measured."
         )
-    for label, (_, link) in zip(labels, changed.iterrows(), strict=False):
+    changed = table[table["q"] < FALSE_DISCOVERY_RATE].sort_values("p")
+    shown = changed.head(SHOWN)
+    labels = list(map(contrast.fits[0].label, shown["target"], shown["source"]))
+    for label, (_, link) in zip(labels, shown.iterrows(), strict=True):
         values = "   ".join(f"{name}: {link[f'estimate in {name}']:6.3f}" for name in names)
-        q = f"q = {link['q']:.2g}" if link["q"] > 1e-99 else "q < 1e-99"
-        lines.append(f"  {label:<{max(map(len, labels))}}   {values}   {q}")
-    if len(changed) > _SHOWN:
-        lines.append(f"  and {len(changed) - _SHOWN:,} more")
-    return "\n".join(lines), table
+        lines.append(f"  {label:<{max(map(len, labels))}}   {values}   {q_in_words(link['q'])}")
+    if len(changed) > SHOWN:
+        lines.append(f"  and {len(changed) - SHOWN:,} more")
+    return Difference(lines, table)

@@ -5,20 +5,18 @@ import pandas as pd
 from spinfer import spikes
 from spinfer.app.analysis import Analysis
 from spinfer.app.options import Options
-from spinfer.core.network import FALSE_DISCOVERY_RATE
 from spinfer.data.spikes.trains import Trains
 
 _DRAWN = 120  # links, the surest first
 _SCALE = (
-    "J is given ± its standard error. After the delay, a spike of the source multiplies the"
-    " target's\nrate by up to exp(4 J). The gain is the number of spikes that this adds."
+    "After the delay, a spike of the source multiplies the target's rate by up to exp(4 J). The"
+    " gain is the number of spikes that this adds."
 )
 
 
 def analyse(data: Trains, options: Options) -> Analysis:
     fit = spikes.fit(data.by_unit(), observed=data.observed)
-    links = fit.links()
-    found = links[links["q"] < FALSE_DISCOVERY_RATE].sort_values("p", kind="stable")
+    found = fit.found()
 
     def tables() -> dict[str, pd.DataFrame]:
         curves = {
@@ -26,8 +24,8 @@ def analyse(data: Trains, options: Options) -> Analysis:
             for target, source in found[["target", "source"]].head(_DRAWN).to_numpy()
         }
         if not curves:
-            return {"parameters": fit.to_frame()}
+            return {}
         stacked = pd.concat(curves, names=["target", "source", None]).reset_index([0, 1])
-        return {"parameters": fit.to_frame(), "correlograms": stacked}
+        return {"correlograms": stacked}
 
-    return Analysis(f"{fit}\n{_SCALE}" if len(found) else str(fit), tables, fit)
+    return Analysis(fit, [*fit.lines(), _SCALE] if len(found) else fit.lines(), [], tables)

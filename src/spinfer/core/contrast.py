@@ -11,7 +11,7 @@ from scipy.special import chdtrc
 from spinfer.core import prior
 from spinfer.core.arrays import Array
 from spinfer.core.network import FALSE_DISCOVERY_RATE, Network, Pairs, links_table, q_values
-from spinfer.core.result import Z95
+from spinfer.core.result import Z95, wrapped
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,19 +44,22 @@ class Contrast:
         among several, the largest less the smallest."""
         return self.table.copy()
 
-    def __repr__(self) -> str:
+    def lines(self) -> list[str]:
         changed = (self.table["q"] < FALSE_DISCOVERY_RATE).sum()
         strengths = ", ".join(f"{each:.3g}" for each in self.strengths)
         low, high = (self.strength + sign * Z95 * self.strength_se for sign in (-1, 1))
         paired = f", paired within {self.paired:,} clusters" if self.paired else ""
-        return (
-            f"Any change in the links: p = {self.p:.2g}{paired}.\n"
-            f"Overall strength, along the pattern of links that the parts share: {strengths}.\n"
+        return [
+            f"Any change in the links: p = {self.p:.2g}{paired}.",
+            f"Overall strength, along the pattern of links that the parts share: {strengths}.",
             f"The difference is {self.strength:.3g}"
-            f" (95% interval {low:.3g} to {high:.3g}, p = {self.strength_p:.2g}).\n"
+            f" (95% interval {low:.3g} to {high:.3g}, p = {self.strength_p:.2g}).",
             f"Of {self.table['p'].count():,} pairs, {changed:,} changed, at a false-discovery rate"
-            f" of {FALSE_DISCOVERY_RATE:.0%}."
-        )
+            f" of {FALSE_DISCOVERY_RATE:.0%}.",
+        ]
+
+    def __repr__(self) -> str:
+        return wrapped(self.lines())
 
 
 def contrast(given: Sequence[Network]) -> Contrast:

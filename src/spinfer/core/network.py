@@ -1,21 +1,23 @@
 """A fit whose couplings are links between units, and which of them are there."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from spinfer.core import robust
 from spinfer.core.arrays import Array
-from spinfer.core.result import Result, describe
+from spinfer.core.result import Result, describe, q_in_words
 
 if TYPE_CHECKING:
+    import networkx as nx
     import pandas as pd
 
     from spinfer.core.contrast import Contrast
 
 FALSE_DISCOVERY_RATE = 0.05  # at which summaries and pictures call a link significant
-_SHOWN = 20  # links in a printed summary
+SHOWN = 20  # links in a printed summary
 
 
 class Pairs(NamedTuple):
@@ -39,6 +41,9 @@ class Scale(NamedTuple):
 class Network(Result):
     """A subclass gives `pairs`. The other hooks let a contrast know more of its errors."""
 
+    J: Array  # [target, source]
+    directed = False
+    observations: float = np.inf  # the rows or steps that were fitted
     cluster_names: Array | None = None  # if the user named them, in the order of `influences`
 
     def pairs(self) -> Pairs:
@@ -83,6 +88,59 @@ class Network(Result):
         errors = np.sqrt(pairs.covariance.sum(axis=(1, 2)))
         return links_table(self.names, pairs, pairs.couplings.sum(axis=1), errors, pairs.p)
 
+    @cached_property
+    def shrunken(self) -> Array:
+        """The best guess at J: its posterior mean, or J itself where it has no errors."""
+        from spinfer.core.centrality import posterior
+
+        pairs = self.pairs()
+        mean = posterior(pairs).mean
+        known = np.isfinite(mean)
+        J = self.J.copy() if known.any() else self.J
+        J[pairs.target[known], pairs.source[known]] = mean[known]
+        return J
+
+    @property
+    def typical_error(self) -> float:
+        """The median error of a link or, without errors, the least that so many rows allow."""
+        variances = self.pairs().covariance.sum(axis=(1, 2))
+        known = variances[np.isfinite(variances)]
+        return float(np.sqrt(np.median(known) if len(known) else 1 / self.observations))
+
+    def found(self, q: float = FALSE_DISCOVERY_RATE) -> "pd.DataFrame":
+        """The significant rows of `links()` or, for a method without tests, all that are not zero.
+
+        They gain the shrunken coupling as `weight`, and the surest or strongest comes first.
+        """
+        pairs, links = self.pairs(), self.links()
+        links["weight"] = self.shrunken[pairs.target, pairs.source]
+        links = links[links["q"] < q if links["q"].count() else links["weight"].abs() > 0]
+        return links.iloc[np.lexsort((-links["weight"].abs(), links["p"]))]
+
+    def to_networkx(self, q: float = FALSE_DISCOVERY_RATE) -> "nx.Graph":
+        """Every unit, and an edge from source to target for each link that is `found`."""
+        import networkx as nx
+
+        graph = nx.DiGraph() if self.directed else nx.Graph()
+        graph.add_nodes_from(self.names)
+        for link in self.found(q).dropna(axis=1, how="all").to_dict("records"):
+            graph.add_edge(link.pop("source"), link.pop("target"), **link)
+        return graph
+
+    def predictability(self) -> tuple[Array, Array]:
+        """The bits that the other units tell about each one, and the standard errors."""
+        raise NotImplementedError
+
+    def centrality(self) -> "pd.DataFrame":
+        """A row for each unit: its strength, expected influence and predictability.
+
+        Directed links give the first two as `in_` and `out_`. Each has a 95% interval, in the
+        columns that end in `_low` and `_high`.
+        """
+        from spinfer.core.centrality import centrality
+
+        return centrality(self)
+
     def contrast(self, *others: "Network") -> "Contrast":
         """Test whether the links differ between fits, on the units that all of them measured.
 
@@ -92,41 +150,36 @@ class Network(Result):
 
         return contrast([self, *others])
 
-    def link_lines(self, arrow: str) -> list[str]:
+    def label(self, target: str, source: str) -> str:
+        return f"J[{target} {'←' if self.directed else '–'} {source}]"
+
+    def link_lines(self) -> list[str]:
         """For a summary: the significant links or, for a method without errors, the largest."""
-        pairs = self.pairs()
-        values, errors = pairs.couplings.sum(axis=1), np.sqrt(pairs.covariance.sum(axis=(1, 2)))
-        q, rate = q_values(pairs.p), f"at a false-discovery rate of {FALSE_DISCOVERY_RATE:.0%}"
-        if tested := np.isfinite(q).sum():
-            found = np.flatnonzero(q < FALSE_DISCOVERY_RATE)
-            found = found[np.lexsort((-np.abs(values[found]), pairs.p[found]))]
+        pairs, found = self.pairs(), self.found()
+        if not len(pairs.p):
+            return []
+        if tested := np.isfinite(pairs.p).sum():
             count = f"{len(found):,}" if len(found) else "none"
-            title = f"Links: {count} of {tested:,} pairs, {rate}"
+            title = f"Links: {count} of {tested:,} pairs,"
+            title += f" at a false-discovery rate of {FALSE_DISCOVERY_RATE:.0%}"
         else:
-            found = np.flatnonzero(np.nan_to_num(pairs.couplings).any(axis=1))
-            title = f"Links, untested: {len(found):,} of {len(values):,} pairs have a coupling"
-            if len(found) > _SHOWN:
-                title += f"; the {_SHOWN} largest"
-            found = found[np.argsort(-np.abs(values[found]))][:_SHOWN]
-        shown = found[:_SHOWN]
-        labels = [
-            f"J[{self.names[pairs.target[k]]} {arrow} {self.names[pairs.source[k]]}]" for k in shown
-        ]
-        lines = describe(labels, values[shown].tolist(), errors[shown].tolist())
-        if tested:
-            lines = [
-                f"{line}   q = {q[k]:.2g}" if q[k] > 1e-99 else f"{line}   q < 1e-99"
-                for line, k in zip(lines, shown, strict=True)
-            ]
-        if pairs.couplings.shape[1] > 1 and lines:
-            title += ".\nJ is the sum over the lags, and a test is of all of them"
-            by_lag = [" ".join(f"{J:+.2f}" for J in pairs.couplings[k]) for k in shown]
-            lines = [
-                f"{line}\n      by lag: {each}" for line, each in zip(lines, by_lag, strict=True)
-            ]
-        if len(found) > _SHOWN:
-            lines.append(f"  and {len(found) - _SHOWN:,} more")
-        return [title + (":" if lines else "."), *lines] if len(values) else []
+            title = f"Links, untested: {len(found):,} of {len(pairs.p):,} pairs have a coupling"
+        shown = found.head(SHOWN)
+        labels = list(map(self.label, shown["target"], shown["source"]))
+        rows = describe(labels, shown["estimate"].tolist(), shown["se"].tolist(), digits=3)
+        lines = [title + (":" if rows else ".")]
+        for row, q, (pair, link) in zip(rows, shown["q"], shown.iterrows(), strict=True):
+            test = f"   {q_in_words(q)}" if tested else ""
+            lines.append(row + test + self._details(link, pairs.couplings[pair]))
+        if len(found) > SHOWN:
+            lines.append(f"  and {len(found) - SHOWN:,} more")
+        return lines
+
+    def _details(self, link: "pd.Series", couplings: Array) -> str:
+        """What a summary adds to a link."""
+        if len(couplings) == 1:
+            return ""
+        return f"\n      by lag: {' '.join(f'{J:+.2f}' for J in couplings)}"
 
 
 class _Part(Network):
@@ -134,12 +187,11 @@ class _Part(Network):
 
     def __init__(self, whole: Network, names: tuple[str, ...]) -> None:
         self.method, self.names, self.notes = whole.method, names, whole.notes
-        self._whole, self.cluster_names = whole, whole.cluster_names
+        self._whole, self.cluster_names, self.directed = whole, whole.cluster_names, whole.directed
         pairs, number = whole.pairs(), {name: i for i, name in enumerate(names)}
         moved = np.array([number.get(name, -1) for name in whole.names])
         ends = np.array([moved[pairs.target], moved[pairs.source]])
-        is_directed = (pairs.target > pairs.source).any()
-        ends = ends if is_directed else np.sort(ends, axis=0)
+        ends = ends if self.directed else np.sort(ends, axis=0)
         order = np.lexsort(ends[::-1])
         self._kept = order[(ends[:, order] >= 0).all(axis=0)]
         self._pairs = Pairs(*(values[self._kept] for values in (*ends, *pairs[2:])))

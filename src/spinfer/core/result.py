@@ -1,6 +1,7 @@
 """The result that every fit builds on: its notes, its table and how it prints."""
 
-from collections.abc import Mapping, Sequence
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -29,15 +30,28 @@ class Result:
         raise NotImplementedError
 
     def summary(self) -> list[str]:
-        """The lines that are printed above the notes."""
+        """A line for each paragraph, and an indented one for each row of a table."""
         raise NotImplementedError
 
     def to_frame(self) -> "pd.DataFrame":
         """The columns parameter, target, source, estimate and se."""
         return tabulate(self.names, self.parameters())
 
+    def lines(self) -> list[str]:
+        return self.summary() + [f"Note: {note}." for note in self.notes]
+
     def __repr__(self) -> str:
-        return "\n".join(self.summary() + [f"Note: {note}." for note in self.notes])
+        return wrapped(self.lines())
+
+
+def wrapped(lines: Iterable[str]) -> str:
+    """Paragraphs broken for a terminal, and the indented rows of tables left whole."""
+    wrapper = textwrap.TextWrapper(100, break_on_hyphens=False, break_long_words=False)
+    return "\n".join(line if line.startswith(" ") else wrapper.fill(line) for line in lines)
+
+
+def q_in_words(q: float) -> str:
+    return f"q = {q:.2g}" if q > 1e-99 else "q < 1e-99"
 
 
 def tabulate(
@@ -64,13 +78,16 @@ def tabulate(
     return pd.concat(parts, ignore_index=True)
 
 
-def describe(labels: Sequence[str], values: Sequence[float], errors: Sequence[float]) -> list[str]:
+def describe(
+    labels: Sequence[str], values: Sequence[float], errors: Sequence[float], digits: int = 5
+) -> list[str]:
     """Aligned lines of estimates, each with its 95% interval where it has one."""
-    width = max(map(len, labels), default=0)
+    width, form = max(map(len, labels), default=0), f"#.{digits}g"
     lines = []
     for label, value, error in zip(labels, values, errors, strict=True):
-        line = f"  {label:<{width}}  " + ("no estimate" if np.isnan(value) else f"{value:#10.5g}")
+        estimate = "no estimate" if np.isnan(value) else f"{value:{form}}"
+        line = f"  {label:<{width}}  {estimate:>{digits + 5}}"
         if np.isfinite(error):
-            line += f"   95% interval {value - Z95 * error:#.5g} to {value + Z95 * error:#.5g}"
+            line += f"   95% interval {value - Z95 * error:{form}} to {value + Z95 * error:{form}}"
         lines.append(line)
     return lines

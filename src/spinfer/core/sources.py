@@ -14,10 +14,10 @@ PACKAGE = Path(__file__).parents[1]
 
 @cache
 def digest(*modules: str) -> str:
-    """Changes when any of these modules does, or anything that they reach."""
+    """Changes when any of these modules does, anything that they reach, or templates beside it."""
     total = hashlib.sha256()
     for module, path in sorted(reached(*modules).items()):
-        total.update(f"{module}\0".encode() + _content(path))
+        total.update(f"{module}\0".encode() + _content(path) + _templates(path.parent))
     return total.hexdigest()[:20]
 
 
@@ -80,6 +80,12 @@ def _statements(node: ast.AST) -> Iterator[ast.AST]:
         if not isinstance(child, ast.expr):
             yield child
             yield from _statements(child)
+
+
+@cache
+def _templates(folder: Path) -> bytes:
+    files = sorted(folder.glob("templates/*")) if folder.is_relative_to(PACKAGE) else []
+    return b"".join(map(_content, files))
 
 
 @cache

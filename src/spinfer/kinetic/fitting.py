@@ -1,26 +1,27 @@
 """Fit the KIM to a history by any method."""
 
-import textwrap
 from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from spinfer import methods
 from spinfer.core.arrays import Array, listed, widen
 from spinfer.core.network import Network, Pairs
-from spinfer.core.result import NoEstimate, describe
+from spinfer.core.result import NoEstimate
 from spinfer.kinetic.design import explain
 from spinfer.kinetic.estimate import Errors
 from spinfer.kinetic.models import KIM
 from spinfer.kinetic.transitions import Transitions, transitions
 from spinfer.logistic.design import Redundant
 
+if TYPE_CHECKING:
+    from spinfer.kinetic.validation import HeldOut
+
 _CONSTANT = "constant, so no method can estimate its field or its couplings"
-_SHOWN = 10  # units in the printed summary
 
 
 class Fit(Network):
@@ -29,6 +30,8 @@ class Fit(Network):
     `J_by_lag` has shape (lags, N, N), and J is its sum. `input_weights` has shape (N, K).
     `steps` counts the steps fitted, and `adjustments` says what else the fit allowed for.
     """
+
+    directed = True
 
     def __init__(self, data: Transitions, method: str, **options: Any) -> None:
         entry = methods.find("kinetic", method, options, inputs=bool(data.input_names))
@@ -41,6 +44,7 @@ class Fit(Network):
             raise explain(redundant, kept) from None
         self.data = data = data.with_lags(found.J.size // kept.N**2)
         self.names, self.input_names, self.steps = data.names, data.input_names, len(data)
+        self.observations = self.steps
         self._prints_errors = not found.slow_errors
         self._computed: list[Errors] = []  # shared with copies
         self.notes = notes_on(data.names, {_CONSTANT: ~self.varying})
@@ -74,7 +78,7 @@ class Fit(Network):
 
     def with_errors(self, wanted: bool | None) -> "Fit":
         """This fit with its errors, without them, or (None) with them unless they take minutes."""
-        fit = copy(self)
+        fit = self._copy()
         fit._prints_errors = self._prints_errors if wanted is None else wanted
         if not fit._prints_errors:
             fit._errors = None
@@ -82,7 +86,7 @@ class Fit(Network):
 
     def without_links(self, pairs: Iterable[tuple[str, str]], why: str) -> "Fit":
         """This fit with NaN for the couplings within these pairs of units, and a note."""
-        fit = copy(self)
+        fit = self._copy()
         fit.J_by_lag = self.J_by_lag.copy()
         for pair in pairs:
             a, b = map(self.names.index, pair)
@@ -92,6 +96,24 @@ class Fit(Network):
         if self.__dict__.get("_errors"):
             del fit._errors  # to be masked again
         return fit
+
+    def _copy(self) -> "Fit":
+        fit = copy(self)
+        vars(fit).pop("shrunken", None)
+        return fit
+
+    @cached_property
+    def held_out(self) -> "HeldOut":
+        from spinfer.kinetic.validation import hold_out
+
+        return hold_out(self)
+
+    def predictability(self) -> tuple[Array, Array]:
+        try:
+            scores = self.held_out.scores
+        except ValueError:  # the steps are too few to hold any out
+            return self.h * np.nan, self.h * np.nan
+        return scores["gain"].to_numpy(), scores["gain_se"].to_numpy()
 
     def repeated_on(self, data: Transitions) -> "Fit":
         """By the same method, from the start."""
@@ -142,39 +164,18 @@ class Fit(Network):
         if self.data.lags > self.given.lags:
             lines.append(f"It took the lags 1 to {self.data.lags}, as some links act that late.")
         if self.adjustments:
-            lines.append(textwrap.fill(f"Adjusted for {'; '.join(self.adjustments)}.", 100))
+            lines.append(f"Adjusted for {'; '.join(self.adjustments)}.")
         elif self.estimate.adjustment:
             lines.append("The data call for no adjustment for history or for shared activity.")
-        fit = self.with_errors(None)
-        lines += fit.link_lines("←")
+        if self.data.lags > 1:
+            lines.append("J is the sum over the lags, and a test is of all of them.")
+        lines += self.with_errors(None).link_lines()
         if self.estimate.adjustment:
-            lines += [textwrap.fill(each, 100) for each in self.estimate.adjustment.cautions]
-        some = self.names[:_SHOWN]
-        sections = [
-            (
-                "Each unit's effect on itself",
-                [f"J[{name} ← {name}]" for name in some],
-                fit.J.diagonal(),
-                None if fit.J_se is None else fit.J_se.diagonal(),
-            ),
-            ("Fields", [f"h[{name}]" for name in some], fit.h, fit.h_se),
-        ]
-        for k, name in enumerate(self.input_names):
-            errors = None if fit.input_weights_se is None else fit.input_weights_se[:, k]
-            sections.append(
-                (
-                    f"The effect of {name}",
-                    [f"on {unit}" for unit in some],
-                    fit.input_weights[:, k],
-                    errors,
-                )
-            )
-        for title, labels, values, errors in sections:
-            errors = values * np.nan if errors is None else errors
-            lines.append(
-                f"{title}:" if some == self.names else f"{title} (the first {_SHOWN} units):"
-            )
-            lines += describe(labels, values[:_SHOWN].tolist(), errors[:_SHOWN].tolist())
+            lines += self.estimate.adjustment.cautions
+        ranges = {"Self-couplings": self.J.diagonal(), "fields": self.h}
+        ranges[f"weights of {listed(self.input_names, 3)}"] = self.input_weights
+        if spans := [_span(*each) for each in ranges.items() if np.isfinite(each[1]).any()]:
+            lines.append("; ".join(spans) + ".")
         return lines
 
     @cached_property
@@ -214,6 +215,11 @@ def fit(
     """
     methods.find("kinetic", method, absent=missing == "absent")
     return Fit(transitions(spins, trials, missing, names, lags, inputs), method, **options)
+
+
+def _span(what: str, values: Array) -> str:
+    low, high = (f"{end:.3g}" for end in (np.nanmin(values), np.nanmax(values)))
+    return f"{what}: {low}" if low == high else f"{what}: {low} to {high}"
 
 
 def without_constant(data: Transitions) -> tuple[Array, Transitions]:

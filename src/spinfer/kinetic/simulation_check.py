@@ -47,11 +47,14 @@ class SimulationCheck:
     statistics: list[Statistic]
 
     def __repr__(self) -> str:
-        lines = [f"{'Simulating the fitted model':<42}{'data':>9}{'model':>9}"]
+        return "\n".join(self.lines())
+
+    def lines(self) -> list[str]:
+        lines = ["Simulating the fitted model:"]
         for name, observed, simulated, differs in self.statistics:
-            line = f"  {name:<40}{observed:9.3g}{simulated:9.3g}"
+            line = f"  {name:<33}  data {observed:<9.3g}  model {simulated:.3g}"
             lines.append(f"{line}   the model fails here" if differs else line)
-        return "\n".join(lines)
+        return lines
 
 
 def check_simulation(fit: Fit, *, rng: Seed = None) -> SimulationCheck:

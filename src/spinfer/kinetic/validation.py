@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from spinfer import methods
-from spinfer.core.arrays import Array
+from spinfer.core.arrays import Array, widen
 from spinfer.core.network import FALSE_DISCOVERY_RATE, q_values
 from spinfer.core.result import Z95, NoEstimate
+from spinfer.core.scores import NATS_A_BIT, error_of_mean, ratio
 from spinfer.core.threads import in_parallel
 from spinfer.kinetic.design import link_fields, link_matrix
 from spinfer.kinetic.estimate import KineticEstimate
@@ -31,10 +32,10 @@ _BINS = 20
 class HeldOut(NamedTuple):
     """How a fit to the earlier steps predicts the last `steps`.
 
-    `scores` has each unit's mean log-likelihood: under the `model`, under the `baseline`, which is
-    the same model without links between different units, and as an `independent` coin.
+    `scores` has each unit's mean log₂-likelihood: under the `model`, under the `baseline`, which is
+    the same model without links between different units, and as an `independent` coin. It also has
+    the unit's `gain` from the links, and `gain_se`; the fields of those names are for all units.
     `calibration` has the predicted and observed shares of up spins, in bins of the prediction.
-    `gain` is what the links add, in nats a unit and step, and `gain_se` its standard error.
     """
 
     steps: int
@@ -46,7 +47,7 @@ class HeldOut(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    """Held-out log-likelihoods, in nats for one spin and step. `se` is of their difference."""
+    """Held-out log-likelihoods, in bits for one spin and step. `se` is of their difference."""
 
     kim: float
     vdar: float
@@ -62,14 +63,17 @@ class Comparison:
         return "KIM" if self.kim > self.vdar else "VDAR"
 
     def __repr__(self) -> str:
+        return "\n".join(self.lines())
+
+    def lines(self) -> list[str]:
         difference = f"difference {self.kim - self.vdar:+.5f} ± {self.se:.5f}"
         if not np.isfinite(self.vdar):
             difference = "VDAR gave probability zero to something that happened"
-        return (
-            f"Held-out log-likelihood over {self.steps:,} steps of {self.spins:,} units, in nats:\n"
-            f"  KIM {self.kim:.5f}, VDAR {self.vdar:.5f}; {difference}\n"
-            f"  Preferred: {self.preferred}"
-        )
+        return [
+            f"Held-out log-likelihood over {self.steps:,} steps of {self.spins:,} units, in bits:",
+            f"  KIM {self.kim:.5f}, VDAR {self.vdar:.5f}; {difference}",
+            f"  Preferred: {self.preferred}",
+        ]
 
 
 def hold_out(
@@ -107,7 +111,7 @@ def hold_out(
         fields, seen = predict(unit), outcome != 0
         if np.isnan(fields).any():
             return np.zeros((4, _BLOCKS)), np.zeros((3, _BINS))
-        values = [*log_probability(fields, outcome), 1]
+        values = [*log_probability(fields, outcome) / NATS_A_BIT, 1]
         up = (1 + np.tanh(fields[0])) / 2
         bins = np.minimum((up * _BINS).astype(int), _BINS - 1)
         return (
@@ -117,9 +121,12 @@ def hold_out(
 
     scored = in_parallel(score, range(late.N), "predicting", len(early) > 20_000)
     totals, bins = map(np.array, zip(*scored, strict=True))
-    means, counts = np.full((len(units), 3), np.nan), totals[:, 3].sum(axis=1, keepdims=True)
-    means[fit.varying] = totals[:, :3].sum(axis=2) / np.where(counts > 0, counts, np.nan)
-    scores = pd.DataFrame(means, columns=["model", "baseline", "independent"])
+    model, baseline, independent, sizes = totals.transpose(1, 2, 0)  # each [block, unit]
+    counts = sizes.sum(axis=0)
+    columns = {"model": model, "baseline": baseline, "independent": independent}
+    columns = {name: ratio(values.sum(axis=0), counts) for name, values in columns.items()}
+    columns["gain"], columns["gain_se"] = _mean_and_error(model - baseline, sizes)
+    scores = pd.DataFrame({name: widen(each, fit.varying, (0,)) for name, each in columns.items()})
     scores.insert(0, "unit", units)
     predicted, observed, count = bins.sum(axis=0)[:, bins[:, 2].any(axis=0)]
     shares = {
@@ -127,10 +134,8 @@ def hold_out(
         "observed": observed / count,
         "count": count.astype(int),
     }
-    model, baseline, _, sizes = totals.sum(axis=0)
-    return HeldOut(
-        len(late), scores, pd.DataFrame(shares), *_mean_and_error(model - baseline, sizes)
-    )
+    gain, error = _mean_and_error((model - baseline).sum(axis=1), sizes.sum(axis=1))
+    return HeldOut(len(late), scores, pd.DataFrame(shares), float(gain), float(error))
 
 
 def compare(
@@ -162,10 +167,10 @@ def compare(
         totals.append(
             [logistic[:, fitted].sum(), copied[:, fitted].sum(), len(steps) * fitted.sum()]
         )
-    logistic, copied, sizes = np.transpose(totals)
+    logistic, copied, sizes = np.transpose(totals) / [[NATS_A_BIT], [NATS_A_BIT], [1]]
     se = _mean_and_error(logistic - copied, sizes)[1] if np.isfinite(copied).all() else np.nan
     means = (float(total.sum() / sizes.sum()) for total in (logistic, copied))
-    return Comparison(next(means), next(means), se, len(late), int(fitted.sum()))
+    return Comparison(next(means), next(means), float(se), len(late), int(fitted.sum()))
 
 
 def _with_sure_links(fit: Fit) -> KineticEstimate:
@@ -219,11 +224,8 @@ class _Predictor:
         return offset + Matrix(dense).fields(ridge.fit(early, 1e-3, firth=True).weights)
 
 
-def _mean_and_error(totals: Array, sizes: Array) -> tuple[float, float]:
-    """The mean over all the values, and its standard error from the blocks that they are in."""
-    blocks = np.count_nonzero(sizes)
-    if blocks < 2:
-        return np.nan, np.nan
-    mean = totals.sum() / sizes.sum()
-    error = np.sqrt(((totals - mean * sizes) ** 2).sum() * blocks / (blocks - 1)) / sizes.sum()
-    return float(mean), float(error)
+def _mean_and_error(totals: Array, sizes: Array) -> tuple[Array, Array]:
+    """The mean over all the blocks, which run along the first axis, and its standard error."""
+    count = sizes.sum(axis=0)
+    mean = ratio(totals.sum(axis=0), count)
+    return mean, error_of_mean(totals, sizes, mean, count)

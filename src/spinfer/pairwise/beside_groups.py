@@ -24,8 +24,10 @@ def held_out_scores(
     totals, count = np.zeros(3), 0.0
     for seen, unseen in held_out.folds(checked(answers, weights, clusters)):
         models = held_out.unlinked(seen), _grouped(seen, k), _pairwise(seen).best_guess
-        totals += [held_out.total_score(unseen, model) for model in models]
-        count += held_out.answers_in(unseen)
+        totals += [
+            unseen.weights @ held_out.log_scores(unseen, each).sum(axis=1) for each in models
+        ]
+        count += unseen.weights @ np.count_nonzero(unseen.spins, axis=1)
     return dict(zip(("independent", "grouped", "pairwise"), totals / count, strict=True))
 
 

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -13,7 +12,7 @@ from scipy.special import logsumexp, softmax
 from spinfer.core import robust
 from spinfer.core.arrays import Array, Seed
 from spinfer.core.newton import Point, maximize
-from spinfer.core.result import Z95
+from spinfer.core.result import Z95, wrapped
 from spinfer.pairwise import patterns
 from spinfer.pairwise.answers import Answers, checked
 from spinfer.pairwise.estimate import Parameters
@@ -46,6 +45,9 @@ class Check:
     causes: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
+        return wrapped(self.lines())
+
+    def lines(self) -> list[str]:
         table, triplets = self.units_up, self.triplets
         fitted, independent = (
             (table["observed"] - table[model]).cumsum().abs().max()
@@ -53,7 +55,7 @@ class Check:
         )
         lines = [
             "Check: the cumulative distribution of the number of units up is off by at most"
-            f" {fitted:.1%} in the model,\nand {independent:.1%} for independent units."
+            f" {fitted:.1%} in the model, and {independent:.1%} for independent units."
         ]
         if len(triplets):
             outside = (triplets["observed"] - triplets["fitted"]).abs() > Z95 * triplets["se"]
@@ -63,13 +65,13 @@ class Check:
             )
         if self.failures:
             lines.append(f"The model does not reproduce {' or '.join(self.failures)}.")
-            lines += [textwrap.fill(f"A likely cause: {cause}.", 100) for cause in self.causes]
+            lines += [f"A likely cause: {cause}." for cause in self.causes]
         elif self.mismatches:
             lines.append(
                 "These gaps may come from the shares of the model's states alone, which the data"
-                " fix poorly.\nThey do not speak against the links, but simulations will be off."
+                " fix poorly. They do not speak against the links, but simulations will be off."
             )
-        return "\n".join(lines)
+        return lines
 
 
 def check(

@@ -1,7 +1,8 @@
 """Fit the pairwise model to a table of answers by any method."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.special import ndtri
@@ -15,6 +16,9 @@ from spinfer.pairwise import patterns
 from spinfer.pairwise.answers import Answers, checked
 from spinfer.pairwise.estimate import Parameters
 from spinfer.pairwise.model import Model
+
+if TYPE_CHECKING:
+    from spinfer.pairwise.held_out import HeldOutRows
 
 _POWER = 0.8
 
@@ -31,7 +35,7 @@ class Fit(Network):
         self.data, self.method, self._options = data, method, entry.checked(options)
         self.names, self.input_names, self.rows = data.names, data.inputs.names, len(data.spins)
         self.varying, self.cluster_names = data.varying(), data.rows.cluster_names
-        self.notes = _notes_on_units(data)
+        self.observations, self.notes = data.weights.sum(), _notes_on_units(data)
         if self.varying.sum() < 2:
             raise NoEstimate(f"{'; '.join(self.notes)}; at least two units must vary")
         self._fitted = fitted = data.of_units(self.varying)
@@ -43,14 +47,11 @@ class Fit(Network):
             data, bool(found.errors)
         )
 
-        self.J, self.shrunken = (
-            self._of_pairs(found.parameters.J),
-            self._of_pairs(self.best_guess.J),
-        )
+        self.J = self._of_pairs(found.parameters.J)
+        self.shrunken = self._of_pairs(self.best_guess.J) if found.shrunken else self.J
         reported = data.inputs.reported
         self.input_weights, self.h = self._of_units(found.parameters.terms @ reported.T)
         self._shrunken_h = self._of_units(self.best_guess.terms @ reported.T)[1]
-        self._is_shrunk = found.shrunken is not None
         self.J_se = self.h_se = self.input_weights_se = None
         if found.errors is not None:
             self.J_se = self._of_pairs(found.errors.J)
@@ -63,9 +64,22 @@ class Fit(Network):
             raise NoEstimate(f"the fit is not a whole model: {'; '.join(self.notes)}")
         return Model(self.shrunken, self._shrunken_h)
 
+    @cached_property
+    def held_out(self) -> "HeldOutRows":
+        from spinfer.pairwise.held_out import cross_validate
+
+        return cross_validate(self.data, self.method, self._options)
+
+    def predictability(self) -> tuple[Array, Array]:
+        try:
+            scores = self.held_out.scores
+        except NoEstimate:
+            return self.h * np.nan, self.h * np.nan
+        return scores["gain"].to_numpy(), scores["gain_se"].to_numpy()
+
     def parameters(self) -> dict[str, tuple[Array, Array | None]]:
         found = {"J": (self.J, self.J_se), "h": (self.h, self.h_se)}
-        if self._is_shrunk:
+        if self.shrunken is not self.J:
             found |= {"shrunken J": (self.shrunken, None), "shrunken h": (self._shrunken_h, None)}
         for k, name in enumerate(self.input_names):
             errors = None if self.input_weights_se is None else self.input_weights_se[:, k]
@@ -82,7 +96,7 @@ class Fit(Network):
     def summary(self) -> list[str]:
         title = f"Pairwise fit by {self.method}: {len(self.names):,} units, {self.rows:,} rows"
         lines = [title + (f", given {listed(self.input_names, 3)}" if self.input_names else "")]
-        lines += self.link_lines("–")
+        lines += self.link_lines()
         if self._errors is not None:
             lines.append(
                 f"Weak links may be missed: these rows show one {_POWER:.0%} of the time if |J| is"
@@ -122,7 +136,7 @@ class Fit(Network):
         pairs = self.pairs()
         found = (q_values(pairs.p) < FALSE_DISCOVERY_RATE).sum()
         level = FALSE_DISCOVERY_RATE * min((found + 1) / max(np.isfinite(pairs.p).sum(), 1), 1)
-        return float((ndtri(_POWER) - ndtri(level / 2)) * np.nanmedian(pairs.covariance) ** 0.5)
+        return float((ndtri(_POWER) - ndtri(level / 2)) * self.typical_error)
 
     def _of_pairs(self, values: Array) -> Array:
         matrix = widen(np.where(self._apart, np.nan, values), self.varying, (0, 1))

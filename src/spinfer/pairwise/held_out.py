@@ -1,13 +1,15 @@
 """Judge a fit on rows that it has not seen, in five folds."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from spinfer import methods
 from spinfer.core.arrays import Array
 from spinfer.core.result import NoEstimate
+from spinfer.core.scores import NATS_A_BIT, error_of_mean, ratio
 from spinfer.logistic.likelihood import log_probability
 from spinfer.pairwise import gaps
 from spinfer.pairwise.answers import Answers, checked
@@ -15,16 +17,22 @@ from spinfer.pairwise.estimate import Parameters
 from spinfer.pairwise.fitting import Fit
 from spinfer.progress import track
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-class HeldOutRows(NamedTuple):
-    """The mean log-probability of an answer, given the rest of its row, in `rows` unseen rows.
 
-    The `independent` units still have their inputs.
+@dataclass(frozen=True)
+class HeldOutRows:
+    """The mean log₂-probability of an answer, given the rest of its row, in `rows` unseen rows.
+
+    The `independent` units still have their inputs. `scores` has both for each unit, and their
+    difference `gain`, with `gain_se`.
     """
 
     model: float
     independent: float
     rows: int
+    scores: "pd.DataFrame" = field(repr=False, compare=False)
 
 
 def hold_out(
@@ -38,13 +46,30 @@ def hold_out(
     **options: Any,
 ) -> HeldOutRows:
     """Fit without each fifth of the rows, clusters or runs in turn, and score those left out."""
-    data, totals = checked(answers, weights, clusters, names, inputs), np.zeros(3)
-    for seen, unseen in folds(data):
+    return cross_validate(checked(answers, weights, clusters, names, inputs), method, options)
+
+
+def cross_validate(data: Answers, method: str, options: dict[str, Any]) -> HeldOutRows:
+    import pandas as pd
+
+    # For each row and unit: its scores with links and without, and whether it was answered.
+    values = np.zeros((len(data.spins), 3, len(data.names)))
+    for (seen, unseen), weights in zip(folds(data), data.rows.folds(), strict=True):
         models = Fit(seen, method, **options).best_guess, unlinked(seen)
-        totals += [*(total_score(unseen, model) for model in models), answers_in(unseen)]
+        scored = np.stack([*(log_scores(unseen, each) for each in models), unseen.spins != 0], 1)
+        cells = np.ix_(weights > 0, np.arange(3), np.isin(data.names, seen.names))
+        values[cells] += scored * weights[weights > 0, None, None]
+    totals = values.sum(axis=0)
+    with_links, without, answered = data.rows.totals(values).swapaxes(0, 1)
+    model, independent = ratio(totals[:2], totals[2])
+    error = error_of_mean(with_links - without, answered, model - independent, totals[2])
+    scores = {"unit": data.names, "model": model, "independent": independent}
+    scores |= {"gain": model - independent, "gain_se": error}
+    if data.rows.kind == "probabilities":
+        scores["gain_se"] = 0 * error
     rows = data.rows.weights.sum() if data.rows.kind == "counts" else len(data.spins)
-    model, independent = (totals[:2] / totals[2]).tolist()
-    return HeldOutRows(model, independent, int(rows))
+    overall = totals[:2].sum(axis=1) / totals[2].sum()
+    return HeldOutRows(float(overall[0]), float(overall[1]), int(rows), pd.DataFrame(scores))
 
 
 def folds(data: Answers) -> Iterator[tuple[Answers, Answers]]:
@@ -70,11 +95,7 @@ def unlinked(data: Answers) -> Parameters:
     return Parameters(J, terms.matching(design_of(data), J)[0])
 
 
-def total_score(data: Answers, model: Parameters) -> float:
+def log_scores(data: Answers, model: Parameters) -> Array:
+    """The log₂-probability of each answer given the rest of its row, and 0 for a missing one."""
     fields = gaps.fields(data.spins, model.J, data.inputs.fields(model.terms))
-    log_p: Array = log_probability(fields, data.spins) * (data.spins != 0)
-    return float(data.weights @ log_p.sum(axis=1))
-
-
-def answers_in(data: Answers) -> float:
-    return float(data.weights @ np.count_nonzero(data.spins, axis=1))
+    return np.asarray(log_probability(fields, data.spins) * (data.spins != 0) / NATS_A_BIT)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from spinfer.core.arrays import Array, listed
 from spinfer.core.limits import check_memory
 from spinfer.core.network import FALSE_DISCOVERY_RATE, Network, Pairs, q_values
+from spinfer.core.scores import NATS_A_BIT, ratio
 from spinfer.core.threads import in_parallel
 from spinfer.spikes import correlograms, shapes
 from spinfer.spikes.pairs import Recording, Summary
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _BYTES = 450  # for each ordered pair
-_SHOWN = 20  # links in a printed summary
 _FEW = 30  # pairs of spikes in a correlogram, among which only a very strong link shows
 
 
@@ -31,6 +31,7 @@ class Fit(Network):
     model with short steps. The effect starts after `delay` seconds, and adds `gain` spikes.
     """
 
+    directed = True
     names: tuple[str, ...]
     J: Array
     J_se: Array
@@ -68,23 +69,25 @@ class Fit(Network):
         curves = {"count": counts, "fit": pair.whole.mean, "baseline": pair.baseline()}
         return pd.DataFrame({"lag": shapes.LAGS} | curves)
 
+    def predictability(self) -> tuple[Array, Array]:
+        """In bits a spike: the Poisson log-likelihood ratio of each link's fit to its baseline,
+        at the lags after the source's spikes, summed over a unit's sources."""
+        evidence, variance = np.zeros((2, len(self.names)))
+        for target, source in self.found()[["target", "source"]].to_numpy():
+            curves = self.correlogram(source, target)
+            _, count, fitted, baseline = curves[curves["lag"] > 0].to_numpy().T
+            log_ratio = np.log(fitted.clip(1e-12) / baseline)
+            evidence[self.names.index(target)] += count @ log_ratio - (fitted - baseline).sum()
+            variance[self.names.index(target)] += count @ log_ratio**2
+        gain, error = ratio(np.array([evidence, np.sqrt(variance)]) / NATS_A_BIT, self.spikes)
+        return gain, error
+
     def summary(self) -> list[str]:
-        links = self.links()
-        found = links[links["q"] < FALSE_DISCOVERY_RATE].sort_values("p", kind="stable")
-        lines = [
-            f"Synapses in correlograms: {len(self.names):,} units, {self.spikes.sum():,} spikes",
-            f"Links: {f'{len(found):,}' if len(found) else 'none'} of {links['p'].count():,} pairs,"
-            f" at a false-discovery rate of {FALSE_DISCOVERY_RATE:.0%}{':' if len(found) else '.'}",
-        ]
-        shown = found.head(_SHOWN)
-        labels = "J[" + shown["target"] + " ← " + shown["source"] + "]"
-        for label, link in zip(labels, shown.itertuples(), strict=True):
-            lines.append(
-                f"  {label:<{max(map(len, labels))}}  {link.estimate:6.3f} ± {link.se:.3f}"
-                f"   delay {1000 * link.delay:.1f} ms   gain {link.gain:7.4f}   "
-                + (f"q = {link.q:.2g}" if link.q > 1e-99 else "q < 1e-99")
-            )
-        return lines + [f"  and {len(found) - _SHOWN:,} more"] * (len(found) > _SHOWN)
+        size = f"{len(self.names):,} units, {self.spikes.sum():,} spikes"
+        return [f"Synapses in correlograms: {size}", *self.link_lines()]
+
+    def _details(self, link: "pd.Series", couplings: Array) -> str:
+        return f"   delay {1000 * link['delay']:.1f} ms   gain {link['gain']:.4f}"
 
 
 def fit(trains: Trains, *, observed: Mapping[Any, ArrayLike] | None = None) -> Fit:
@@ -111,7 +114,7 @@ def fit(trains: Trains, *, observed: Mapping[Any, ArrayLike] | None = None) -> F
     tested = (causes > 0) & (causes.T > 0) & (shares == 0) & ~np.eye(n, dtype=bool)
     found = _summaries(recording, tested)
     error = np.sqrt(found.variance)
-    ratio = np.maximum(1 + found.height, error / (1 + error))  # a lower one cannot be told from 0
+    peak = np.maximum(1 + found.height, error / (1 + error))  # a lower one cannot be told from 0
     twins = [(names[i], names[j], shares[i, j]) for i, j in np.argwhere(np.triu(shares))]
     notes = [f"{correlograms.in_words(twins)}; such a pair is not tested"] if twins else []
     if not totals.all():
@@ -120,8 +123,8 @@ def fit(trains: Trains, *, observed: Mapping[Any, ArrayLike] | None = None) -> F
         notes.append(f"no estimates for {apart:,} of the pairs, which were not observed together")
     return Fit(
         names=names,
-        J=np.log(ratio) / 4,
-        J_se=error / ratio / 4,
+        J=np.log(peak) / 4,
+        J_se=error / peak / 4,
         p=p_values(found.excites, found.inhibits),
         delay=found.delay,
         gain=found.extra / causes.clip(1),

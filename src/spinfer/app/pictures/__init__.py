@@ -1,51 +1,70 @@
 """Pictures of a fit to a user's data."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import matplotlib
-import pandas as pd
 from matplotlib.figure import Figure
 
-from spinfer.app.analysis import FittedPart
-from spinfer.app.pictures import checks, correlograms, matrices, networks
+from spinfer.app.analysis import Analysis, Findings
+from spinfer.app.pictures import checks, correlograms, links, matrices
 from spinfer.app.pictures.lettering import Lettering
-from spinfer.app.style import style
+from spinfer.style import style
 
 
-def save(parts: Sequence[FittedPart], contrast: pd.DataFrame | None, folder: Path) -> None:
+def save(findings: Findings, folder: Path) -> None:
     """Draw what the fit to each part allows, as PNG and PDF."""
-    names = [name for part in parts for name in part.names()]
-    label = Lettering(names + [text for part in parts for text in (part.title, part.name) if text])
+    label = Lettering(_names(findings))
 
     def write(name: str, figure: Figure) -> None:
         label.explain(figure)
         figure.savefig(folder / f"{name}.png", dpi=200)
+        figure.set_layout_engine("none")  # it is laid out now, which is much of the work
         figure.savefig(folder / f"{name}.pdf", dpi=200, metadata={"CreationDate": None})
 
     with style(), matplotlib.rc_context({"font.family": label.families}):
-        for part in parts:
-            for name, figure in _figures(part, label):
-                if part.name:
-                    title = figure.get_suptitle()
-                    figure.suptitle(f"{label(part.title)}: {title}" if title else label(part.title))
-                write(name + part.suffix, figure)
-        if contrast is not None and parts[0].network:
-            write("contrast", matrices.contrast(parts, contrast, label))
+        for name, part in findings.parts.items():
+            for kind, figure in _figures(findings, part, label):
+                if findings.options.by:
+                    _say_whose(figure, f"{label(findings.options.by)} = {label(name)}")
+                write(kind + findings.suffix(name), figure)
+        if findings.networks and findings.difference and findings.difference.table is not None:
+            write("contrast", matrices.contrast(findings, findings.difference.table, label))
 
 
-def _figures(part: FittedPart, label: Lettering) -> Iterator[tuple[str, Figure]]:
-    tables: Mapping[str, pd.DataFrame] = part.tables
-    if part.network:
-        yield "couplings", matrices.couplings(part, label)
+def _say_whose(figure: Figure, whose: str) -> None:
+    title = figure.get_suptitle()
+    if not title:
+        figure.suptitle(whose)
+        return
+    [heading] = [text for text in figure.texts if text.get_text() == title]
+    heading.set(text=f"{whose}: {title[0].lower()}{title[1:]}", wrap=True)
+
+
+def _names(findings: Findings) -> list[str]:
+    """All that a picture may show, first those of the parameters."""
+    names: list[object] = []
+    for part in findings.parts.values():
+        names += list(part.tables["parameters"]["target"].dropna().unique())
+        if "groups" in part.tables:
+            names += [*part.tables["groups"]["unit"], *part.tables["groups"]["group"]]
+    names += [*(findings.groups or ()), *findings.parts, findings.options.by or ""]
+    return list(map(str, names))
+
+
+def _figures(findings: Findings, part: Analysis, label: Lettering) -> Iterator[tuple[str, Figure]]:
+    tables = part.tables
+    if fit := part.network:
+        yield "couplings", matrices.couplings(findings, fit, label)
         if len(tables["links"]):
-            yield "network", networks.network(part, label)
-            if len(getattr(part.network, "J_by_lag", ())) > 1:
-                yield "delays", networks.delays(part, label)
-    if "correlograms" in tables:
-        yield from correlograms.pages(tables["correlograms"], tables["links"], label)
+            yield "network", links.network(findings, fit, label)
+            yield "centrality", links.centrality(tables["centrality"], label)
+            if fit.pairs().couplings.shape[1] > 1:
+                yield "delays", links.delays(fit, *findings.step(), label)
+        if "correlograms" in tables:
+            yield from correlograms.pages(tables["correlograms"], fit.found(), label)
     if "unit_couplings" in tables:
-        yield "groups", matrices.groups(tables, label)
+        yield "groups", matrices.groups(part, label)
     if "held_out" in tables:
         yield "held_out", checks.held_out(tables["held_out"], tables["calibration"], label)
     if "units_up" in tables:

@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from spinfer.app.pictures.lettering import Lettering
-from spinfer.app.style import BLUE, GREY, RED, SKY, panels
+from spinfer.style import BLACK, GREY, NEGATIVE, POSITIVE, panels
 
+_OBSERVED = "0.78"
 _SCATTERS = {
     "rates": "Rates of units",
     "lagged": "Lagged correlations",
@@ -30,10 +31,10 @@ def statistics(tables: Mapping[str, pd.DataFrame]) -> Figure:
         shares["count"],
         shares["observed"],
         0.9 if len(shares) < 40 else 1,
-        color=SKY,
+        color=_OBSERVED,
         label="observed",
     )
-    first.plot(shares["count"], shares["fitted"], "o-", color=RED, markersize=2.5, label="model")
+    first.plot(shares["count"], shares["fitted"], "o-", color=BLACK, markersize=2.5, label="model")
     if "independent" in shares:
         first.plot(shares["count"], shares["independent"], "--", color=GREY, label="independent")
     observed = shares["observed"][shares["observed"] > 0]
@@ -57,7 +58,7 @@ def statistics(tables: Mapping[str, pd.DataFrame]) -> Figure:
             table["observed"],
             table["fitted"],
             2 if many else 10,
-            BLUE,
+            BLACK,
             linewidths=0,
             alpha=0.4 if many else 0.8,
             rasterized=many,
@@ -79,15 +80,22 @@ def held_out(scores: pd.DataFrame, calibration: pd.DataFrame, label: Lettering) 
     calibration = calibration[(calibration["se"] < 0.1) | (calibration["se"].min() >= 0.1)]
     predicted, observed, error = (calibration[name] for name in ("predicted", "observed", "se"))
     bars = np.minimum(2 * error, observed), np.minimum(2 * error, 1 - observed)
-    left.errorbar(predicted, observed, bars, fmt="o", label="model, ± 2 standard errors")
+    left.errorbar(
+        predicted, observed, bars, fmt="o", color=BLACK, label="model, ± 2 standard errors"
+    )
     ends = min(predicted.min(), observed.min()), max(predicted.max(), observed.max())
     left.plot(ends, ends, color=GREY, linewidth=0.7, label="perfect")
     left.set(xlabel="Predicted probability of up", ylabel="Observed share up")
     left.legend(loc="upper left")
 
-    gain = (scores["model"] - scores["baseline"]) / math.log(2)
+    gain = scores["gain"]
     positions = np.arange(1, len(gain) + 1)
-    right.bar(positions, gain, 0.8 if len(gain) <= 100 else 1, color=np.where(gain > 0, BLUE, RED))
+    right.bar(
+        positions,
+        gain,
+        0.8 if len(gain) <= 100 else 1,
+        color=np.where(gain > 0, POSITIVE, NEGATIVE),
+    )
     right.axhline(0, color=GREY, linewidth=0.7)
     right.set(xlabel="Unit", ylabel="Gain over own past (bits a step)")
     if len(gain) <= 20:
@@ -107,9 +115,9 @@ def distribution(shares: pd.DataFrame, label: Lettering) -> Figure:
     figure, grid = panels(rows, columns, 0.8 + 2.2 * rows)
     for axes, (name, part) in zip(grid.flat, groups, strict=False):
         width = min(part["m"].iloc[1] - part["m"].iloc[0], 0.4)
-        axes.bar(part["m"], part["observed"], 0.9 * width, color=SKY, label="observed")
+        axes.bar(part["m"], part["observed"], 0.9 * width, color=_OBSERVED, label="observed")
         if part["fitted"].notna().all():
-            axes.plot(part["m"], part["fitted"], "o-", color=RED, markersize=3, label="fitted")
+            axes.plot(part["m"], part["fitted"], "o-", color=BLACK, markersize=3, label="fitted")
         axes.set(
             xlabel="Magnetization $m$", title=f"Group {label(str(name))}" if len(groups) > 1 else ""
         )
@@ -128,7 +136,7 @@ def joint(shares: pd.DataFrame, label: Lettering) -> Figure:
     norm = PowerNorm(0.5, 0, shares[kinds].to_numpy().max())
     for axes, kind in zip(row, kinds, strict=True):
         grid = shares.pivot(index="m_y", columns="m_x", values=kind)
-        mesh = axes.pcolormesh(grid.columns, grid.index, grid, norm=norm, cmap="Blues")
+        mesh = axes.pcolormesh(grid.columns, grid.index, grid, norm=norm, cmap="Greys")
         mesh.set_rasterized(True)
         axes.set(xlim=np.clip(axes.get_xlim(), -1, 1), ylim=np.clip(axes.get_ylim(), -1, 1))
         axes.set(

@@ -7,8 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from spinfer.app.pictures.lettering import Lettering
-from spinfer.app.style import BLACK, BLUE, GREY, PAGE, RED
-from spinfer.core.network import FALSE_DISCOVERY_RATE
+from spinfer.style import BLACK, GREY, NEGATIVE, PAGE, POSITIVE
 
 _COLUMNS, _ON_A_PAGE = 4, 24
 _SHOWN = 20  # ms on either side
@@ -18,8 +17,7 @@ def pages(
     curves: pd.DataFrame, links: pd.DataFrame, label: Lettering
 ) -> Iterator[tuple[str, Figure]]:
     """The surest links come first."""
-    total = (links["q"] < FALSE_DISCOVERY_RATE).sum()
-    links = links[links["q"] < FALSE_DISCOVERY_RATE].set_index(["target", "source"])
+    total, links = len(links), links.set_index(["target", "source"])
     pairs = list(curves.groupby(["target", "source"], sort=False))
     for page, start in enumerate(range(0, len(pairs), _ON_A_PAGE), 1):
         shown = pairs[start : start + _ON_A_PAGE]
@@ -30,7 +28,7 @@ def pages(
         for i, ((target, source), curve) in enumerate(shown):
             axes, link = figure.add_subplot(rows, columns, i + 1), links.loc[target, source]
             curve = curve[curve["lag"].abs() <= _SHOWN / 1000]
-            lags, colour = 1000 * curve["lag"], RED if link["estimate"] > 0 else BLUE
+            lags, colour = 1000 * curve["lag"], POSITIVE if link["estimate"] > 0 else NEGATIVE
             axes.fill_between(lags, curve["count"], step="mid", color="0.8", linewidth=0)
             axes.axvline(0, color=GREY, linewidth=0.5)
             axes.plot(lags, curve["baseline"], color=BLACK, linewidth=0.7, linestyle="--")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 
-from spinfer.app.style import GREY, literal
+from spinfer.style import GREY, literal
 
 _FAMILIES = ("STIXGeneral", "DejaVu Sans")  # these come with Matplotlib
 _LONGEST = 24

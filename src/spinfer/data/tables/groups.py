@@ -1,6 +1,7 @@
 """The group of each unit, from a file or from patterns in the units' names."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -36,36 +37,39 @@ def _from_patterns(names: list[str], every: list[str], patterns: tuple[str, ...]
     return _for_all(names, groups, "add a --group for them")
 
 
-def _from_file(names: list[str], options: Reading) -> list[str]:
-    assert options.groups is not None
-    keys = {_key(name) for name in names}
-    reading = Reading(file=options.groups, encoding=options.encoding, header=True)
+def lines_of_units(file: Path, names: list[str], options: Reading) -> tuple[Table, str, list[str]]:
+    """A table's lines about these units, its column of names, and each line's unit."""
+    keys = {_key(name): name for name in names}
+    reading = Reading(file=file, encoding=options.encoding, header=True)
     try:
         table = opening.read(reading)
     except ValueError:  # a first row of data need not be fit for a header
         table = opening.read(replace(reading, header=False))
-    if keys & set(map(_key, table.names)):
+    if keys.keys() & set(map(_key, table.names)):
         table = opening.read(replace(reading, header=False))
 
     def matches(column: str) -> int:
-        return len(keys & set(map(_key, table.labels(column)[1])))
+        return len(keys.keys() & set(map(_key, table.labels(column)[1])))
 
     unit_column = max(table.names, key=matches)
     if not matches(unit_column):
         raise ValueError(f"no column holds the units' names, which are {listed(names)}")
-    units = _cells(table, unit_column)
-    rows = np.flatnonzero([_key(unit) in keys for unit in units])
-    column = _group_column(table.take(rows), unit_column, options.group_column)
+    units = [keys.get(_key(unit)) for unit in _cells(table, unit_column)]
+    rows = np.flatnonzero([unit is not None for unit in units])
+    return table.take(rows), unit_column, [unit for unit in units if unit is not None]
 
-    labels = _cells(table, column)
+
+def _from_file(names: list[str], options: Reading) -> list[str]:
+    assert options.groups is not None
+    table, unit_column, units = lines_of_units(options.groups, names, options)
+    column = _group_column(table, unit_column, options.group_column)
     found: dict[str, str] = {}
-    for row in rows.tolist():
-        if labels[row] and found.setdefault(_key(units[row]), labels[row]) != labels[row]:
+    for row, (unit, label) in enumerate(zip(units, _cells(table, column), strict=True)):
+        if label and found.setdefault(unit, label) != label:
             raise ValueError(
-                f"{table.at(column, row)} gives {units[row]!r} a second group; keep one line"
+                f"{table.at(column, row)} gives {unit!r} a second group; keep one line"
             )
-    groups = {name: found.get(_key(name), "") for name in names}
-    return _for_all(names, groups, "add a line for each")
+    return _for_all(names, found, "add a line for each")
 
 
 def _key(name: str) -> str:

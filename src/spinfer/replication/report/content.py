@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 import yaml
 
+from spinfer.app import page
 from spinfer.core.sources import PACKAGE
 from spinfer.replication.claims import CLAIMS
 from spinfer.replication.report.tables import ShownTable, of_figure, settings_of
@@ -114,8 +115,4 @@ def remake_command(
 
 
 def _dataset(folder: Path) -> dict[str, Any]:
-    return {
-        "name": folder.name,
-        "summary": (folder / "summary.txt").read_text(encoding="utf-8"),
-        "pictures": sorted(folder.glob("*.png")),
-    }
+    return {"name": folder.name, "folder": folder, "fit": page.stored(folder)}

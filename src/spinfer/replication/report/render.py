@@ -1,20 +1,19 @@
 """Fill the templates. Whatever a user wrote is escaped, and stays text."""
 
-import base64
 import io
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 import pandas as pd
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup, escape
 from matplotlib.path import Path as Outline
 from matplotlib.textpath import TextPath
 from PIL import Image
 
-from spinfer.app.style import style
+from spinfer.app.page.render import as_address, environment
 from spinfer.replication.report.content import TEMPLATES
+from spinfer.style import style
 
 _EM = 100  # units of an outline
 _SVG_COMMANDS = {
@@ -27,18 +26,9 @@ _SVG_COMMANDS = {
 
 
 def render(template: str, **content: Any) -> str:
-    environment = Environment(
-        loader=FileSystemLoader(TEMPLATES),
-        autoescape=select_autoescape(),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters.update(
-        typeset=_typeset, embedded=_embedded, thumbnail=_thumbnail, as_csv=_as_csv
-    )
-    return environment.get_template(template).render(**content)
+    templates = environment(TEMPLATES)
+    templates.filters.update(typeset=_typeset, thumbnail=_thumbnail, as_csv=_as_csv)
+    return templates.get_template(template).render(**content)
 
 
 def small_copy(picture: Path, dpi: int) -> bytes:
@@ -51,16 +41,8 @@ def small_copy(picture: Path, dpi: int) -> bytes:
     return buffer.getvalue()
 
 
-def _embedded(file: Path) -> str:
-    return _data(file.read_bytes(), "application/pdf" if file.suffix == ".pdf" else "image/png")
-
-
 def _thumbnail(picture: Path) -> str:
-    return _data(small_copy(picture, dpi=36), "image/png")
-
-
-def _data(content: bytes, kind: str) -> str:
-    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+    return as_address(small_copy(picture, dpi=36), "image/png")
 
 
 def _as_csv(table: pd.DataFrame) -> str:
