@@ -5,7 +5,7 @@ dependencies:
   - pip
   - pip:
       - attrs==26.2.0
-      - contourpy==1.3.3
+      - contourpy==1.4.0
       - cycler==0.12.1
       - fonttools==4.69.1
       - h5py==3.16.0
@@ -17,15 +17,15 @@ dependencies:
       - markupsafe==3.0.4
       - matplotlib==3.11.2
       - narwhals==2.31.0
-      - networkx==3.6.1
+      - networkx==3.7
       - numba==0.68.1
-      - numpy==2.4.6
+      - numpy==2.5.5
       - packaging==25.0
       - pandas==3.1.2
-      - pillow==13.0.0
+      - pillow==13.1.0
       - psutil==7.2.2
       - pyarrow==27.0.0
-      - pygments==2.21.1
+      - pygments==3.0.0
       - pyparsing==3.3.4
       - pyreadstat==1.3.9
       - python-calamine==0.12.0
@@ -33,10 +33,10 @@ dependencies:
       - pyyaml==6.0.5
       - rdata==1.1.0
       - referencing==0.37.0
-      - rpds-py==2026.9.1
-      - scipy==1.17.1
+      - rpds-py==2026.12.2
+      - scipy==1.18.1
       - threadpoolctl==3.8.0
       - tqdm==4.70.2
       - typing-extensions==4.16.0
       - tzdata==2026.6
-      - xarray==2026.9.0
+      - xarray==2026.12.0

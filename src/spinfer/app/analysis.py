@@ -62,6 +62,7 @@ class Findings:
     difference: Difference | None = None
     groups: list[str] | None = None
     positions: dict[str, Array] | None = None
+    has_gaps: bool = False  # whether rows with missing values were fitted
 
     @property
     def networks(self) -> list[Network]:
@@ -103,14 +104,7 @@ class Findings:
 
     def step(self) -> tuple[float, str]:
         """The length of a step and its unit: ms for short bins, and steps if there is no bin."""
-        width = self.options.bin
-        if width is None:
+        seconds = self.account.bin_seconds
+        if seconds is None:
             return 1, "steps"
-        if not width.unit and self.options.time_unit:
-            width = width._replace(unit=self.options.time_unit)
-        milliseconds = float(1000 * width.measured_in("s"))
-        return (
-            (milliseconds, "ms")
-            if milliseconds < 1000
-            else (float(width.amount), width.unit or "s")
-        )
+        return (1000 * seconds, "ms") if seconds < 1 else (seconds, "s")

@@ -5,6 +5,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from spinfer.app import folder, parts
 from spinfer.app.analysis import Analysis, Findings
 from spinfer.app.options import Options
@@ -40,7 +42,8 @@ def find(options: Options) -> Findings:
     except ValueError as error:
         raise ValueError(account.explain(f"{options.file}: {error}")) from error
     difference = parts.compare(analyses) if options.by else None
-    return Findings(options, account, analyses, difference, getattr(data, "groups", None), places)
+    groups, has_gaps = getattr(data, "groups", None), np.ma.is_masked(getattr(data, "values", ()))
+    return Findings(options, account, analyses, difference, groups, places, has_gaps)
 
 
 def _analyse(data: "Spins | Magnetizations | Trains", options: Options) -> dict[str, Analysis]:

@@ -12,6 +12,7 @@ from spinfer.data.cells import natural_order
 from spinfer.data.limits import check_size
 from spinfer.data.options import Reading
 from spinfer.data.tables import coding, groups, long, missing, roles, rows, wide
+from spinfer.data.values import SECONDS
 from spinfer.data.wording import Account, counted
 
 if TYPE_CHECKING:
@@ -137,6 +138,7 @@ def _from_spikes(options: Reading, account: Account) -> tuple[Spins, pd.DataFram
             raise ValueError(f"input file {options.input_file}: {error}") from None
         columns = {("inputs", name): values for name, values in inputs.items()}
         described = pd.DataFrame(dict(described.items()) | columns)
+    account.bin_seconds = float(binned.bins.width * SECONDS[binned.bins.unit])
     if not options.in_time:
         check_size(
             len(stretches), len(spikes.chosen), "widen --bin, or cut with --start and --stop"

@@ -18,6 +18,7 @@ class Account:
     left_out: list[str] = field(default_factory=list)
     hints: list[str] = field(default_factory=list)
     guesses: list[str] = field(default_factory=list)  # hints that are given only after an error
+    bin_seconds: float | None = None
 
     def leave_out(self, names: Iterable[object], why: str) -> None:
         if names := list(map(str, names)):

@@ -50,26 +50,37 @@ def hold_out(
 
 
 def cross_validate(data: Answers, method: str, options: dict[str, Any]) -> HeldOutRows:
+    """A row is scored, and also helps to fit the models that score the others. So the variance of
+    a gain is the rows' own, plus the jackknife's over the folds' models."""
     import pandas as pd
 
-    # For each row and unit: its scores with links and without, and whether it was answered.
-    values = np.zeros((len(data.spins), 3, len(data.names)))
-    for (seen, unseen), weights in zip(folds(data), data.rows.folds(), strict=True):
-        models = Fit(seen, method, **options).best_guess, unlinked(seen)
-        scored = np.stack([*(log_scores(unseen, each) for each in models), unseen.spins != 0], 1)
-        cells = np.ix_(weights > 0, np.arange(3), np.isin(data.names, seen.names))
-        values[cells] += scored * weights[weights > 0, None, None]
-    totals = values.sum(axis=0)
-    with_links, without, answered = data.rows.totals(values).swapaxes(0, 1)
-    model, independent = ratio(totals[:2], totals[2])
-    error = error_of_mean(with_links - without, answered, model - independent, totals[2])
-    scores = {"unit": data.names, "model": model, "independent": independent}
-    scores |= {"gain": model - independent, "gain_se": error}
-    if data.rows.kind == "probabilities":
-        scores["gain_se"] = 0 * error
-    rows = data.rows.weights.sum() if data.rows.kind == "counts" else len(data.spins)
-    overall = totals[:2].sum(axis=1) / totals[2].sum()
-    return HeldOutRows(float(overall[0]), float(overall[1]), int(rows), pd.DataFrame(scores))
+    rows = data.rows
+    with_links, without, answered = np.zeros((3, *data.spins.shape))
+    by_each_model = []
+    for (seen, _), unseen in zip(folds(data), rows.folds()[:, :, None], strict=True):
+        units = np.isin(data.names, seen.names)
+        whole, gains = data.of_units(units), np.zeros(data.spins.shape, np.float32)
+        linked = log_scores(whole, Fit(seen, method, **options).best_guess)
+        alone = log_scores(whole, unlinked(seen))
+        with_links[:, units] += unseen * linked
+        without[:, units] += unseen * alone
+        answered[:, units] += unseen * (whole.spins != 0)
+        gains[:, units] = rows.weights[:, None] * (linked - alone)
+        by_each_model.append(rows.totals(gains))
+
+    counts = answered.sum(axis=0)
+    model, independent = (ratio(each.sum(axis=0), counts) for each in (with_links, without))
+    gain = model - independent
+    of_rows = error_of_mean(rows.totals(with_links - without), rows.totals(answered), gain, counts)
+    jackknife = (len(by_each_model) - 1) * np.var(by_each_model, axis=0).sum(axis=0)
+    error = np.hypot(of_rows, ratio(np.sqrt(jackknife), counts)) * (rows.kind != "probabilities")
+    scores = {"model": model, "independent": independent, "gain": gain, "gain_se": error}
+    return HeldOutRows(
+        float(with_links.sum() / counts.sum()),
+        float(without.sum() / counts.sum()),
+        int(rows.weights.sum() if rows.kind == "counts" else len(data.spins)),
+        pd.DataFrame({"unit": data.names} | scores),
+    )
 
 
 def folds(data: Answers) -> Iterator[tuple[Answers, Answers]]:

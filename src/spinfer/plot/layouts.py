@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from spinfer.core.arrays import Array
 from spinfer.core.network import Network
@@ -36,10 +37,16 @@ def layout(*fits: Network, groups: Groups = None, seed: int = 0) -> dict[str, Ar
     labels = np.unique(groups_of(fits[0], groups) or [], return_inverse=True)[1] + 1
     graph.add_edges_from(zip(labels.tolist(), names, strict=False), weight=_COHESION)
 
-    places = nx.spring_layout(graph, seed=seed, iterations=500 if len(graph) < 500 else 50)
-    points = _within_frame(np.array([places[name] for name in names]))
-    points = apart(points, _SPACING * diameter(len(names)), frame=1)
-    return dict(zip(names, points, strict=True))
+    def settled(start: int) -> Array:
+        places = nx.spring_layout(graph, seed=start, iterations=300 if len(graph) < 500 else 50)
+        points = _within_frame(np.array([places[name] for name in names]))
+        return apart(points, _SPACING * diameter(len(names)), frame=1)
+
+    # The forces can lock a small network in a twist, so it takes the tightest of several starts.
+    starts = np.random.default_rng(seed).integers(2**31, size=np.clip(200 // len(names), 1, 6))
+    tried = map(settled, starts.tolist())
+    best = min(tried, key=lambda points: np.vdot(pulls, cdist(points, points)))
+    return dict(zip(names, best, strict=True))
 
 
 def _pulls(fit: Network) -> Array:

@@ -38,8 +38,8 @@ def _sentences(findings: Findings) -> Iterator[tuple[str, dict[str, Any]]]:
     if account.coded:
         yield "coded", {"coded": "; ".join(account.coded)}
     if account.left_out:
-        yield "left out", {"left_out": "; ".join(account.left_out)}
-    if options.absent:
+        yield "left out", {"left_out": "; ".join(account.left_out).replace(" (as asked)", "")}
+    if findings.has_gaps:
         unknown = options.missing == "unknown" or options.model == "pairwise"
         yield "unknown" if unknown else "absent", {}
     if options.find_groups:

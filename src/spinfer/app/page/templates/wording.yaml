@@ -44,7 +44,7 @@ sentences:
   data: The data were read from {file} ({read}).
   coded: "They were coded as follows: {coded}."
   left out: We left out {left_out}.
-  unknown: Any missing value was taken as unknown, and its row was kept.
+  unknown: Missing values were taken as unknown, and their rows were kept.
   absent: A unit with a missing value was taken as absent from that row.
   found groups: >-
     The groups were learned from the data, by a spectral start and moves that raise the pseudo-likelihood, and their
