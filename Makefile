@@ -1,4 +1,5 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
+PEERS_PYTHON ?= python3.12
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 .PHONY: all install test test-slow lint bench
@@ -18,10 +19,10 @@ bench: install .venv-peers/installed
 	.venv/bin/python -m tests.benchmarks
 
 .venv/installed: envs/requirements.txt pyproject.toml
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --clear .venv
 	.venv/bin/python -m pip install --quiet --constraint envs/requirements.txt --editable '.[cluster,dev]'
 	touch $@
 .venv-peers/installed: tests/benchmarks/peers.txt
-	$(PYTHON) -m venv .venv-peers
+	$(PEERS_PYTHON) -m venv .venv-peers
 	.venv-peers/bin/python -m pip install --quiet --requirement $<
 	touch $@

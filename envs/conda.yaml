@@ -1,7 +1,7 @@
 # Written by envs/pin.py.
 channels: [conda-forge]
 dependencies:
-  - python=3.13
+  - python=3.14
   - pip
   - pip:
       - attrs==26.2.0

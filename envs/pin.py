@@ -14,7 +14,7 @@ HEADER = "# Written by envs/pin.py.\n"
 CONDA = """\
 channels: [conda-forge]
 dependencies:
-  - python=3.13
+  - python={python}
   - pip
   - pip:
 """
@@ -38,8 +38,9 @@ def main() -> None:
     everything = pins(chain(needed, *extras.values()))
     (HERE / "requirements.txt").write_text(HEADER + "".join(f"{pin}\n" for pin in everything))
     # Snakemake copies conda.yaml elsewhere, so it cannot refer to requirements.txt.
+    conda = CONDA.format(python=(HERE.parent / ".python-version").read_text().strip())
     jobs = pins(each for each in needed + extras["surveys"] if "snakemake" not in each)
-    (HERE / "conda.yaml").write_text(HEADER + CONDA + "".join(f"      - {pin}\n" for pin in jobs))
+    (HERE / "conda.yaml").write_text(HEADER + conda + "".join(f"      - {pin}\n" for pin in jobs))
 
 
 if __name__ == "__main__":
