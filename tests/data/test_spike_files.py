@@ -292,3 +292,6 @@ def test_times_that_may_be_serial_dates_are_asked_about(tmp_path):
     with pytest.raises(ValueError, match=r"'datetime'.*--time-unit s"):
         read_spikes(path)
     assert_trains(read_spikes(path, time_unit="s"), "ab", [[45364.75], [45365.5]])
+    path.write_text("date,time,alarm\n45364,0.75,a\n45364,0.5,b\n")
+    with pytest.raises(ValueError, match="shares of a day"):
+        read_spikes(path)

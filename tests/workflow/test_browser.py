@@ -35,6 +35,8 @@ def run(tmp_path_factory):
     overlay["experiments"]["mine"] = {"J": 0.5, "h": 1e-5, "N": [20, 40], "methods": ["standard"]}
     mine = {"kind": "recovery", "experiment": "mine", "caption": "It's <b>mine</b>: χ, $HOME"}
     overlay |= {"seed": 7, "figures": overlay.get("figures", {}) | {"mine": mine}}
+    symptoms = {"model": "pairwise", "file": str(ROOT / "docs/examples/symptoms.csv")}
+    overlay["datasets"] = {"symptoms": symptoms | {"by": "clinic"}}
     checkout = Checkout.fresh(tmp_path_factory.mktemp("run"), overlay)
     checkout.run()
     return checkout
@@ -101,6 +103,22 @@ def test_every_link_leads_somewhere_and_the_menu_is_never_far(page, run):
     assert in_view(page.locator("#to-menu"))
     page.locator("#to-menu").click()
     assert in_view(page.locator("nav"))
+
+
+def test_a_fit_has_the_same_parts_on_its_own_page_on_a_phone_and_on_paper(page, run):
+    in_report = page.locator(".fit").all_inner_texts()
+    folder = run.results / "datasets/symptoms"
+    linked = page.eval_on_selector_all(".fit a", "all => all.map(a => a.getAttribute('href'))")
+    assert {(run.results / "report" / each).resolve().parent for each in linked} == {folder}
+    page.goto(f"file://{folder}/index.html")
+    assert page.locator(".fit").all_inner_texts() == in_report
+    page.set_viewport_size(PHONE)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    on_paper = letters("".join(sheet.extract_text() for sheet in printed(page)))
+    for part in ("tbody tr", ".fit p:not(.more)", ".references li"):
+        texts = page.locator(part).all_inner_texts()
+        assert texts
+        assert [text for text in texts if letters(text) not in on_paper] == []
 
 
 def test_the_counter_example_is_unfolded_and_a_finding_leads_to_open_evidence(page):

@@ -5,6 +5,7 @@ import io
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import SupportsInt
 
 from spinfer.core.arrays import listed
 
@@ -24,7 +25,7 @@ class Account:
         if names := list(map(str, names)):
             self.left_out.append(f"{listed(names)} ({why})")
 
-    def lose(self, number: int, noun: str, why: str) -> None:
+    def lose(self, number: SupportsInt, noun: str, why: str) -> None:
         if number:
             self.left_out.append(f"{counted(number, noun)} ({why})")
 
@@ -32,8 +33,8 @@ class Account:
         return "\n".join([str(error), *(f"Hint: {hint}." for hint in self.hints + self.guesses)])
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def counted(number: SupportsInt, noun: str) -> str:
+    return f"{int(number):,} {noun}{'' if number == 1 else 's'}"
 
 
 def flag(option: str, *items: str) -> str:

@@ -80,9 +80,8 @@ def tabulate(columns: dict[str, Column], options: Reading, blanked: Iterable[str
 
     The others become `cells.DECLARED`, so that they stay missing when an empty cell is down.
     """
-    frames.check_shape(
-        max((len(c.values) for c in columns.values()), default=0), len(columns), options
-    )
+    rows = max((len(column.values) for column in columns.values()), default=0)
+    frames.check_shape(rows, len(columns), options)
     na, values, about = set(map(cells.code, options.na or ())), {}, {}
     for name, (column, given, ranges) in columns.items():
         labels = {cells.code(value): label(text) for value, text in given.items() if label(text)}
@@ -108,14 +107,13 @@ def _catalogue(readstat: ModuleType, options: Reading) -> dict[str, dict[Any, st
     formats: dict[str, dict[Any, str]] = {}
     for path in options.catalogues():
         try:
-            formats |= _apart(readstat.read_sas7bcat, path, encoding=options.encoding)[
-                1
-            ].value_labels
+            _, meta = _apart(readstat.read_sas7bcat, path, encoding=options.encoding)
         except OSError as error:
             raise ValueError(
                 f"its labels in {path.name} cannot be read ({error}); move that file away to fit "
                 "by the codes"
             ) from None
+        formats |= meta.value_labels
     return {_without_width(name): labels for name, labels in formats.items()}
 
 

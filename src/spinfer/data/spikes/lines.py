@@ -67,7 +67,7 @@ def read(whole: Table, kept: Array, options: Reading, account: Account) -> Spike
     if not (timed := timed_lines(times, time, "", account)).all():
         table, times, trials = table.take(timed), times[timed], trials[timed]
     if not dated:
-        _refuse_serial_dates(times, time, options)
+        refuse_serial_dates(times, time, options)
     units, names = long.units_of(table, unit)
     chosen = long.choose(names, table.names, options, account)
     ignored = {unit, *separate, *select(options.exclude or (), table.names + names, "unit")}
@@ -108,6 +108,7 @@ def with_dates(table: Table, options: Reading) -> Table:
     for name in () if options.time_unit or options.sample_rate else table.names:
         if (serial := clock.serial_dates(table, name)) is not None:
             table = replace(table, frame=table.frame.assign(**{name: serial}))
+            _refuse_shares_of_a_day(table, name)
     times = [name for name in table.names if re.match(clock.CLOCK_TIME, table.first(name))]
     dates = [name for name in table.names if name not in times and clock.is_dated(table, name)]
     if len(times) != 1 or len(dates) != 1:
@@ -117,13 +118,22 @@ def with_dates(table: Table, options: Reading) -> Table:
     return replace(table, frame=table.frame.assign(**{times[0]: joined}))
 
 
-def _refuse_serial_dates(times: Array, name: str, options: Reading) -> None:
+def _refuse_shares_of_a_day(table: Table, dates: str) -> None:
+    for name in time_columns(table.names):
+        if not time_unit_of(name) and all(re.match(r"0($|[.,])", x) for x in table.labels(name)[1]):
+            raise ValueError(
+                f"beside a spreadsheet's dates, the times in {name!r} may be shares of a day; if "
+                f"so, add them to {dates!r} and delete the column, or else add --time-unit s"
+            )
+
+
+def refuse_serial_dates(times: Array, name: str, options: Reading) -> None:
+    first, last = times.min(), times.max()
     has_unit = options.time_unit or options.sample_rate or time_unit_of(name)
-    if not has_unit and _SERIAL_DAYS[0] < times.min() and times.max() < _SERIAL_DAYS[1]:
+    if not has_unit and _SERIAL_DAYS[0] < first <= last < _SERIAL_DAYS[1]:
         raise ValueError(
-            f"the times in {name!r} run from {times.min():.7g} to {times.max():.7g}, as a "
-            "spreadsheet's dates do; if they are dates, name the column 'datetime', and if they "
-            "are seconds, add --time-unit s"
+            f"the times in {name!r} run from {first:.7g} to {last:.7g}, as a spreadsheet's dates "
+            "do; name the column 'datetime' if they are dates, or add --time-unit s"
         )
 
 

@@ -40,6 +40,8 @@ def read(
     times, unit = _times(table, time, spikes, options)
     timed = lines.timed_lines(times, time, " of the inputs", account)
     table, times = table.take(timed), times[timed]
+    if spikes.origin and not clock.is_dated(table, time):
+        lines.refuse_serial_dates(times, time, options)
     ratio = SECONDS[raster.bins.unit] / SECONDS[unit]
     bins = Bins(raster.bins.width * ratio, raster.bins.start * ratio, unit)
     # A constant, such as the stimulus's name, leaves a list of events.

@@ -35,7 +35,7 @@ class Clock(NamedTuple):
     def disorder(self) -> tuple[int, float]:
         """How many steps fail to run the main way, and then the longest step."""
         steps = np.nan_to_num(np.diff(self.times))
-        return min((steps <= 0).sum(), (steps >= 0).sum()), np.abs(steps).max(initial=0)
+        return int(min((steps <= 0).sum(), (steps >= 0).sum())), np.abs(steps).max(initial=0)
 
 
 def find(table: Table, names: list[str], ignored: set[str]) -> Clock | None:
