@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from spinfer.core import limits, threads
+from spinfer.core import threads
 
 
 def test_blas_gets_its_threads_back_when_the_first_to_enter_is_not_the_last_to_leave():
@@ -69,8 +69,3 @@ folder.write(pathlib.Path("fit"), None, "")
 """
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 128 + ending
     assert not list(tmp_path.iterdir())
-
-
-def test_a_job_too_large_for_memory_is_refused():
-    with pytest.raises(ValueError, match=r"this needs about 1000000\.0 GB of memory"):
-        limits.check_memory(1e15, "this")

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from spinfer.core import memory
+
 LATTICE_POINTS = 100_000_000  # 0.8 GB of probabilities
 GROUP_SIZE = 10_000_000  # for the exact distribution; fits take any size
 GROUPS = 50
@@ -10,6 +12,7 @@ DRAWS = 200_000_000  # samples × groups in one call
 SPINS = 30_000  # 7 GB of couplings
 SPIN_STEPS = 20_000_000_000  # one byte each
 LAGS = 100
+_SMALL_JOB = 1e8  # bytes, for which a look at the memory is not worth its time
 
 
 def check_lattice(sizes: Sequence[int]) -> None:
@@ -39,14 +42,12 @@ def check_lags(lags: int, spins: int) -> None:
 
 
 def check_memory(size: float, job: str) -> None:
-    """Refuse, before it starts, a job of `size` bytes that this machine cannot hold."""
-    if size < 1e8:
+    """Refuse, before it starts, a job of `size` bytes that this process cannot hold."""
+    if size < _SMALL_JOB:
         return
-    import psutil
-
-    available = psutil.virtual_memory().available
-    if size > available:
+    room = memory.tightest()
+    if size > room.free:
         raise ValueError(
-            f"{job} needs about {size / 1e9:.1f} GB of memory, and {available / 1e9:.1f} GB are"
-            " free; fit fewer units or rows, or use a larger machine"
+            f"{job} needs about {size / 1e9:.1f} GB of memory, and {max(room.free, 0) / 1e9:.1f} GB"
+            f" are free {room.where}; fit fewer units or rows, or {room.cure}"
         )
