@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from spinfer import equilibrium, kinetic, pairwise
-from spinfer.core.rows import checked_rows
+from spinfer.core.rows import Rows, _squares_of_pairs, checked_rows
 from tests.equilibrium.cases import in_runs
 from tests.kinetic.scenarios import brief_drive
 from tests.pairwise.cases import sparse_model, with_gaps
@@ -126,3 +126,14 @@ def test_a_series_does_not_depend_on_coding_names_column_order_or_an_unrelated_u
     assert_allclose(other.J_se[::-1, ::-1], fit.J_se, rtol=0.01, equal_nan=False)
     wider = kinetic.fit(np.c_[spins, rng.choice([-1, 1], 6000)])
     assert_array_equal(np.abs(wider.J[:8, :8] - fit.J) < 0.3 * fit.J_se, True)
+
+
+def test_the_squares_of_pairs_are_those_of_the_plain_products():
+    rng, (i, j) = np.random.default_rng(0), np.triu_indices(4, 1)
+    labels = rng.permutation(np.arange(6).repeat([1, 1, 3, 3, 4, 9]))
+    residuals, weights = rng.normal(size=(21, 4)), rng.uniform(1, 2, 21)
+    rows, products = Rows(residuals, weights, labels=labels), residuals[:, i] * residuals[:, j]
+    products -= np.average(products, axis=0, weights=weights)
+    of_clusters, of_rows = _squares_of_pairs(residuals, rows)
+    assert of_clusters == pytest.approx((rows.totals(products * weights[:, None]) ** 2).sum(axis=1))
+    assert of_rows == pytest.approx((products**2).sum(axis=1))

@@ -7,19 +7,44 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
 from spinfer import pairwise
+from spinfer.logistic import ridge
+from spinfer.pairwise.answers import checked
+from spinfer.pairwise.design import design_of
+from spinfer.pairwise.gaps import Gaps
 from tests import reference
-from tests.pairwise.cases import SHARED, needs_shared, sparse_model, upper
+from tests.pairwise.cases import SHARED, dense_model, needs_shared, sparse_model, upper, with_gaps
 from tests.pairwise.surveys import SURVEYS, gibbs, survey
 
 
-@pytest.mark.parametrize("name", SURVEYS)
-def test_it_equals_the_plain_reference(name):
-    answers, _ = survey(name, np.random.default_rng(0))
+@pytest.mark.parametrize(
+    ("name", "rows"), [*((name, None) for name in SURVEYS), ("N=40, M=200", 30)]
+)
+def test_it_equals_the_plain_reference(name, rows):
+    answers = survey(name, np.random.default_rng(0))[0][:rows]
     fit, (J, errors, p, shrunken) = pairwise.fit(answers), reference.pairwise_default(answers)
     assert_allclose(upper(fit.J), J, atol=1e-3, equal_nan=False)
     assert_allclose(upper(fit.J_se), errors, rtol=1e-3, equal_nan=False)
     assert_allclose(np.log(fit.links()["p"]), np.log(p), atol=0.01, equal_nan=False)
     assert_allclose(upper(fit.model.J), shrunken, atol=1e-3, equal_nan=False)
+
+
+def test_the_joint_start_is_each_units_own_solution():
+    rng = np.random.default_rng(0)
+    answers = with_gaps(survey("N=20, M=300", rng)[0], 0.1)
+    inputs = pd.DataFrame({"age": rng.normal(size=300), "site": list("abc") * 100})
+    data = checked(answers, rng.uniform(1, 3, 300), inputs=inputs)
+    design = design_of(data).offset_by(dense_model(20, 0.1).J, data.unlinked_terms())
+    ridges = np.exp(rng.uniform(0, 9, (20, 19 + 5)))
+    exact = design.each(lambda unit, regression: ridge.fit(regression, ridges[unit]).weights)
+    assert_allclose(design.modes(ridges, 0 * ridges), exact, atol=3e-4, equal_nan=False)
+
+
+def test_the_gaps_pull_on_all_the_units_as_their_columns_do_on_each():
+    model = dense_model(12, 0.3)
+    spins = np.nan_to_num(with_gaps(model.sample(200, rng=0), 0.3)).astype(np.int8)
+    gaps = Gaps(spins, model.J, model.h[None])
+    by_unit = np.column_stack([model.J[i] @ gaps.columns(i) for i in range(12)])
+    assert_allclose(spins @ model.J + gaps.pulls(), by_unit, atol=1e-5, equal_nan=False)
 
 
 def test_a_short_wide_table_shows_half_its_links_and_beats_all_zeros():

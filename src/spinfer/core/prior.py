@@ -12,6 +12,7 @@ from spinfer.core.arrays import Array
 COUPLINGS = np.array([0, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1])  # the laws' deviations
 _SCORES = np.array([0, 1 / 2, 1, 2, 4, 8, 16, 32])  # the same, in standard errors
 _ROUNDS = 100
+_BLOCK = 8192  # estimates at a time, which then stay in cache
 
 
 class Learned(NamedTuple):
@@ -22,17 +23,19 @@ class Learned(NamedTuple):
 
 def learn(estimates: Array, variances: Array, deviations: Array = COUPLINGS) -> Learned:
     """One imagined value, spread over all the laws, keeps a few estimates from ruling any out."""
-    totals = variances[:, None] + deviations**2
-    log_densities = -(estimates[:, None] ** 2 / totals + np.log(totals)) / 2
-    peaks = log_densities.max(axis=1)
-    densities = np.exp(log_densities - peaks[:, None])
+    squares = deviations[:, None] ** 2  # one row a law, so that the long axis is contiguous
+    totals = squares + variances
+    log_densities = -(estimates**2 / totals + np.log(totals)) / 2
+    peaks = log_densities.max(axis=0)
+    densities = np.exp(log_densities - peaks)
+    blocks = np.array_split(densities, 1 + len(estimates) // _BLOCK, axis=1)
     shares = np.full(len(deviations), 1 / len(deviations))
     for _ in range(_ROUNDS):
-        counts = shares * ((1 / (densities @ shares)) @ densities)
+        counts = shares * sum(block @ (1 / (shares @ block)) for block in blocks)
         shares = (counts + 1 / len(deviations)) / (len(estimates) + 1)
-    mixed = densities @ shares
-    kept = (densities * (deviations**2 / totals)) @ shares / mixed
-    return Learned(kept, float((np.log(mixed) + peaks - log_densities[:, 0]).sum()), shares)
+    mixed = shares @ densities
+    kept = shares @ (densities * squares / totals) / mixed
+    return Learned(kept, float((np.log(mixed) + peaks - log_densities[0]).sum()), shares)
 
 
 def evidence(scores: Array) -> float:

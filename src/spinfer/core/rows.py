@@ -83,13 +83,8 @@ class Rows:
         """
         if self.clusters is None:
             return 1.0
-        residuals, count = scores.T / self.weights[:, None], self.clusters.max() + 1
-        clustered, of_rows = np.zeros(count), np.zeros(len(residuals))
-        for unit in range(1, len(scores)):
-            products = residuals[:, :unit] * residuals[:, [unit]]
-            products -= np.average(products, axis=0, weights=self.weights)
-            clustered += np.square(self.totals(products * self.weights[:, None])).sum(axis=1)
-            of_rows += np.square(products).sum(axis=1)
+        count = self.clusters.max() + 1
+        clustered, of_rows = _squares_of_pairs(scores.T / self.weights[:, None], self)
         apart, squares = self.totals(self.weights**2 * of_rows), self.totals(self.weights**2)
         partners = self.totals(self.weights) ** 2 / squares - 1  # of a row, in its cluster
         correlation = _correlation_within(clustered, apart, squares, partners)
@@ -125,6 +120,30 @@ class Rows:
     def _blocks(self) -> Array | None:
         is_histogram = self.kind != "sampling" and (self.weights != 1).any()  # and so has no order
         return None if is_histogram else runs.blocks_for(self.table)
+
+
+def _squares_of_pairs(residuals: Array, rows: Rows) -> tuple[Array, Array]:
+    """Σ_{i<j} (r_i r_j - its mean)², of each cluster's weighted total and of each row.
+
+    The square is multiplied out, so that no array has a value for each row and each pair.
+    """
+    assert rows.clusters is not None
+    weights, squares = rows.weights, residuals**2
+    means = np.triu((residuals.T * weights) @ residuals, 1) / weights.sum()
+    of_means, with_means = np.square(means).sum(), np.vecdot(residuals @ means, residuals)
+    of_rows = (squares.sum(axis=1) ** 2 - np.vecdot(squares, squares)) / 2
+
+    scaled, sizes = residuals * np.sqrt(weights)[:, None], np.bincount(rows.clusters)
+    order, of_clusters = np.argsort(rows.clusters, kind="stable"), np.empty(len(sizes))
+    size_in_order = sizes[rows.clusters[order]]
+    for size in np.unique(sizes):
+        stack = scaled[order[size_in_order == size].reshape(-1, size)]
+        gram = stack @ stack.mT if size < scaled.shape[1] else stack.mT @ stack  # of equal norms
+        diagonal = np.square(stack).sum(axis=1)
+        of_clusters[sizes == size] = (np.sum(gram**2, (1, 2)) - np.sum(diagonal**2, 1)) / 2
+    totals = rows.totals(weights)
+    of_clusters += totals * (totals * of_means - 2 * rows.totals(weights * with_means))
+    return of_clusters, of_rows + of_means - 2 * with_means
 
 
 def _correlation_within(clustered: Array, apart: Array, squares: Array, partners: Array) -> float:

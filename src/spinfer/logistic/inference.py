@@ -26,7 +26,7 @@ def influences(regression: Regression, solution: Solution, edges: Array) -> Arra
     held = matrix.block_moments(column_means(regression, solution), solution.curvature, 2, edges)
     held[:, -1] = np.add.reduceat(solution.curvature, edges[:-1])  # it cannot be centred
     share = held / np.maximum(held.sum(axis=0) + information.ridge[: matrix.width], 1e-300)
-    return np.asarray(scores @ information.inverse / np.maximum(1 - share, 0.01))
+    return np.asarray(information.times_inverse(scores) / np.maximum(1 - share, 0.01))
 
 
 def skewness(regression: Regression, solution: Solution) -> Array:

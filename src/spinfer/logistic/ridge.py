@@ -47,7 +47,8 @@ def fit(
     matrix, ridge = regression.matrix, np.broadcast_to(ridge, regression.width)
     small = matrix.rows * matrix.width < _SMALL
     gram_type = np.float64 if small or regression.levels is not None else np.float32
-    inverse_type = np.float64 if shared is None else gram_type
+    well_conditioned = shared is not None or ridge.all()
+    inverse_type = gram_type if well_conditioned else np.float64
     if tolerance is None:  # the last step is still taken, which leaves a fraction of this
         tolerance = 1e-3 if small else 0.1
     if start is None or np.isnan(start).any():
@@ -71,7 +72,7 @@ def fit(
             score -= 2 * half * np.tanh(field)
         gradient = regression.products(score) - ridge * weights
         step = information.solve(gradient)
-        variances = np.r_[information.inverse.diagonal(), 1 / information.of_levels]
+        variances = np.r_[information.diagonal, 1 / information.of_levels]
         size = np.sqrt((step**2 / variances).max())
         if size <= tolerance and (fresh or tolerance >= 1):
             return Solution(weights + step, information, field, score, curvature)

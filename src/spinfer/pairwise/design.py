@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from spinfer.core.arrays import Array
+from spinfer.logistic import joint_ridge
 from spinfer.logistic.design import Design, Label
 from spinfer.logistic.matrix import Matrix
 from spinfer.logistic.regression import Regression
@@ -27,6 +28,16 @@ class AnswerDesign(Design):
         offset = 0.0 if self.offsets is None else self.offsets[target]
         levels = self.data.inputs.levels
         return Regression(Matrix(columns), *self.outcomes(target), N - 1, levels, offset)
+
+    def modes(self, ridges: Array, starts: Array) -> Array:
+        """About the weights of every unit's regression, under priors of these precisions."""
+        N = self.targets
+        offsets = np.zeros((N, 1)) if self.offsets is None else self.offsets
+        others = ~np.eye(N, starts.shape[1] + 1, dtype=bool)  # a unit's own column stays at 0
+        ridge, start = np.full(others.shape, np.inf), np.zeros(others.shape)
+        ridge[others], start[others] = ridges.ravel(), starts.ravel()
+        found = joint_ridge.modes(self, self.data.inputs.levels, offsets, ridge, start)
+        return found[others].reshape(starts.shape)
 
     def filled_by(self, J: Array, terms: Array) -> "AnswerDesign":
         """With each missing answer stood in for as this model has it."""
@@ -76,9 +87,9 @@ def square(values: Array) -> Array:
     return matrix
 
 
-def of_others(matrix: Array, unit: int) -> Array:
-    """The reverse, for one unit."""
-    return np.delete(matrix[unit], unit)
+def of_others(matrix: Array) -> Array:
+    """The reverse, with shape (N, N - 1)."""
+    return matrix[~np.eye(len(matrix), dtype=bool)].reshape(len(matrix), -1)
 
 
 def both_ends(values: Array) -> Array:

@@ -5,12 +5,15 @@ the field on j in the absence of i. That is exact unless missing spins are coupl
 which is allowed for to second order in their couplings.
 """
 
+import math
+
 import numpy as np
 
 from spinfer.core.arrays import Array
 
 _PASSES = 4  # of the fields between the missing spins of a row
 _NEARLY_ONE = np.float32(1 - 1e-6)
+_CHUNK = 100_000  # values at a time, which then stay in cache
 _FAINT = np.float32(1e-6)  # stands for a coupling of zero, by which we cannot divide
 
 
@@ -43,15 +46,35 @@ class Gaps:
         change = np.tanh(field[J[:, 0] != 0]) - self._filled[near]
         field += self._transfer[np.ix_(reached, near)] @ (change * self._missing[near])
         J = np.maximum(np.abs(J), _FAINT)
-        stand_ins = np.arctanh(np.tanh(J) * _NEARLY_ONE * np.tanh(field)) / J
+        stand_ins = _pull(np.tanh(J), field) / J
         columns = self._filled.copy()
         columns[reached] = np.where(self._missing[reached], stand_ins, self._spins[reached])
         return columns
 
+    def pulls(self) -> Array:
+        """Σ_j J_ij x_j over each row's gaps, for every unit i at once, shape (M, N).
+
+        Rows with equally many gaps go together, so the cost follows the gaps and not the units.
+        """
+        (N, M), counts = self._spins.shape, self._missing.sum(axis=0)
+        pulls = np.zeros((M, N), np.float32)
+        for count in np.unique(counts[counts > 0]):
+            alike = np.flatnonzero(counts == count)
+            size = math.ceil(_CHUNK / (count * N))
+            for rows in np.split(alike, range(size, len(alike), size)):
+                gaps = np.nonzero(self._missing[:, rows].T)[1].reshape(len(rows), count)
+                places = gaps[:, :, None], rows[:, None, None]
+                field = self._field[places] - self._J[gaps] * self._spins.T[rows, None]
+                between = self._transfer[gaps[:, :, None], gaps[:, None, :]]
+                field += between @ (np.tanh(field) - self._filled[places])
+                pulls[rows] = _pull(self._transfer[gaps], field).sum(axis=1)
+        return pulls
+
+
+def _pull(transfer: Array, field: Array) -> Array:
+    return np.asarray(np.arctanh(transfer * _NEARLY_ONE * np.tanh(field)))
+
 
 def fields(spins: Array, J: Array, h: Array) -> Array:
     """The field on every answer from the rest of its row."""
-    if spins.all():
-        return spins @ J + h
-    gaps, couplings = Gaps(spins, J, h), J.astype(np.float32)
-    return np.column_stack([couplings[i] @ gaps.columns(i) for i in range(len(J))]) + h
+    return spins @ J + h + (0 if spins.all() else Gaps(spins, J, h).pulls())

@@ -4,6 +4,7 @@ A link is estimated with its own prior taken off, while the priors still hold al
 does not pay for their noise, as it would in a plain regression. docs/methods.md has the formulas.
 """
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ import numpy as np
 from spinfer.core import prior, robust
 from spinfer.core.arrays import Array
 from spinfer.logistic import counts, inference, ridge
+from spinfer.logistic.design import Found
 from spinfer.logistic.regression import Regression
 from spinfer.logistic.ridge import Solution
 from spinfer.pairwise import terms
@@ -33,45 +35,43 @@ class _End(NamedTuple):
     precision: Array
     evidence: Array
     skew: Array
-    second: Array  # the sums of the powers of the clusters' influences, in standard errors
-    fourth: Array
     score: Array  # of each row
-    doubt: Array  # the mean variance of its answer, given the rest of the row
+    variance: Array  # the mean variance of its answer, given the rest of the row
 
 
-class _Round(NamedTuple):
+class _Round:
     """Every unit's regression under one set of priors, and the links' likelihoods from both ends.
 
     `effect` is how many rows of a cluster are worth one independent row.
     """
 
-    design: AnswerDesign
-    priors: Array
-    effect: float
-    ends: _End
+    def __init__(self, design: AnswerDesign, priors: Array, effect: float, starts: Array) -> None:
+        self.design, self.effect = design, effect
+        self._ridges = np.full(starts.shape, terms.PRECISION)
+        self._ridges[:, : len(priors) - 1] = effect * of_others(priors)
+        self._starts = design.modes(self._ridges, starts)
+        self.ends = _End(*map(np.array, zip(*self.each(_end), strict=True)))
+        self.precision = both_ends(self.ends.precision) / effect + np.eye(len(priors))
+        self.J = both_ends(self.ends.evidence) / effect / self.precision
+        self.shrunken = self.J / (1 + priors / self.precision)
 
-    @property
-    def precision(self) -> Array:
-        return both_ends(self.ends.precision) / self.effect + np.eye(len(self.priors))
+    def each(self, measure: Callable[[Regression, Solution], Found]) -> list[Found]:
+        def of_unit(unit: int, regression: Regression) -> Found:
+            solution = ridge.fit(regression, self._ridges[unit], self._starts[unit])
+            return measure(regression, solution)
 
-    @property
-    def J(self) -> Array:
-        return both_ends(self.ends.evidence) / self.effect / self.precision
-
-    @property
-    def shrunken(self) -> Array:
-        return self.J / (1 + self.priors / self.precision)
+        return self.design.each(of_unit)
 
 
 def estimate(data: Answers) -> PairwiseEstimate:
     plain = design_of(data)
     last = _last_round(plain)
     errors, p = _errors_and_p(last)
-    filled = plain.filled_by(last.shrunken, plain.symmetric(last.ends.weights, last.shrunken))
-    matched, term_errors = terms.matching(filled, last.J, errors)
+    guess = last.shrunken, plain.symmetric(last.ends.weights, last.shrunken)
+    matched, term_errors = terms.matching(plain.filled_by(*guess), last.J, errors)
     return PairwiseEstimate(
         Parameters(last.J, matched),
-        Parameters(last.shrunken, terms.matching(filled, last.shrunken)[0]),
+        Parameters(last.shrunken, terms.matching(plain.offset_by(*guess), last.shrunken)[0]),
         Errors(errors, term_errors, p, partial(_influences, last)),
     )
 
@@ -83,8 +83,7 @@ def _last_round(plain: AnswerDesign) -> _Round:
     weights = np.hstack([np.zeros((N, N - 1)), data.unlinked_terms()])
     for turn in track(range(_MOST_ROUNDS), "fitting"):
         design = plain.offset_by(shrunken, plain.symmetric(weights, shrunken))
-        ends = design.each(partial(_end, data, effect * priors, weights))
-        found = _Round(design, priors, effect, _End(*map(np.array, zip(*ends, strict=True))))
+        found = _Round(design, priors, effect, weights)
         if turn and np.mean((found.shrunken - shrunken) ** 2 * found.precision) < _SETTLED**2:
             break
         shrunken, weights = found.shrunken, found.ends.weights
@@ -105,54 +104,61 @@ def _learned_priors(J: Array, precision: Array) -> Array:
 
 
 def _errors_and_p(last: _Round) -> tuple[Array, Array]:
-    ends, J, precision, shrunken = last.ends, last.J, last.precision, last.shrunken
+    data, ends = last.design.data, last.ends
+    J, precision, shrunken = last.J, last.precision, last.shrunken
     skew = both_ends(ends.skew * ends.precision) / last.effect / precision
     coincidences = counts.count((J - shrunken) * precision, precision, skew, shrunken)
-    dispersion = robust.dispersion(both_ends(ends.second), both_ends(ends.fourth), last.effect)
-    by_gaps = 1 + precision * _variance_of_offsets(last.design.data, J, 1 / precision, ends.doubt)
+    second = fourth = np.ones(J.shape)
+    if data.edges is not None:
+        powers = last.each(partial(_powers_of_influences, data.edges))
+        second, fourth = map(both_ends, np.stack(powers, axis=1))
+    dispersion = robust.dispersion(second, fourth, last.effect)
+    by_gaps = 1 + precision * _variance_of_offsets(data, J, 1 / precision, ends.variance)
     p = dispersion.p_values(coincidences.z**2 / by_gaps) * coincidences.sides() / 2
     return dispersion.widening * np.sqrt(by_gaps / precision), p
 
 
-def _variance_of_offsets(data: Answers, J: Array, variances: Array, doubt: Array) -> Array | float:
-    """A missing unit k joins i and j by about J_ik J_kj doubt_k, which is itself an estimate."""
+def _variance_of_offsets(
+    data: Answers, J: Array, of_links: Array, of_answers: Array
+) -> Array | float:
+    """From the variances of the links and of the answers.
+
+    A missing unit k joins i and j by about J_ik J_kj var(s_k), which is itself an estimate.
+    """
     if data.complete:
         return 0.0
     answered = (data.spins != 0) * data.weights[:, None]
     missing = answered.T @ (data.spins == 0) / answered.sum(axis=0)[:, None]  # k, where i is not
-    reach = missing * doubt
-    one_end = (reach * J**2) @ (reach * variances.clip(max=1)).T
+    reach = missing * of_answers
+    one_end = (reach * J**2) @ (reach * of_links.clip(max=1)).T
     return np.asarray(one_end + one_end.T)
 
 
-def _solve(priors: Array, starts: Array, unit: int, regression: Regression) -> Solution:
-    precisions = np.full(regression.width, terms.PRECISION)
-    precisions[: regression.links] = of_others(priors, unit)
-    return ridge.fit(regression, precisions, starts[unit])
-
-
-def _end(data: Answers, priors: Array, starts: Array, unit: int, regression: Regression) -> _End:
-    solution, links = _solve(priors, starts, unit, regression), slice(regression.links)
-    inverse, held_by = solution.information.inverse, solution.information.ridge
-    variance = inverse.diagonal()[links]
-    precision = np.maximum(1 / variance - held_by[links], _LEAST_PRECISION)
-    second = fourth = np.ones(regression.links)
-    if data.edges is not None:
-        scale = variance * np.sqrt(precision)  # the error of the weight, at a given coupling
-        influences = inference.influences(regression, solution, data.edges)[:, links] / scale
-        others = inverse[links] * (1 - np.eye(regression.links, len(inverse)))
-        from_priors = others**2 @ held_by[: len(inverse)] / scale**2
-        second, fourth = (influences**2).sum(axis=0) + from_priors, (influences**4).sum(axis=0)
+def _end(regression: Regression, solution: Solution) -> _End:
+    links = slice(regression.links)
     return _End(
         solution.weights,
-        precision / _share_beyond_levels(regression, solution),
-        solution.weights[links] / variance,
+        _precision(solution)[links] / _share_beyond_levels(regression, solution),
+        solution.weights[links] / solution.information.diagonal[links],
         inference.skewness(regression, solution)[links],
-        second,
-        fourth,
         solution.score.astype(np.float32),
         solution.curvature.sum() / regression.observations,
     )
+
+
+def _precision(solution: Solution) -> Array:
+    """Of each column's weight, without its own prior."""
+    variances, priors = solution.information.diagonal, solution.information.ridge
+    return np.maximum(1 / variances - priors[: len(variances)], _LEAST_PRECISION)
+
+
+def _powers_of_influences(edges: Array, regression: Regression, solution: Solution) -> Array:
+    """The sums of their squares and fourth powers, in standard errors, for each link."""
+    information = solution.information
+    noise = information.diagonal**2 * _precision(solution)  # of a weight, at a given coupling
+    squares = inference.influences(regression, solution, edges) ** 2 / noise
+    second = squares.sum(axis=0) + information.from_priors() / noise
+    return np.stack([second, np.square(squares).sum(axis=0)])[:, : regression.links]
 
 
 def _share_beyond_levels(regression: Regression, solution: Solution) -> float:
@@ -169,15 +175,13 @@ def _share_beyond_levels(regression: Regression, solution: Solution) -> float:
 
 def _influences(last: _Round) -> Array:
     """Each cluster's influence on each pair, up to a factor for the pair."""
-    design, priors, weights = last.design, last.effect * last.priors, last.ends.weights
-    edges, N = design.data.edges, design.targets
+    edges, N = last.design.data.edges, last.design.targets
     assert edges is not None
 
-    def of_end(unit: int, regression: Regression) -> Array:
-        solution = _solve(priors, weights, unit, regression)
-        influences = inference.influences(regression, solution, edges)[:, : N - 1]
-        return (influences / solution.information.inverse.diagonal()[: N - 1]).astype(np.float32)
+    def of_end(regression: Regression, solution: Solution) -> Array:
+        influences = inference.influences(regression, solution, edges)
+        return (influences / solution.information.diagonal).astype(np.float32)
 
-    ends = np.stack(design.each(of_end), axis=1)
+    ends = np.stack(last.each(of_end), axis=1)
     i, j = np.triu_indices(N, 1)
     return np.asarray(ends[:, i, j - 1] + ends[:, j, i])

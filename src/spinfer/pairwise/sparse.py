@@ -12,7 +12,7 @@ from spinfer.logistic.penalized import Subfit
 from spinfer.logistic.regression import Regression
 from spinfer.logistic.selection import Selection
 from spinfer.pairwise.answers import Answers
-from spinfer.pairwise.design import AnswerDesign, both_ends, design_of, of_others, square
+from spinfer.pairwise.design import AnswerDesign, both_ends, design_of, square
 from spinfer.pairwise.estimate import PairwiseEstimate, Parameters
 from spinfer.progress import track
 
@@ -57,7 +57,7 @@ def _selected(design: AnswerDesign, choose: Callable[[Selection], Subfit]) -> Pa
 
     def refit(unit: int, regression: Regression) -> Array:
         selection = Selection(_levels_as_columns(regression))
-        return selection.weights(selection.on(np.flatnonzero(of_others(links, unit))))
+        return selection.weights(selection.on(np.flatnonzero(np.delete(links[unit], unit))))
 
     at_ends, residuals = zip(*design.each(propose, "choosing links"), strict=True)
     evidence = both_ends(np.array(at_ends))

@@ -12,7 +12,7 @@ from spinfer.logistic import inference, ridge
 from spinfer.logistic.matrix import Matrix
 from spinfer.logistic.regression import Regression
 from spinfer.logistic.ridge import Solution
-from spinfer.pairwise.design import AnswerDesign, of_others
+from spinfer.pairwise.design import AnswerDesign
 
 PRECISION = 0.01  # of the prior on a term, which keeps finite that of a level with one answer
 _SCALE_STEPS = 5
@@ -23,7 +23,7 @@ def matching(design: AnswerDesign, J: Array, errors: Array | None = None) -> tup
     data = design.data
 
     def of_unit(unit: int, regression: Regression) -> tuple[Array, Array]:
-        links, own, solution = _given(regression, of_others(J, unit))
+        links, own, solution = _given(regression, np.delete(J[unit], unit))
         if errors is None:
             return solution.weights, np.empty(0)
         variances = solution.information.variances(data.inputs.reported)
@@ -31,10 +31,12 @@ def matching(design: AnswerDesign, J: Array, errors: Array | None = None) -> tup
             influences = inference.influences(own, solution, data.edges) @ data.inputs.reported.T
             variances *= robust.dispersion_of(influences, variances).widening ** 2
         # An error in a coupling moves the terms by the regression of its column on theirs.
-        columns = [own.matrix.dense] + ([] if own.levels is None else [own.levels.T])
-        weighted = sparse.vstack([sparse.csr_array(each) for each in columns]) * solution.curvature
-        slopes = solution.information.solve(links.premultiplied(sparse.csr_array(weighted)))
-        variances += (data.inputs.reported @ slopes) ** 2 @ of_others(errors, unit) ** 2
+        crossed = np.array([links.products(x * solution.curvature) for x in own.matrix.dense])
+        if own.levels is not None:
+            of_levels = links.premultiplied(sparse.csr_array(own.levels.T * solution.curvature))
+            crossed = np.vstack([crossed, of_levels])
+        slopes = solution.information.solve(crossed)
+        variances += (data.inputs.reported @ slopes) ** 2 @ np.delete(errors[unit], unit) ** 2
         return solution.weights, np.sqrt(variances)
 
     terms, term_errors = map(np.array, zip(*design.each(of_unit, "fitting fields"), strict=True))
@@ -49,7 +51,7 @@ def scale_along(design: AnswerDesign, pattern: Array) -> Scale:
     """
 
     def derivatives(scale: float, unit: int, regression: Regression) -> tuple[Array, float]:
-        couplings = of_others(pattern, unit)
+        couplings = np.delete(pattern[unit], unit)
         links, own, solution = _given(regression, scale * couplings)
         field = links.fields(couplings)
         field -= own.fields(solution.information.solve(own.products(solution.curvature * field)))
@@ -71,5 +73,6 @@ def scale_along(design: AnswerDesign, pattern: Array) -> Scale:
 def _given(regression: Regression, couplings: Array) -> tuple[Matrix, Regression, Solution]:
     """The links' columns, the regression on the rest, and its solution."""
     links, rest = map(Matrix, np.split(regression.matrix.dense, [regression.links]))
-    own = regression._replace(matrix=rest, links=0, offset=links.fields(couplings))
+    offset = regression.offset + links.fields(couplings)
+    own = regression._replace(matrix=rest, links=0, offset=offset)
     return links, own, ridge.fit(own, PRECISION, tolerance=1e-3)
