@@ -4,10 +4,9 @@ from spinfer.equilibrium.fitting import fit
 from spinfer.equilibrium.grouping.finding import find_groups, mirrored_groups, reversed_units
 from spinfer.equilibrium.model import Model
 from spinfer.equilibrium.results import Fit
-from spinfer.equilibrium.units.fields import fit_units
+from spinfer.equilibrium.units.fields import UnitFit, fit_units
 from spinfer.equilibrium.units.fitting import fit_table
 from spinfer.equilibrium.units.model import UnitModel
-from spinfer.equilibrium.units.results import UnitFit
 from spinfer.equilibrium.units.table import magnetizations, tally
 
 __all__ = [

@@ -8,6 +8,7 @@ import numpy as np
 
 from spinfer.core.arrays import Array
 from spinfer.equilibrium.likelihoods.regression import GroupRegression, of_units
+from spinfer.equilibrium.parameters import upper
 from spinfer.equilibrium.units.table import UnitTable
 from spinfer.logistic.likelihood import derivatives, log_probability
 from spinfer.progress import track
@@ -102,7 +103,7 @@ class Search:
         data = UnitTable(spins, (), labels, ("",) * k).histogram(self.weights)
         outcomes = of_units(spins, labels, k)
         regression = GroupRegression(data, outcomes, np.ones((k, k)), prior=True)
-        start = np.concatenate([J[np.triu_indices(k)], fields[order]])
+        start = np.append(J[upper(k)], fields[order])
         vector = regression.maximum(start, tolerance=0.02)[0]
         J, fields = regression.unpack(vector)
         log_p, rows = regression.log_p(vector) * self.weights, self.weights.sum()

@@ -45,9 +45,9 @@ def _coarsen(data: Histogram) -> tuple[Array, Array, Array, Array]:
     cells, counts = (data.sums - data.sums.min(axis=0)) // 2, data.weights
     which, steps = np.arange(len(cells)), 2 / data.sizes
     while len(cells) > _MOST_CELLS or cells.max() > _MOST_EXTENT:
-        factors = np.where(steps < 1.5 * steps.min(), 2, 1)  # the finest axes are halved
-        cells, counts, merged = merge(cells // factors, counts)
-        which, steps = merged[which], steps * factors
+        merging = np.where(steps < 1.5 * steps.min(), 2, 1)  # the finest axes are halved
+        cells, counts, merged = merge(cells // merging, counts)
+        which, steps = merged[which], steps * merging
     return cells, counts, which, steps
 
 

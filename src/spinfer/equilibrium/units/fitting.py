@@ -10,8 +10,7 @@ from spinfer.core.rows import checked_weights
 from spinfer.equilibrium.fitting import fit
 from spinfer.equilibrium.results import Fit
 from spinfer.equilibrium.units import base_rates
-from spinfer.equilibrium.units.fields import fit_units
-from spinfer.equilibrium.units.results import METHOD
+from spinfer.equilibrium.units.fields import METHOD, fit_units
 from spinfer.equilibrium.units.table import check_missing, table_of
 
 
