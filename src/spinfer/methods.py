@@ -69,6 +69,7 @@ class Method(NamedTuple):
     allows_lags: bool = False
     allows_inputs: bool = False
     most_units: float = math.inf
+    fewest_rows: int = 0
 
     def load(self) -> Callable[..., Any]:
         return getattr(import_module(self.module), self.function)
@@ -78,13 +79,15 @@ class Method(NamedTuple):
         given = [option for option in self.options if options.get(option.name) is not None]
         return {option.name: option.parse(options[option.name]) for option in given}
 
-    def check_size(self, name: str, units: int = 1, lags: int = 1) -> None:
+    def check_size(self, name: str, units: int = 1, lags: int = 1, rows: float = math.inf) -> None:
         """Refuse, before any data are drawn or read, a size that the method's fit would refuse."""
         if units > self.most_units:
             raise ValueError(
                 f"method {name} takes at most {self.most_units:,} units, not {units:,};"
                 " use fewer, or another method"
             )
+        if rows < self.fewest_rows:
+            raise ValueError(f"method {name} takes at least {self.fewest_rows} samples; use more")
         if lags > 1 and not self.allows_lags:
             raise ValueError(f"method {name} takes no lags; leave them out, or use another method")
         if lags > limits.LAGS:
@@ -124,7 +127,9 @@ METHODS = {
     },
     "spikes": {"correlogram": Method("spinfer.spikes.fitting", "fit")},
 }
-FIND_GROUPS = Method("spinfer.equilibrium.grouping.finding", "find_groups", most_units=5000)
+FIND_GROUPS = Method(
+    "spinfer.equilibrium.grouping.finding", "find_groups", most_units=5000, fewest_rows=20
+)
 DEFAULT = {
     "equilibrium": "pseudo-likelihood",
     "kinetic": "adjusted",

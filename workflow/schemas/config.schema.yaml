@@ -1,7 +1,7 @@
 $schema: https://json-schema.org/draft/2020-12/schema
 description: >-
-  The configuration, as config/README.md explains it. pipeline/settings.py adds each method's
-  options, from methods.py, and the kinds of figure, from pipeline/kinds.py.
+  The configuration, as config/README.md explains it. pipeline/settings.py adds the names of the
+  methods' options, from methods.py, and the kinds of figure, from pipeline/kinds.py.
 type: object
 additionalProperties: false
 required: [seed, samples, repeats, batch_size]

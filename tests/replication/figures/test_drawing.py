@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from spinfer.app.style import style
-from spinfer.replication.figures import distribution, recovery
+from spinfer.replication.figures import distribution, readings, recovery
 from spinfer.replication.stages.tabulate_distribution import _table
 from tests.reference import EQ27
 
@@ -56,3 +56,10 @@ def test_each_peak_of_two_groups_is_labelled():
     plane = drawn(distribution, table, EQ27 | {"N": [200]}).axes[1]
     places = [text.get_text().split("\n")[0] for text in plane.texts]
     assert places == ["(−0.824, −0.961)", "(0.832, −0.832)", "(0.961, 0.824)"]
+
+
+def test_two_estimators_of_a_users_can_be_told_apart():
+    scores = {"N": 10, "T": 100, "bias": 0.1, "rmse": 1.0, "estimated": 1.0}
+    table = pd.DataFrame({"method": ["mine:one", "mine:other"] * 2} | scores)
+    bars = drawn(readings, table, {"repeats": 2}).axes[0].containers
+    assert len({each[0].get_color() for each in bars}) == 2

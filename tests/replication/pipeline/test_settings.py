@@ -83,6 +83,7 @@ FAULTS_OF_EXPERIMENTS = [
     ("sparse_pairs", "N: [9, 30], methods: likelihood", "likelihood takes at most 24 units"),
     ("sparse_pairs", "N: 5001", "at most 5,000 units"),
     ("hidden_groups", "N: 5001", "at most 5,000 units"),
+    ("hidden_groups", "samples: [19, 100]", "at least 20 samples"),
     ("confounded", "scenario: storm", "'storm' is not one of"),
     ("unique", "h: -1e9", "minimum"),
     ("unique", "N: 0", "N: 0"),
@@ -186,6 +187,8 @@ def test_there_are_estimators_for_the_models_of_experiment_alone():
 
 def test_the_defaults_run_the_experiments_that_the_claims_were_fixed_for():
     experiments = load("{}")["experiments"]
+    for experiment in experiments.values():
+        experiment.pop("assumed", None)
     assert {name: experiments[name] for name in protocol.load()} == protocol.load()
 
 

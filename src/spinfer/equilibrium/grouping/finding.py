@@ -20,7 +20,6 @@ from spinfer.equilibrium.units.table import table_of, varying
 from spinfer.methods import FIND_GROUPS
 from spinfer.progress import track
 
-_FEWEST_ROWS = 20
 _PATIENCE = 2  # numbers of groups that are tried past the best
 _HALVES, _CONFIRMING_HALVES = 20, 10
 _STABLE = 0.75  # the mean Jaccard index from which Hennig calls a group stable
@@ -86,10 +85,10 @@ def mirrored_groups(answers: Any, groups: Any, *, weights: Any = None) -> list[t
 def _check_size(rows: int, units: int, k: int | None) -> None:
     if units > (most := FIND_GROUPS.most_units):
         raise ValueError(f"{units:,} units are past the limit of {most:,} for finding groups")
-    if rows < _FEWEST_ROWS or units < 2:
+    if rows < FIND_GROUPS.fewest_rows or units < 2:
         raise NoEstimate(
-            f"finding groups takes at least {_FEWEST_ROWS} rows and 2 units that vary, not"
-            f" {rows} and {units}; collect more"
+            f"finding groups takes at least {FIND_GROUPS.fewest_rows} rows and 2 units that vary,"
+            f" not {rows} and {units}; collect more"
         )
     if k and k > (most := min(units, limits.GROUPS)):
         raise ValueError(f"{k} groups are too many; ask for at most {most}")

@@ -7,14 +7,12 @@ unique:
   h: 0.22
   N: [200, 500, 1000, 2000, 4000, 6000, 8000]
   methods: [standard]
-  assumed: [grid]
 
 unique_sweep:
   J: [0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4, 1.5]
   h: 0.22
   N: [1000]
   methods: [standard]
-  assumed: [J, h, N]
 
 symmetric:
   J: 1.5
@@ -22,7 +20,6 @@ symmetric:
   N: [100, 200, 500, 1000, 2000, 4000, 6000, 8000, 10000]
   methods: [sign-flip, clustering]
   flip: positive
-  assumed: [N, flip]
 
 remedy_cost:
   J: 1.5
@@ -30,7 +27,6 @@ remedy_cost:
   N: [200, 1000, 8000]
   methods: [sign-flip, clustering]
   timed: true
-  assumed: [N]
 
 disjoint:
   J: 1.5
@@ -38,7 +34,6 @@ disjoint:
   N: [200, 1000, 2000]
   methods: [sign-flip, clustering]
   flip: positive
-  assumed: [J, h, N, flip]
 
 overlap:
   J: 1.05
@@ -46,48 +41,38 @@ overlap:
   N: [1000, 2000, 3000, 4000, 6000, 8000]
   methods: [sign-flip, clustering]
   flip: positive
-  assumed: [J, h, N, flip]
 
 metastable_sweep:
   J: [0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4, 1.5]
   h: 0.001
   N: [2000]
   methods: [standard]
-  assumed: [J, h, N]
 
 critical:
   J: 1
   h: 0
   N: [100, 200, 500, 1000, 2000, 4000, 6000, 8000, 10000]
   methods: [standard, critical]
-  assumed: [grid]
 
 near_critical:
   J: 0.999
   h: 0.0001
   N: [100, 200, 500, 1000, 2000, 4000, 6000, 8000, 10000]
   methods: [standard, critical]
-  assumed: [grid]
 
 two_species:
-  J:
-  - [1.4, 0.98]
-  - [0.98, 1.4]
+  J: [[1.4, 0.98], [0.98, 1.4]]
   h: [0.001, 0.002]
   N: [200, 400, 600, 800, 1000, 1500, 2000]
   methods: [sign-flip, clustering]
   flip: positive
-  assumed: [grid, flip]
 
 three_states:
-  J:
-  - [2.8, 0.7]
-  - [0.7, 2.8]
+  J: [[2.8, 0.7], [0.7, 2.8]]
   h: [0.32, -0.32]
   N: [200, 400, 600, 800, 1000, 1500, 2000]
   methods: [sign-flip, clustering]
   flip: positive
-  assumed: [grid, flip]
 
 kim_time:
   model: kinetic
@@ -98,7 +83,6 @@ kim_time:
   methods: [mean-field, yule-walker]
   clip: true
   timed: true
-  assumed: [grid, clip]
 
 kim_accuracy:
   model: kinetic
@@ -108,7 +92,6 @@ kim_accuracy:
   repeats: 500
   methods: [mean-field, yule-walker]
   clip: true
-  assumed: [N, clip]
 
 equivalence:
   model: map

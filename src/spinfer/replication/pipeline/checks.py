@@ -60,8 +60,9 @@ def _check_experiment(experiment: Settings, config: Settings) -> None:
         return
     if experiment["repeats"] > _MOST_BATCHES * config["batch_size"]:
         raise ValueError(f"its repeats make over {_MOST_BATCHES:,} batches; raise batch_size")
+    units, rows = max(experiment["N"]), min(each(experiment.get("samples", math.inf)))
     for method in experiment["methods"]:
-        estimators.find(model, method).check_size(method, units=max(experiment["N"]))
+        estimators.find(model, method).check_size(method, units=units, rows=rows)
     for key, option in estimators.options(model).items():
         if key in experiment:
             option.parse(experiment[key])

@@ -42,8 +42,9 @@ def _parameters(task: Task, fit: Fit) -> Iterator[pd.DataFrame]:
                 result = fitters.attempt(fit, m.repeat(counts, axis=0), sizes)
             else:
                 result = fitters.attempt(fit, m, sizes, weights=counts)
-            last = {"m": counts @ m @ sizes / (counts.sum() * point["N"]), "note": _note(result)}
-            rows += [known | {"repeat": repeat} | own | last for own in _compared(point, result)]
+            m_of_all = counts @ m @ sizes / (counts.sum() * point["N"])
+            labels, remarks = known | {"repeat": repeat}, {"m": m_of_all, "note": _note(result)}
+            rows += [labels | compared | remarks for compared in _compared(point, result)]
         yield pd.DataFrame(rows)
 
 
