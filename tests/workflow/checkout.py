@@ -3,8 +3,10 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -88,6 +90,18 @@ class Checkout:
         shutil.copytree(self.folder, folder, symlinks=True, dirs_exist_ok=True)
         return Checkout(folder, self.arguments)
 
+    @contextmanager
+    def sharing_kernels(self):
+        """Run the project's own source, so that no kernel is compiled both here and by a test."""
+        source = self.folder / "src"
+        shutil.rmtree(source)
+        source.symlink_to(ROOT / "src")
+        try:
+            yield
+        finally:
+            source.unlink()
+            shutil.copytree(ROOT / "src", source)
+
     def configure(self, overlay):
         (self.folder / "overlay.yaml").write_text(yaml.safe_dump(overlay, sort_keys=False))
         self.arguments = ("--configfile", "overlay.yaml")
@@ -113,6 +127,8 @@ class Checkout:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,
+            # Tests that run in a shell's background would pass on that Ctrl-C is ignored.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     def planned(self, *arguments):

@@ -16,7 +16,8 @@ def pytest_collection_modifyitems(config, items):
 def quick(tmp_path_factory):
     """The quick run, finished. Tests that change it take a copy."""
     checkout = Checkout.fresh(tmp_path_factory.mktemp("quick"))
-    checkout.said = checkout.run().stdout
+    with checkout.sharing_kernels():
+        checkout.said = checkout.run().stdout
     return checkout
 
 

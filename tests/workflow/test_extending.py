@@ -73,7 +73,7 @@ def test_a_sweep_over_samples_is_drawn_in_a_users_style(tiny, tmp_path):
 
 def test_a_data_set_is_a_job_like_any_other(tiny, tmp_path):
     spins = pd.DataFrame(np.random.default_rng(1).integers(2, size=(300, 4)), columns=HOSTILE)
-    dataset = {"model": "kinetic", "file": "my spins.csv"}
+    dataset = {"model": "kinetic", "file": "my spins.csv", "method": "mean-field"}
     copy = tiny.copy(tmp_path).configure(TINY | {"datasets": {"mine": dataset}})
     spins.to_csv(tmp_path / "my spins.csv", index=False)
     copy.run()

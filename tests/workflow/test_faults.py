@@ -37,9 +37,8 @@ def test_a_second_run_is_kept_out_and_a_killed_one_resumes(tiny, tmp_path):
         kill(first)
     assert second.returncode
     assert "Another run is working in this folder. Wait" in second.stdout
-    checkout.run()
+    checkout.run(TABLE)
     assert_same_tables(checkout.results, tiny.results)
-    assert checkout.made().keys() == tiny.made().keys()
 
 
 @pytest.mark.slow

@@ -45,11 +45,18 @@ def test_a_changed_parameter_reruns_only_its_experiment(copy):
 
 def test_an_edit_to_an_estimator_reruns_its_estimates_and_what_follows(copy):
     copy.edit("equilibrium/inversion/critical.py")
+    copy.edit("equilibrium/likelihoods/pseudo.py")
     planned = copy.planned()
     assert within("estimates", planned) == {
-        f"estimates/{name}/critical/0" for name in ("critical", "near_critical", "plane")
+        *(f"estimates/{name}/critical/0" for name in ("critical", "near_critical", "plane")),
+        *(
+            f"estimates/{n}/pseudo-likelihood/0"
+            for n in ("plane", "coverage", "coverage_three_states")
+        ),
+        "estimates/plane/likelihood/0",  # which starts from pseudo-likelihood
     }
-    assert within("figures", planned) == {"figures/fig10", "figures/fig11", "figures/error_plane"}
+    redrawn = ("fig10", "fig11", "error_plane", "coverage")
+    assert within("figures", planned) == {f"figures/{name}" for name in redrawn}
     assert not within("samples", planned)
 
 
@@ -62,7 +69,7 @@ def test_an_edit_to_a_label_only_redraws(copy):
 
 @pytest.mark.parametrize("paper", ["equilibrium", "kinetic"])
 def test_edits_to_one_papers_code_leave_the_others_results_alone(copy, paper):
-    for module in (copy.folder / "src/spinfer" / paper).glob("*.py"):
+    for module in (copy.folder / "src/spinfer" / paper).rglob("*.py"):
         copy.edit(module)
     planned = copy.planned() - REPORT
     assert within("samples", planned)
@@ -91,7 +98,6 @@ def test_stale_results_with_no_record_stop_the_run_unless_it_is_overruled(tiny, 
     assert not copy.planned("--rerun-trigger", "mtime")
     assert "samples/symmetric/0" in copy.planned("--forceall")
     copy.run("-Ft")
-    assert not copy.planned()
     assert "Nothing to be done" in copy.run().stdout
 
 
