@@ -148,7 +148,8 @@ def test_a_positive_coupling_between_opposed_groups_is_explained():
     m = rng.binomial(20, kinds) / 10 - 1
     result = fit(m, [20, 20], names="LR")
     assert result.J[0, 1] > Z95 * result.J_se[0, 1]
-    assert f"L and R have a correlation of -{-np.corrcoef(m.T)[0, 1]:.2f}." in str(result)
+    [paragraph] = [line for line in result.summary() if line.startswith("J between groups")]
+    assert paragraph.endswith(f"L and R have a correlation of -{-np.corrcoef(m.T)[0, 1]:.2f}.")
 
 
 def test_errors_of_many_groups_are_those_of_the_full_jackknife():
@@ -160,7 +161,8 @@ def test_errors_of_many_groups_are_those_of_the_full_jackknife():
 
 
 def test_a_fit_says_when_it_cannot_tell_which_state_is_stable():
-    assert "cannot tell which of 2" in str(fit(Model(1.5, 0, 200).sample(1000, rng=0), 200))
+    summary = fit(Model(1.5, 0, 200).sample(1000, rng=0), 200).summary()
+    assert "This fit cannot tell which of 2 states is stable." in summary
     [stable] = fit(Model(1.5, 0.01, 200).sample(10_000, rng=0), 200).contenders
     assert stable.m[0] > 0
 

@@ -17,7 +17,7 @@ _LATTICE_BUDGET = 100_000_000  # points, over all the patterns of absence that a
 
 
 def check(fit: Fit) -> tuple[str, dict[str, pd.DataFrame]]:
-    """A verdict and its tables."""
+    """A verdict of one paragraph, and its tables."""
     sums, present, weights = fit.observed()
     mixture = _patterns(present, weights / weights.sum(), fit.sizes)
     states = [state.m for state in fit.states] if mixture else []
@@ -118,7 +118,7 @@ def _verdict(distribution: pd.DataFrame, rows: float | None, states: int) -> str
     chance = np.minimum(np.sqrt(p * (1 - p) / (2 * np.pi * rows)), p).sum()
     text += f"; chance alone gives about {chance:.1%}."
     if misplaced[group] > chance + 1.5 / math.sqrt(rows):  # about three standard deviations
-        text += "\nThe model does not reproduce the data, so read J and h with care."
+        text += " The model does not reproduce the data, so read J and h with care."
         if states > 1:
-            text += "\nIt may be only that the data do not visit its states in their due shares."
+            text += " It may be only that the data do not visit its states in their due shares."
     return text

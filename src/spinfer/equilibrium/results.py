@@ -155,11 +155,11 @@ class Fit(Result):
         scale = np.sqrt(covariance.diagonal())
         correlations = covariance[rows, columns] / (scale[rows] * scale[columns])
         pair = np.argmin(np.nan_to_num(correlations * self.J[rows, columns]))
+        first, second = self.names[rows[pair]], self.names[columns[pair]]
         return [
             "J between groups is the pull of one on a unit of the other, with all other answers"
-            " held fixed.",
-            f"It is not how far they agree: the magnetizations of {self.names[rows[pair]]} and"
-            f" {self.names[columns[pair]]} have a correlation of {correlations[pair]:+.2f}.",
+            f" held fixed. It is not how far they agree: the magnetizations of {first} and {second}"
+            f" have a correlation of {correlations[pair]:+.2f}."
         ]
 
     def _states(self) -> list[str]:
@@ -177,9 +177,7 @@ class Fit(Result):
         if len(self.states) > _MOST_SHOWN:
             lines.append(f"  and {len(self.states) - _MOST_SHOWN} more")
         if len(self.contenders) > 1:
-            lines.append(
-                f"  This fit cannot tell which of {len(self.contenders)} states is stable."
-            )
+            lines.append(f"This fit cannot tell which of {len(self.contenders)} states is stable.")
         return lines
 
 
