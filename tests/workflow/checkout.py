@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[2]
 QUICK = ("--configfile", "config/quick.yaml")
 ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
 _PARTS = ("config", "envs", "profiles", "src", "workflow")
-_FILES = ("LICENSE", "README.md", "Snakefile", "pyproject.toml")
+_FILES = (".python-version", "LICENSE", "README.md", "Snakefile", "pyproject.toml")
 
 
 def only(**sections):

@@ -1,10 +1,12 @@
 """A user's experiments, data sets and workflows."""
 
 import html
+import json
 import re
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 import yaml
 from PIL import Image
@@ -84,6 +86,11 @@ def test_a_data_set_is_a_job_like_any_other(tiny, tmp_path):
     assert HOSTILE[0] not in page
     assert HOSTILE[3] not in page
 
+    record = json.loads(
+        pq.read_metadata(copy.results / "datasets/mine.parquet").metadata[b"spinfer"]
+    )
+    assert {"numpy", "matplotlib", "networkx"} <= record["libraries"].keys()
+
     spins.to_csv(tmp_path / "my spins.csv", index=False)
     assert not copy.planned()
     spins[1:].to_csv(tmp_path / "my spins.csv", index=False)
@@ -92,6 +99,8 @@ def test_a_data_set_is_a_job_like_any_other(tiny, tmp_path):
     (copy.results / "datasets/mine/summary.txt").unlink()
     said = copy.run("--forcerun", "write_report", check=False).stdout
     assert "cannot read results/datasets/mine (" in said
+    copy.edit("app/page/templates/fit.html")
+    assert "datasets/mine" in copy.planned()
 
 
 @pytest.mark.slow

@@ -67,6 +67,15 @@ def test_an_edit_to_a_label_only_redraws(copy):
     assert planned - within("figures", planned) == {"report/index"}
 
 
+@pytest.mark.parametrize(
+    "template", ["app/page/templates/base.css", "replication/report/templates/index.html"]
+)
+def test_an_edit_to_a_template_only_rewrites_the_report(tiny, tmp_path, template):
+    copy = tiny.copy(tmp_path)
+    copy.edit(template)
+    assert copy.planned() == {"report/index"}
+
+
 @pytest.mark.parametrize("paper", ["equilibrium", "kinetic"])
 def test_edits_to_one_papers_code_leave_the_others_results_alone(copy, paper):
     for module in (copy.folder / "src/spinfer" / paper).rglob("*.py"):

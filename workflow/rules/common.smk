@@ -54,6 +54,7 @@ OVERLAY = json.loads(json.dumps(config, default=str))  # the user's own settings
 
 ENVIRONMENT = str(ROOT / "envs" / "conda.yaml")
 HAS_SHARED_CACHE = "SNAKEMAKE_OUTPUT_CACHE" in os.environ
+NUMERICAL = ("numpy", "scipy", "numba")
 version = cache(metadata.version)
 
 
@@ -78,7 +79,7 @@ def stage(name, inputs="{input:q}", outputs="{output:q}"):
     )
 
 
-def code_of(name, *loaded, libraries=("numpy", "scipy", "numba")):
+def code_of(name, *loaded, libraries=NUMERICAL):
     """A digest of a stage, of all that it imports and of the modules that it loads by name.
 
     Snakemake cannot see behind `python -m`, so this is what makes an edit rerun a job.

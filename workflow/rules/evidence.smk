@@ -1,7 +1,6 @@
 # The lists and functions that the rules of claims.smk and report.smk use.
 
-TEMPLATES = sources.PACKAGE / "replication" / "report" / "templates"
-REPORTED = ("numpy", "scipy", "numba", "matplotlib", "snakemake")
+REPORTED = (*NUMERICAL, "matplotlib", "snakemake")
 LARGEST_EXACT = 5_000_000  # lattice points, all of which an estimator may have to hold
 
 # Why each changed experiment is no longer the papers'. Its claims are then not checked.
@@ -66,7 +65,6 @@ def report_settings(wildcards):
         "config": without(CONFIG, "batch_size"),
         "overlay": without(OVERLAY, "batch_size"),
         "tables": {name: tables_of(name, figure) for name, figure in FIGURES.items()},
-        "text": [provenance.file_digest(path) for path in sorted(TEMPLATES.iterdir())],
         "protocol": protocol.load(),
         "version": version("spinfer"),
     }

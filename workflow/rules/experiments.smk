@@ -117,6 +117,6 @@ rule fit_dataset:
         **needs(dataset_cost),
     params:
         settings=lambda wildcards: {"options": dataset_options(wildcards.name).to_mapping()},
-        code=code_of("fit_dataset", dataset_modules),
+        code=code_of("fit_dataset", dataset_modules, libraries=DATASET_LIBRARIES),
     shell:
         stage("fit_dataset", inputs="")  # its settings name the files

@@ -87,6 +87,8 @@ def batch_cost(wildcards):
 
 # Users' data sets
 
+DATASET_LIBRARIES = (*NUMERICAL, "matplotlib", "networkx")
+
 
 @cache
 def dataset_options(name):

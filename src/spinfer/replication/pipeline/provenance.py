@@ -44,10 +44,10 @@ def _key_of_file(file: str, rules: tuple[Any, ...]) -> str:
         if rule.is_producer(file):
             wildcards = Wildcards(fromdict=rule.get_wildcards(file))
             return _key(rule, wildcards) if _runs_a_stage(rule) else file
-    return file_digest(Path(file))
+    return _digest(Path(file))
 
 
-def file_digest(path: Path) -> str:
+def _digest(path: Path) -> str:
     """Of a file's content or, past 100 MB, of its size and time of change."""
     status = path.stat()
     if status.st_size > 100e6:
