@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from spinfer.app.style import style
 from spinfer.replication.figures import distribution, readings, recovery
 from spinfer.replication.stages.tabulate_distribution import _table
+from spinfer.style import style
 from tests.reference import EQ27
 
 

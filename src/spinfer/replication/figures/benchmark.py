@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from spinfer.app.style import GREY, PAGE, literal
 from spinfer.replication.figures.labels import BIAS, RMSE, UNIFORM, marks, with_share
+from spinfer.style import GREY, PAGE, literal
 
 
 def draw(times: pd.DataFrame, scores: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:

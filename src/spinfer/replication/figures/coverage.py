@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from spinfer.app.style import BLUE, GREY, RED, literal, panels
 from spinfer.replication.figures.labels import EQUILIBRIUM, field_columns, fields, sampling
+from spinfer.style import BLUE, GREY, RED, literal, panels
 
 _SERIES = [("J", "couplings $J$", BLUE, "o", -0.15), ("h", "fields $h$", RED, "s", 0.15)]
 

@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
-from spinfer.app.style import COLOURS, COLUMN, GREY, PAGE, RED
 from spinfer.replication.figures.labels import field_columns, fields, model_parameters
+from spinfer.style import COLOURS, COLUMN, GREY, PAGE, RED
 
 _DASHES = ("--", "-.", "-", ":")
 _BREAK: dict[str, Any] = {"marker": [(-1, -2), (1, 2)], "ms": 8, "mew": 0.7, "ls": ""}

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from spinfer.app.style import BLUE, COLOURS, GREY, MARKERS, PAGE, RED
+from spinfer.style import BLUE, COLOURS, GREY, MARKERS, PAGE, RED
 
 _ROUNDING = 1e-12
 _OTHER_GAPS = {

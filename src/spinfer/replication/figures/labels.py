@@ -7,8 +7,8 @@ from typing import Any
 
 from pandas import DataFrame
 
-from spinfer.app.style import BLACK, BLUE, COLOURS, GREEN, GREY, ORANGE, PURPLE, RED, SKY
 from spinfer.replication.pipeline.experiments import models, swept
+from spinfer.style import BLACK, BLUE, COLOURS, GREEN, GREY, ORANGE, PURPLE, RED, SKY
 
 EQUILIBRIUM = {
     "standard": "Standard inversion",

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 
-from spinfer.app.style import literal, panels
 from spinfer.replication.figures.labels import marks
+from spinfer.style import literal, panels
 
 # The columns that may vary, each with its words and symbol. The first that does is the x axis.
 _AXES = {

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from spinfer.app.style import GREY, PAGE
 from spinfer.replication.figures.labels import marks
+from spinfer.style import GREY, PAGE
 
 _SCENARIOS = {
     "links": "Links alone",

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
-from spinfer.app.style import PAGE, SEQUENTIAL
 from spinfer.replication.figures.labels import EQUILIBRIUM, model_parameters, sampling
+from spinfer.style import PAGE, SEQUENTIAL
 
 _PAPERS = ["standard", "sign-flip", "clustering"]  # the critical formula holds at one point alone
 _OURS = "pseudo-likelihood"

@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from spinfer.app.style import panels
 from spinfer.replication.figures.labels import BIAS, RMSE, marks, with_share
+from spinfer.style import panels
 
 
 def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:

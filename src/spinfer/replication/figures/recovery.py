@@ -6,8 +6,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from spinfer.app.style import BLUE, RED, SKY, panels
 from spinfer.replication.figures import labels
+from spinfer.style import BLUE, RED, SKY, panels
 
 
 def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:

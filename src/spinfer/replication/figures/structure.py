@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 
-from spinfer.app.style import GREY, PAGE, literal
 from spinfer.replication.figures.labels import marks
+from spinfer.style import GREY, PAGE, literal
 
 
 def draw(*tables: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:

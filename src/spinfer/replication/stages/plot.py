@@ -5,8 +5,8 @@ from importlib import import_module
 
 import matplotlib.style
 
-from spinfer.app.style import GREY, style
 from spinfer.replication.stages.support.task import Task, replacing
+from spinfer.style import GREY, style
 
 # Where each format keeps a description, and how it is told to keep no date.
 _DESCRIPTION = {"png": "Description", "pdf": "Subject", "svg": "Description", "eps": "Creator"}
