@@ -33,43 +33,30 @@ def design_of(data: Transitions, ordered: bool = False) -> Design:
     mean, scale = _input_scales(data)
     others = np.ones((len(mean) + 1, len(data)), np.float32 if len(mean) else np.int8)
     others[:-1] = ((data.inputs[data.steps] - mean) / scale).T
-    merge = not ordered and not len(mean)
+    merge = not ordered and not data.input_names
 
     spikes = None if merge and len(labels) <= _MOST_MERGED else _spikes(data)
-    curvatures = 100 * len(labels) ** 2  # bytes, with those of the errors
+    size = 100 * len(labels) ** 2  # bytes for the curvatures, with those of the errors
     if spikes is not None:
-        size = curvatures + 15 * spikes.nnz * data.lags + 600 * len(data)
+        size += 15 * spikes.nnz * data.lags + 600 * len(data)
         limits.check_memory(size, "a regression on these spikes")
-        return Design(
-            Matrix(others, _pasts_of(spikes, data)), labels, spikes[data.steps].T.tocsr(), None
-        )
+        up = spikes[data.steps].T.tocsr()
+        return Design(Matrix(others, _pasts_of(spikes, data)), labels, up, None)
 
-    limits.check_memory(
-        curvatures + 20 * len(data) * (len(labels) + 1), "a regression on these steps"
-    )
-    past, present = data.pasts(), data.before(0)
+    limits.check_memory(size + 20 * len(data) * (len(labels) + 1), "a regression on these steps")
+    past, present = data.pasts(), data.before(0).T.copy()
+    up, down = (present > 0).view(np.uint8), (present < 0).view(np.uint8)
     if merge:
-        order, first = _group_equal_rows(past)
-        if len(first) < len(order):
-            present, dtype = present[order].T.copy(), np.min_scalar_type(len(order))
-            up, down = (np.add.reduceat(f, first, 1, dtype) for f in (present > 0, present < 0))
-            columns = np.ascontiguousarray(
-                np.vstack([past[order[first]].T, others[:, : len(first)]])
-            )
-            return Design(Matrix(columns), labels, up, down)
-    present = present.T.copy()
-    columns = np.ascontiguousarray(np.vstack([past.T, others]))
-    return Design(
-        Matrix(columns), labels, (present > 0).view(np.uint8), (present < 0).view(np.uint8)
-    )
+        past, up, down = _merged(past, up, down)
+    return Design(_dense_matrix(past, others[:, : len(past)]), labels, up, down)
 
 
 def link_matrix(data: Transitions) -> Matrix:
     """The design's links and its constant, with a row for each step."""
     spikes, constant = _spikes(data), np.ones((1, len(data)), np.int8)
-    if spikes is not None:
-        return Matrix(constant, _pasts_of(spikes, data))
-    return Matrix(np.ascontiguousarray(np.vstack([data.pasts().T, constant])))
+    if spikes is None:
+        return _dense_matrix(data.pasts(), constant)
+    return Matrix(constant, _pasts_of(spikes, data))
 
 
 def link_fields(links: Matrix, couplings: Array) -> Array:
@@ -151,12 +138,21 @@ def _pasts_of(spikes: Any, data: Transitions) -> Any:
     return pasts[0] if data.lags == 1 else hstack(pasts, "csr")
 
 
-def _group_equal_rows(spins: Array) -> tuple[Array, Array]:
-    """An order that puts equal rows together, and where each group starts in it."""
-    bits = [spins > 0] + ([] if np.count_nonzero(spins) == spins.size else [spins == 0])
+def _dense_matrix(past: Array, others: Array) -> Matrix:
+    return Matrix(np.ascontiguousarray(np.vstack([past.T, others])))
+
+
+def _merged(past: Array, up: Array, down: Array) -> tuple[Array, Array, Array]:
+    """The distinct pasts, and each target's ups and downs after them. Rows are sorted as bits."""
+    bits = [past > 0] if past.all() else [past > 0, past == 0]
     packed = np.hstack([np.packbits(each, axis=1) for each in bits])
-    words = np.zeros((len(spins), (packed.shape[1] + 7) // 8), np.uint64)
+    words = np.zeros((len(past), (packed.shape[1] + 7) // 8), np.uint64)
     words.view(np.uint8)[:, : packed.shape[1]] = packed
     order = np.argsort(words[:, 0]) if words.shape[1] == 1 else np.lexsort(words.T)
     words = words[order]
-    return order, np.flatnonzero(np.r_[True, (words[1:] != words[:-1]).any(axis=1)])
+    firsts = np.flatnonzero(np.r_[True, (words[1:] != words[:-1]).any(axis=1)])
+    if len(firsts) == len(past):
+        return past, up, down
+    dtype = np.min_scalar_type(len(past))
+    up, down = (np.add.reduceat(each.take(order, axis=1), firsts, 1, dtype) for each in (up, down))
+    return past[order[firsts]], up, down

@@ -41,15 +41,11 @@ def _errors(design: Design, weights: Array, links: Array, contrast: Array, units
         own = weights[target]
         covariance = maximum.covariance(design, target, own)
         infinite = np.flatnonzero(np.isnan(own[:-1]))
-        covariance[infinite, infinite] = 1  # a stand-in: their errors are NaN like their weights
+        covariance[infinite, infinite] = 1  # any value: their errors are NaN like their weights
         errors, blocks = np.sqrt(covariance.diagonal()), inference.blocks_of(covariance, links)
         p = chdtrc(links.shape[1], inference.chi_squared(own[links] / errors[links], blocks))
-        return (
-            blocks,
-            p,
-            errors[design.links : -1] / units,
-            np.sqrt(contrast @ covariance @ contrast),
-        )
+        h = np.sqrt(contrast @ covariance @ contrast)
+        return blocks, p, errors[design.links : -1] / units, h
 
     rows = in_parallel(errors_of, range(design.targets), "standard errors", design.large)
     return Errors(*map(np.array, zip(*rows, strict=True)))

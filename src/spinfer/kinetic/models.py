@@ -70,10 +70,10 @@ class _Chain:
         return self._run(self._inputs(inputs, T), np.broadcast_to(start, shape), rng)
 
     def _states(self, values: Any) -> Array:
-        stacked = (
-            values.reshape(-1, values.shape[-1]) if getattr(values, "ndim", 0) == 3 else values
-        )
-        spins = as_spins(np.atleast_2d(stacked))[0]
+        rows = values
+        if getattr(values, "ndim", 0) == 3:
+            rows = values.reshape(-1, values.shape[-1])
+        spins = as_spins(np.atleast_2d(rows))[0]
         if spins.shape[1] != self.N or not spins.all():
             raise ValueError(f"a state must hold {self.N} spins, none of them missing")
         return spins.reshape(np.shape(values) or 1)
@@ -129,10 +129,8 @@ class KIM(_Chain):
         return VDAR(*mapping.to_vdar(J, self.h))
 
     def _probability_up(self, pasts: Array, inputs: Array) -> Array:
-        field = (
-            pasts.astype(float) @ _side_by_side(self.J).T + self.h + inputs @ self.input_weights.T
-        )
-        return (1 + np.tanh(field)) / 2
+        field = pasts.astype(float) @ _side_by_side(self.J).T + self.h
+        return (1 + np.tanh(field + inputs @ self.input_weights.T)) / 2
 
     def _run(self, inputs: Array, start: Array, rng: np.random.Generator) -> Array:
         from spinfer.kinetic._kernels import kim_simulation, lagged_simulation

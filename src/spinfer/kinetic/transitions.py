@@ -57,14 +57,16 @@ class Transitions:
 
     def reaches(self, lag: int) -> Array:
         """For each step, whether the row `lag` before it is also a step of the same trial."""
-        trials = np.pad(self.trials_of_steps, abs(lag))
-        return np.asarray(self.at_steps(trials, lag - abs(lag)) == self.at_steps(trials, -abs(lag)))
+        margin = abs(lag)
+        earlier = np.pad(self.trials_of_steps, margin)[self.steps + margin - lag]
+        return np.asarray(earlier == self.at_steps(self.trials_of_steps))
 
     def with_lags(self, lags: int) -> "Transitions":
         """Those of the steps that have so many lags."""
         limits.check_lags(lags, self.N)
         more = lags - self.lags
-        steps = self.steps[more:][self.steps[more:] - self.steps[: len(self) - more] == more]
+        later = self.steps[more:]
+        steps = later[later - self.steps[: len(later)] == more]  # those after so many in a row
         if not len(steps):
             raise NoEstimate(f"no trial is long enough for {lags} lags; use fewer")
         return replace(self, steps=steps, lags=lags)

@@ -1,4 +1,7 @@
-"""Decimation: from the full fit, remove the least significant links, refit, and repeat."""
+"""Decimation: from the full fit, remove the least significant links, refit, and repeat.
+
+After Decelle & Zhang (Phys. Rev. E 91, 052136), but stopped by the extended BIC.
+"""
 
 from functools import partial
 

@@ -1,4 +1,8 @@
-"""The lasso: an ℓ1 penalty proposes each target's links, and they are refitted without it."""
+"""The lasso: an ℓ1 penalty proposes each target's links, and they are refitted without it.
+
+The penalty is Tibshirani's (J. R. Stat. Soc. B 58, 267), and its use to choose each spin's
+neighbours is that of Ravikumar et al. (Ann. Stat. 38, 1287).
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -32,7 +36,10 @@ def choose(selection: Selection) -> Subfit:
 
 
 def penalized(regression: Regression, penalty: float) -> Array:
-    """The maximum of (mean log-likelihood) - penalty × Σ |link's weight|."""
+    """The maximum of (mean log-likelihood) - penalty × Σ |link's weight|.
+
+    Links enter while their gradient exceeds the penalty. Fits are rough while many still do.
+    """
     solver = Solver(regression)
     fit, total = solver.unlinked(), penalty * solver.observations
     rough = True

@@ -142,7 +142,8 @@ class Matrix:
         return totals
 
     def _runs(self) -> Iterator[slice]:
-        size = max(65_536 // len(self.dense), 1024)  # so that a float copy stays in cache
+        """Short enough for a float copy to stay in cache, and long beside the Gram matrix."""
+        size = max(65_536 // len(self.dense), 1024, 4 * len(self.dense))
         for first in range(0, self.rows, size):
             stop_if_interrupted()
             yield slice(first, first + size)

@@ -17,10 +17,8 @@ def fit_all(design: Design) -> Array:
     are then given to Newton's method, which is dearer but decides every case.
     """
     design.require_independent()
-    weights, decided = (
-        np.full((design.targets, design.matrix.width), np.nan),
-        np.zeros(design.targets, bool),
-    )
+    weights = np.full((design.targets, design.matrix.width), np.nan)
+    decided = np.zeros(design.targets, bool)
     if not design.matrix.sparse_width:  # there, Newton's method is the faster
         solver = JointSolver(design)
         weights = solver.over_blocks(partial(solver.maximum, decided=decided))

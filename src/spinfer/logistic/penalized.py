@@ -12,14 +12,14 @@ import numpy as np
 from spinfer.core.arrays import Array
 from spinfer.core.kernels import kernel
 from spinfer.core.threads import stop_if_interrupted
-from spinfer.logistic._kernels import respond
+from spinfer.logistic._kernels import dense_fields, dense_products, respond
 from spinfer.logistic.matrix import SPIKE, Matrix
 from spinfer.logistic.regression import Regression
 
 _FINE = 3e-4  # of the last Newton step, which leaves an error of about its square
 _LONGEST = 2.0  # step, since a nearly separated likelihood is nearly flat
 _FREE_RIDGE = 1e-4  # keeps finite a column that is no link, if it separates the outcomes
-_CHUNK = 1024  # rows at a time: they stay in the cache, and their sums are kept in double precision
+_CHUNK = 1024  # rows that are summed in single precision
 _compiled = kernel(nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nnan", "nsz"})
 
 
@@ -92,7 +92,7 @@ class Solver:
     def expanded(self, fit: Subfit) -> Array:
         """The weights of all the regression's columns, in its own order and units."""
         weights = np.zeros(self.matrix.width)
-        weights[fit.support], weights[self.links :] = np.split(fit.weights, [self.free])[::-1]
+        weights[self.links :], weights[fit.support] = np.split(fit.weights, [self.free])
         weights[self.links : -1] = weights[self.links : -1] @ self._whitening
         weights[-1] -= weights[self.links : -1] @ self._centres
         return weights
@@ -105,7 +105,7 @@ class Solver:
             space[: self.free], self._space = self._space[: self.free], space
         links = self._space[self.free : width]
         if self._spikes is None:
-            _gather(self.matrix.dense, support, links)
+            links[:] = self.matrix.dense[support]
         else:
             links[:], edges = 0, self._spikes.indptr
             for column, j in zip(links, support, strict=True):
@@ -127,13 +127,6 @@ def _whiten(columns: Array, out: Array) -> tuple[Array, Array]:
     whitening = (axes * distinct / np.sqrt(variances.clip(1e-8))).T / scales * (scales > 1e-100)
     np.matmul(whitening.astype(np.float32), centred, out=out)
     return centres, whitening
-
-
-@_compiled
-def _gather(columns: Array, chosen: Array, out: Array) -> None:
-    for k, j in enumerate(chosen):
-        for t in range(out.shape[1]):
-            out[k, t] = columns[j, t]
 
 
 @_compiled
@@ -165,7 +158,8 @@ def _newton(
 
 @_compiled
 def _step(weights: Array, gradient: Array, hessian: Array, free: int, penalty: float) -> Array:
-    """The top of the quadratic model: eliminate the free weights, and cycle through the others."""
+    """To the top of the quadratic model. The first `free` weights are eliminated, and the others
+    found by coordinate descent (Friedman et al., J. Stat. Softw. 33, 1)."""
     k, gradient, hessian = len(weights), gradient.copy(), hessian.copy()
     for j in range(free):
         hessian[j, j] = max(hessian[j, j], 1e-12)
@@ -205,26 +199,16 @@ def _derivatives(
     columns: Array, up: Array, down: Array, weights: Array, residuals: Array
 ) -> tuple[float, Array, Array]:
     """The log-likelihood, its gradient and its negated Hessian. Fills in the residuals."""
-    k, value = len(weights), 0.0
-    gradient, hessian = np.zeros(k), np.zeros((k + 3, k + 3))
-    space = np.empty((2, _CHUNK), np.float32)
+    k, curvature = len(weights), np.empty_like(up)
+    field = dense_fields(columns, weights.astype(np.float32))
+    value, hessian = 0.0, np.zeros((k + 3, k + 3))
     for first in range(0, len(up), _CHUNK):
-        rows, size = slice(first, first + _CHUNK), min(_CHUNK, len(up) - first)
-        field, variance, errors = space[0, :size], space[1, :size], residuals[rows]
-        field[:] = 0
-        for j in range(k):
-            column, weight = columns[j, rows], np.float32(weights[j])
-            for t in range(size):
-                field[t] += weight * column[t]
-        value += respond(field, up[rows], down[rows], errors, variance)
-        for j in range(k):
-            column, total = columns[j, rows], np.float32(0)
-            for t in range(size):
-                total += column[t] * errors[t]
-            gradient[j] += total
-        _add_gram(columns, rows, variance, hessian)
+        rows = slice(first, first + _CHUNK)
+        value += respond(field[rows], up[rows], down[rows], residuals[rows], curvature[rows])
+        _add_gram(columns, rows, curvature[rows], hessian)
     for j in range(k):
         hessian[:j, j] = hessian[j, :j]
+    gradient = dense_products(columns, residuals, np.array([0, len(up)]))[0]
     return value, gradient, hessian[:k, :k].copy()
 
 

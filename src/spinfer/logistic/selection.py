@@ -13,7 +13,7 @@ from spinfer.logistic.regression import Regression
 
 # A standard normal prior keeps finite a link with an empty cell, about as adding ½ to it would.
 _RIDGE = 1.0
-_NEAR = 0.1  # a prior that moves every link by less is dropped from the final fit
+_SLIGHT = 0.1  # a prior that moves every link by less is dropped from the final fit
 
 
 class Selection:
@@ -39,7 +39,8 @@ class Selection:
 
         Wald's statistic misjudges a rare link, so every removal is confirmed by a refit.
         """
-        free, most, needed = self.solver.free, len(fit.support), np.zeros(self.solver.links, bool)
+        free, needed = self.solver.free, np.zeros(self.solver.links, bool)
+        most = len(fit.support)  # links that may go at once
         while len(fit.support):
             forced = self._separated(fit)
             candidates = np.concatenate([np.zeros(free, bool), forced | ~needed[fit.support]])
@@ -78,16 +79,17 @@ class Selection:
         free, pull = self.solver.free, _RIDGE * fit.weights
         pull[:free] = 0
         shrinkage = np.linalg.solve(fit.hessian, pull)
-        if np.abs(shrinkage[free:]).max(initial=0) < _NEAR:
+        if np.abs(shrinkage[free:]).max(initial=0) < _SLIGHT:
             plain = self.solver.solve(fit.support, fit.weights + shrinkage)
-            if np.abs(plain.weights - fit.weights)[free:].max(initial=0) < 2 * _NEAR:
+            if np.abs(plain.weights - fit.weights)[free:].max(initial=0) < 2 * _SLIGHT:
                 return self.solver.expanded(plain)
         return self.solver.expanded(self.solver.solve(fit.support, fit.weights, _RIDGE))
 
     def _separated(self, fit: Subfit) -> bool:
         """Whether it predicts every outcome, with enough links to do so by chance.
 
-        k of K links can make at most about (nK)^k patterns of n outcomes (Cover, 1965).
+        k of K links can make at most about (nK)^k patterns of n outcomes (Cover, IEEE Trans.
+        Electron. Comput. 14, 326).
         """
         patterns = len(fit.support) * math.log(self._n * self._candidates)
         if patterns < -self.unlinked.value:
@@ -141,6 +143,7 @@ def for_each_target(design: Design, fit: Callable[[Regression], Array]) -> list[
 
 def require_distinct(design: Design) -> None:
     """Refuse two equal or opposite columns: a choice between them is arbitrary."""
+    # Only such columns are likely to have the same product with random numbers, up to its sign.
     probe = np.random.default_rng(0).integers(1 << 30, size=design.matrix.rows).astype(float)
     matrix, first_with = design.matrix, dict[float, int]()
     signatures = matrix.products(probe)

@@ -1,7 +1,4 @@
-"""Two processor instructions that Numba does not expose.
-
-Numba's cache does not follow imports: after editing this file, delete `__pycache__`.
-"""
+"""Two processor instructions that Numba does not expose."""
 
 from typing import Any
 

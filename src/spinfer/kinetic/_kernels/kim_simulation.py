@@ -27,7 +27,8 @@ def simulate(J: Array, h: Array, T: int, start: Array, rng: np.random.Generator)
     # The rows are read in no order, so they get NumPy's huge pages and start on cache lines.
     count = _planes_worth_storing(J, T)
     memory = np.zeros(count * N * words + 8, np.uint64)
-    planes = memory[-memory.ctypes.data % 64 // 8 :][: len(memory) - 8].reshape(count, N, words)
+    start_of_line = (-memory.ctypes.data % 64) // 8
+    planes = memory[start_of_line:][: count * N * words].reshape(count, N, words)
     tables = _fill_planes(J, h, planes)
     spins = np.empty((T, N), np.int8)
     state, chunk = start.astype(float), max(65_536 // N, 16)
@@ -43,7 +44,8 @@ def _planes_worth_storing(J: Array, T: int) -> int:
     rows = J[:: max(N // 8, 1)]
     spread = np.abs(rows - rows.mean(axis=1, keepdims=True)).sum(axis=1).mean()
     planes = np.arange(_MOST_PLANES + 1)
-    unsettled = np.minimum(np.minimum(N * np.ptp(rows, axis=1).mean() / 4 / 2.0**planes, spread), 1)
+    bounds = N * np.ptp(rows, axis=1).mean() / 4 / 2.0**planes
+    unsettled = bounds.clip(max=min(spread, 1))  # the share of spins, after so many planes
     plane, product, storing = 3 + N / 300, 3 + N / (20 if N < 400 else 8), N / T  # nanoseconds
     cost = plane * (unsettled.cumsum() - unsettled) + product * unsettled + storing * planes
     return int(cost.argmin())

@@ -15,7 +15,7 @@ def simulate(
     spins = np.empty((L + len(inputs), N), np.int8)
     spins[:L] = start
     rises, all_down = np.ascontiguousarray(2 * J.mT), h - J.sum(axis=(0, 2))
-    chunk = max(min(1 << 24, 10**9 // (L * N)) // N // 16, 16)
+    chunk = max(65_536 // N, 16)
     for first in track(range(0, len(inputs), chunk), "simulating"):
         fields = all_down + inputs[first : first + chunk] @ weights.T
         with np.errstate(divide="ignore"):

@@ -26,7 +26,7 @@ def simulate(
 
 @kernel()
 def _sources(nu: Array, lam: Array, chi: Array, uniforms: Array) -> Array:
-    """Invert each spin's cumulative distribution, starting each search from a table."""
+    """Invert each spin's cumulative distribution, starting each search from a guide table."""
     N, steps = lam.shape[1], uniforms.shape[1]
     sources = np.empty((len(nu), steps), np.uint32)
     cumulative, guide = np.empty(N + 2), np.empty(N + 1, np.uint32)

@@ -36,7 +36,7 @@ class Coincidences:
         shares = np.array([data.reaches(lag).mean() for lag in lags]).clip(1e-9)
         information, second = information.clip(1e-12) / shares[0], same_step.diagonal().clip(1e-12)
         self.same_step = same_step / np.sqrt(np.outer(second, second))
-        self.information, self.skew = information / second, np.outer(*[third / second] * 2)
+        self.information, self.skew = information / second, np.outer(third / second, third / second)
         pairs = zip(products, shares, strict=True)
         self.z = np.array([count(each, information * share, self.skew).z for each, share in pairs])
         self.nearest = count(products[:2].sum(axis=0), information * shares[:2].sum(), self.skew)
@@ -66,6 +66,5 @@ class Coincidences:
 
     def shows_own_memory(self) -> bool:
         own = self.z.diagonal(0, 1, 2)
-        return (
-            max(prior.evidence(own), prior.evidence(own.sum(axis=0) / len(own) ** 0.5)) > EVIDENCE
-        )
+        summed = own.sum(axis=0) / np.sqrt(len(own))
+        return max(prior.evidence(own), prior.evidence(summed)) > EVIDENCE

@@ -16,11 +16,11 @@ _GRID = np.meshgrid(np.linspace(FASTEST_FADING, 1, 81), np.linspace(0, 1, 51))
 
 def lags_of(data: Transitions) -> Array:
     """The two lags past the model's, after the step and before. Those between may hold links."""
-    return np.array([-2, -1, 1, 2]) + data.lags * np.array([-1, -1, 1, 1])
+    return np.array([-data.lags - 2, -data.lags - 1, data.lags + 1, data.lags + 2])
 
 
 def require(data: Transitions) -> None:
-    """That a step has, on average, more than one of its controls within its trial."""
+    """Refuse data whose average step has at most one of its controls within its trial."""
     if _shares(data, data.lags).sum() <= 1:
         raise NoEstimate(
             "the trials, or the stretches without gaps, are too short to tell a link from a"
@@ -52,12 +52,11 @@ def learned_weights(fit: Predictor, bias: Array) -> Array:
             total += now.T @ stretch.at_steps(surprises, lag)
     products *= np.sqrt(len(data) / np.outer(squares, squares))
     roots = np.sqrt(np.tile([data.reaches(lag).mean() for lag in lags], 2)).clip(1e-6)
-    scores = np.vstack([products, products.mT])[:, *np.triu_indices(data.N, 1)] / roots[:, None]
+    first, second = np.triu_indices(data.N, 1)
+    scores = np.vstack([products[:, first, second], products[:, second, first]]) / roots[:, None]
 
-    shapes, candidates = (
-        _shapes(np.r_[lags, np.negative(lags)], *_GRID) * roots,
-        weights(data, *_GRID),
-    )
+    shapes = _shapes(np.r_[lags, np.negative(lags)], *_GRID) * roots
+    candidates = weights(data, *_GRID)
     explained = np.linalg.solve(shapes @ shapes.mT, shapes @ (scores @ scores.T) @ shapes.mT)
     bends = ((candidates - weights(data)) ** 2).sum(axis=-1).mean(axis=-1)
     merit = np.linalg.trace(explained) - STIFFNESS * np.sqrt(scores.shape[1]) * bends

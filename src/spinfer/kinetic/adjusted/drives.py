@@ -71,8 +71,10 @@ def _bias(instruments: Instruments, known: Coincidences) -> Bias:
     information = np.tile(known.information, L)
     coincidences = count(effects.sum(axis=0), information * own, np.tile(known.skew, L))
     others = 1 - np.tile(np.eye(N), L)  # a unit's own history has taken up its own stand-in
-    couplings = (((coincidences.weight * own * others) @ unmixing.T) * others).reshape(N, L, N)
+    on_scale = coincidences.weight * own * others
+    couplings = ((on_scale @ unmixing.T) * others).reshape(N, L, N)
 
+    # The information is that at the counts seen, and not at those expected without a drive.
     information *= (coincidences.observed + 0.5) / (coincidences.expected + 0.5)
     noise = unmixing @ of_stand_ins @ unmixing.T
     precision = information.reshape(N, L, N).mean(axis=1)

@@ -53,8 +53,8 @@ def estimate(data: Transitions, drives: str = "yes") -> KineticEstimate:
 
     couplings = (targets.shared[:, : N * L].reshape(N, L, N) - bias.couplings).mT
     # Firth's half count would turn two rare units that never coincide into a strong link.
-    never_coincide = targets.covariance.diagonal(0, 2, 3) * targets.skew**2 > 1
-    couplings = np.where(never_coincide & (targets.skew * couplings > 0), 0, couplings)
+    fitted_counts = 1 / (targets.covariance.diagonal(0, 2, 3) * targets.skew**2).clip(1e-300)
+    couplings = np.where((fitted_counts < 1) & (targets.skew * couplings > 0), 0, couplings)
     errors = _errors(data, targets, couplings, bias)
     weights = np.hstack([couplings.mT.reshape(N, -1), targets.shared[:, N * L :]])
     found = estimate_from(data, fitted.design, with_observed_rates(fitted.design, weights))
@@ -88,10 +88,8 @@ def _cautions(
             f"The units share noise within a step (a correlation of {tie:.2f} with the nearest)."
             " Shared input that lasts about a step can pass for links."
         )
-    removed, left = (
-        np.nansum(each.sum(axis=1)[others] ** 2) for each in (bias.couplings, couplings)
-    )
-    if removed > left:
+    removed, left = (each.sum(axis=1)[others] for each in (bias.couplings, couplings))
+    if np.nansum(removed**2) > np.nansum(left**2):
         cautions.append(
             "Most of the plain couplings were put down to shared activity. In a densely coupled"
             " network, units that were not recorded would look the same."
@@ -108,9 +106,8 @@ def with_observed_rates(design: Design, weights: Array) -> Array:
         offset = design.matrix.fields(np.append(np.nan_to_num(weights[unit, :-1]), 0))
         return ridge.best_constant(*_pooled(offset, *design.outcomes(unit)))
 
-    return np.c_[
-        weights[:, :-1], in_parallel(constant, range(len(weights)), "fields", design.large)
-    ]
+    constants = in_parallel(constant, range(len(weights)), "fields", design.large)
+    return np.c_[weights[:, :-1], constants]
 
 
 def _pooled(fields: Array, up: Array, down: Array) -> tuple[Array, Array, Array]:
@@ -136,12 +133,14 @@ def _with_enough_lags(data: Transitions) -> tuple[Regressions, Coincidences]:
 
 def _errors(data: Transitions, targets: Target, couplings: Array, bias: Bias) -> Errors:
     covariance = targets.covariance + bias.covariance
-    variances = covariance.diagonal(0, 2, 3)
+    variances, of_regressions = (
+        each.diagonal(0, 2, 3) for each in (covariance, targets.covariance)
+    )
     influences = targets.influences.swapaxes(0, 1)
-    shares = (influences**2 / targets.covariance.diagonal(0, 2, 3).astype(np.float32)).mean(axis=3)
+    shares = (influences**2 / of_regressions.astype(np.float32)).mean(axis=3)
     dispersion = robust.dispersion(shares.sum(axis=0, dtype=float), (shares**2).sum(axis=0))
     # The bias is a count as well, and its skew works against the coupling's.
-    skew = targets.skew * np.maximum(2 * targets.covariance.diagonal(0, 2, 3) / variances - 1, 0)
+    skew = targets.skew * np.maximum(2 * of_regressions / variances - 1, 0)
     # Firth's estimate is where the count, with a half added, is the expected one.
     z = count(-skew / 2, 1 / variances, skew, couplings).z
     if data.lags > 1:  # a joint test needs scores in line with their covariance, as Wald's are
@@ -153,10 +152,5 @@ def _errors(data: Transitions, targets: Target, couplings: Array, bias: Bias) ->
     of_others = targets.other_variances * others.widening**2
     of_others[:, -1] += bias.covariance.sum(axis=(2, 3)) @ data.means**2
     inputs, h = np.sqrt(of_others[:, :-1]) / input_units(data), np.sqrt(of_others[:, -1])
-    return Errors(
-        covariance * dispersion.widening[..., None, None] ** 2,
-        p,
-        inputs,
-        h,
-        influences - bias.influences,
-    )
+    covariance *= dispersion.widening[..., None, None] ** 2
+    return Errors(covariance, p, inputs, h, influences - bias.influences)

@@ -9,10 +9,8 @@ from itertools import pairwise
 import numpy as np
 
 from spinfer.core.arrays import Array
-from spinfer.core.runs import blocks
 from spinfer.kinetic.adjusted import controls
-from spinfer.kinetic.adjusted.constants import BLOCKS
-from spinfer.kinetic.adjusted.stretches import Predictor, Stretch
+from spinfer.kinetic.adjusted.stretches import Predictor, Stretch, block_edges
 
 
 class Instruments:
@@ -24,9 +22,9 @@ class Instruments:
 
     def __init__(self, fit: Predictor, weights: Array, known: Array | None = None) -> None:
         data, self.weights = fit.data, weights
-        count, width = min(BLOCKS, len(data)), 2 * data.N * data.lags + 1
-        firsts = data.steps[np.searchsorted(blocks(len(data), count), range(count))]
-        effects, moments = np.zeros((count, data.N, width), np.float32), np.zeros((width, width))
+        firsts, width = data.steps[block_edges(data)[:-1]], 2 * data.N * data.lags + 1
+        effects = np.zeros((len(firsts), data.N, width), np.float32)
+        moments = np.zeros((width, width))
         for stretch in fit.stretches("measuring the drive"):
             surprises = stretch.surprises if known is None else stretch.surprises_without(known)
             columns = _columns(stretch, surprises, controls.lags_of(data), weights)

@@ -1,16 +1,15 @@
 """Each unit's regression on the sources and on its terms, with Firth's bias reduction."""
 
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from spinfer.core import limits, prior
 from spinfer.core.arrays import Array
-from spinfer.core.runs import blocks
-from spinfer.kinetic.adjusted.constants import BLOCKS, EVIDENCE
-from spinfer.kinetic.adjusted.stretches import Predictor
+from spinfer.kinetic.adjusted.constants import BLOCKS
+from spinfer.kinetic.adjusted.levels import fit_with_levels
+from spinfer.kinetic.adjusted.stretches import Predictor, block_edges
 from spinfer.kinetic.adjusted.terms import FittedTerms, Terms
 from spinfer.kinetic.design import design_of, field_contrast, link_places
 from spinfer.kinetic.transitions import Transitions
@@ -18,9 +17,6 @@ from spinfer.logistic import inference, ridge
 from spinfer.logistic.approach import approach
 from spinfer.logistic.matrix import Matrix
 from spinfer.logistic.regression import Regression
-from spinfer.logistic.ridge import Solution
-
-_LEVEL_ROUNDS = 4  # of learning the variance of the levels' fields, and fitting them
 
 
 class Target(NamedTuple):
@@ -44,19 +40,18 @@ class Regressions:
 
     def __init__(self, data: Transitions) -> None:
         data.require_steps()
-        size = 30 * BLOCKS * data.N**2 * data.lags
-        limits.check_memory(size, "the default fit")
+        limits.check_memory(30 * BLOCKS * data.N**2 * data.lags, "the default fit")
         self.data, self.terms = data, Terms(data)
         self.design = design_of(data, ordered=True)
         self._levels = [each[data.steps] for each in self.terms.levels]
-        self._edges = np.searchsorted(blocks(len(data), BLOCKS), range(min(BLOCKS, len(data)) + 1))
+        self._edges, self._h = block_edges(data), field_contrast(data, self.design)
         self.design.require_independent()
         self.targets = Target(*map(np.array, zip(*self.design.each(self._fit), strict=True)))
 
     def fitted_terms(self) -> FittedTerms:
         targets = self.targets
         weights = targets.history_weights, targets.input_term_weights, targets.level_fields
-        return FittedTerms(self.terms, *map(np.nan_to_num, weights))
+        return FittedTerms(self.terms, *weights)
 
     def predictor(self) -> Predictor:
         """A unit that has no estimate is predicted by its mean."""
@@ -69,92 +64,57 @@ class Regressions:
         history, inputs = np.split(scores, [len(self.terms.history_windows) - 1], axis=1)
         return prior.evidence(history), prior.evidence(inputs)
 
-    def _fit(self, unit: int, regression: Regression) -> Target:
+    def _fit(self, unit: int, plain: Regression) -> Target:
         design, links = self.design, link_places(self.data)
         history = self.terms.standardized(self.terms.past_means(unit))
-        columns = np.vstack([history.columns, self.terms.earlier_inputs])
-        own = Matrix(np.ascontiguousarray(self.data.at_steps(columns)))
-        observed = regression.observed()
+        terms = self.data.at_steps(np.vstack([history.columns, self.terms.earlier_inputs]))
+        observed = plain.observed()
         priors = np.where(observed, 0.0, 1.0)  # any would do, for links that will be NaN
-        start = approach(design, regression, priors, regression.guess())
-        term_scores, term_variance = _test_of_terms(regression, start, own)
-        if term_variance > 0:
-            regression = regression._replace(matrix=regression.matrix.extended(own.dense))
-            priors = np.insert(priors, -1, np.full(own.width, 1 / np.clip(term_variance, 1e-12, 1)))
-            start = np.insert(start, -1, np.zeros(own.width))
-            start = approach(design, regression, priors, start)
-        width = regression.matrix.width
-        terms = slice(design.matrix.width - 1, width - 1)
-        regression, solution, level_fields = self._with_levels(regression, priors, start)
-        weights, inverse = solution.weights[:width].copy(), solution.information.inverse
-        if regression.up.any() and regression.down.any() and np.isfinite(weights).all():
-            weights[: design.links][~observed[: design.links]] = np.nan
+        start = approach(design, plain, priors, plain.guess())
+
+        term_scores, variance = _test_of_terms(plain, start, Matrix(np.ascontiguousarray(terms)))
+        if variance > 0:
+            plain = plain._replace(matrix=plain.matrix.extended(terms))
+            priors = np.insert(priors, -1, np.full(len(terms), 1 / np.clip(variance, 1e-12, 1)))
+            start = approach(design, plain, priors, design.with_own(start, len(priors)))
+        fit = partial(ridge.fit, firth=True, shared=design.leverages if design.wide else None)
+        regression, solution, level_fields = fit_with_levels(
+            fit, plain, priors, start, self._levels
+        )
+
+        weights = solution.weights[: len(priors)]
+        shared, term_weights = design.without_own(weights), np.zeros(len(terms))
+        if plain.up.any() and plain.down.any() and np.isfinite(weights).all():
+            shared[: design.links][~observed[: design.links]] = np.nan
+            if variance > 0:
+                term_weights = weights[len(shared) - 1 : -1]
         else:
-            weights[:] = np.nan
-        term_weights = np.nan_to_num(weights[terms]) if term_variance > 0 else np.zeros(own.width)
+            shared[:] = np.nan
         of_history, of_inputs = np.split(term_weights, [len(history.columns)])
-        of_history /= history.deviations
+        of_history = of_history / history.deviations
 
+        inverse = solution.information.inverse
         influences = inference.influences(regression, solution, self._edges)
-        others = np.vstack(
-            [
-                np.eye(len(self.data.input_names), width, design.links),
-                design.with_own(field_contrast(self.data, design), width),
-            ]
-        )
+        inputs = np.eye(len(self.data.input_names), len(weights), design.links)
+        others = np.vstack([inputs, design.with_own(self._h, len(weights))])
         return Target(
-            design.without_own(weights),
-            of_history,
-            of_history @ history.means,
-            of_inputs,
-            term_scores,
-            level_fields,
-            inference.blocks_of(inverse, links),
-            influences[:, links].astype(np.float32),
-            inference.skewness(regression, solution)[links],
-            np.vecdot(others @ inverse, others),
-            influences @ others.T,
+            shared=shared,
+            history_weights=of_history,
+            history_mean=of_history @ history.means,
+            input_term_weights=of_inputs,
+            term_scores=term_scores,
+            level_fields=np.nan_to_num(level_fields),
+            covariance=inference.blocks_of(inverse, links),
+            influences=influences[:, links].astype(np.float32),
+            skew=inference.skewness(regression, solution)[links],
+            other_variances=np.vecdot(others @ inverse, others),
+            other_influences=influences @ others.T,
         )
-
-    def _with_levels(
-        self, plain: Regression, priors: Array, start: Array
-    ) -> tuple[Regression, Solution, Array]:
-        """Each kind of level gets fields under a normal prior, if they differ beyond chance."""
-        shared = self.design.leverages if self.design.wide else None
-        fit = partial(ridge.fit, firth=True, shared=shared)
-        regression, solution = plain, fit(plain, priors, start)
-        fields = [np.zeros(each.shape[1]) for each in self._levels]
-        for _ in range(_LEVEL_ROUNDS):
-            variances = [
-                _variance_between(levels, own, solution)
-                for levels, own in zip(self._levels, fields, strict=True)
-            ]
-            kinds = [kind for kind, variance in enumerate(variances) if variance > 0]
-            if not kinds:
-                break
-            levels = sparse.hstack([self._levels[kind] for kind in kinds], "csr")
-            regression, sizes = plain._replace(levels=levels), [len(fields[k]) for k in kinds]
-            start = np.concatenate([solution.weights[: len(priors)], *(fields[k] for k in kinds)])
-            precisions = np.r_[priors, np.repeat([1 / variances[kind] for kind in kinds], sizes)]
-            solution = fit(regression, precisions, start)
-            found = iter(np.split(solution.weights[len(priors) :], sizes[:-1]))
-            fields = [next(found) if kind in kinds else 0 * own for kind, own in enumerate(fields)]
-        return regression, solution, np.concatenate([[], *fields])
 
 
 def _test_of_terms(without: Regression, weights: Array, terms: Matrix) -> tuple[Array, float]:
-    """The normal scores of standardized terms, and the variance that these show beyond chance."""
+    """Rao's score test of each standardized term, and the variance they show beyond chance."""
     _, score, curvature = without.at(without.fields(weights))
     information = max(curvature.sum(), 1e-9)
     scores = terms.products(score) / np.sqrt(information)
     return scores, float(scores @ scores / max(terms.width, 1) - 1) / information
-
-
-def _variance_between(levels: Any, fields: Array, solution: Solution) -> float:
-    """By DerSimonian and Laird's moments (Control. Clin. Trials 7, 177), if there is evidence."""
-    information, score = solution.curvature @ levels, solution.score @ levels
-    seen = information > 0
-    unshrunken = fields[seen] + score[seen] / information[seen]
-    if prior.evidence(unshrunken * np.sqrt(information[seen])) < EVIDENCE:
-        return 0.0
-    return float((information[seen] @ unshrunken**2 - (seen.sum() - 1)) / max(information.sum(), 1))

@@ -10,15 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from spinfer.core.arrays import Array
+from spinfer.core.runs import blocks
 from spinfer.core.threads import stop_if_interrupted
-from spinfer.kinetic.adjusted.constants import HISTORY, MOST_LAGS, WINDOW
+from spinfer.kinetic.adjusted.constants import BLOCKS, HISTORY, MOST_LAGS, WINDOW
 from spinfer.kinetic.adjusted.terms import FittedTerms
 from spinfer.kinetic.design import estimate_from
 from spinfer.kinetic.transitions import Transitions
 from spinfer.logistic.design import Design
 from spinfer.progress import track
 
-_ROWS = 2500
+_ROWS = 2500  # in a stretch
 
 
 class Predictor(NamedTuple):
@@ -58,7 +59,7 @@ class Stretch:
         self._margin = reach + max(data.lags, HISTORY)
         wanted = np.arange(rows.start - self._margin, rows.stop + reach)
         known = wanted.clip(0, data.steps[-1])
-        self._trials = data.trials_of_steps[known] * (wanted == known)
+        self._trials = np.where(wanted == known, data.trials_of_steps[known], 0)
 
         spins = data.rows(known).astype(np.float32)
         present = np.abs(spins)
@@ -70,7 +71,7 @@ class Stretch:
         if fit.terms:
             fit.terms.add_to(self._fields, wanted, self.centred)
         spins[self._trials == 0] = present[self._trials == 0] = 0
-        self._outcomes, self._predicted = spins, present
+        self._outcomes, self._is_predicted = spins, present
 
     @cached_property
     def surprises(self) -> Array:
@@ -87,7 +88,7 @@ class Stretch:
 
     def variances(self) -> Array:
         """Those that the model expects of the residuals."""
-        return self.at_steps((1 - np.tanh(self._fields) ** 2) * self._predicted)
+        return self.at_steps((1 - np.tanh(self._fields) ** 2) * self._is_predicted)
 
     def at_steps(self, values: Array, lag: int = 0) -> Array:
         """Of the surprises or their like, those `lag` rows before each step, within its trial."""
@@ -106,7 +107,13 @@ class Stretch:
         return values[self._margin - lag :][: len(self.rows)]
 
     def _surprises(self, fields: Array) -> Array:
-        return np.asarray(self._outcomes - np.tanh(fields) * self._predicted)
+        return np.asarray(self._outcomes - np.tanh(fields) * self._is_predicted)
+
+
+def block_edges(data: Transitions) -> Array:
+    """The first step of each block, and then the number of steps."""
+    count = min(BLOCKS, len(data))
+    return np.searchsorted(blocks(len(data), count), range(count + 1))
 
 
 def _through_lags(J: Array, spins: Array) -> Array:

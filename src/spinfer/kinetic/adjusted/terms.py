@@ -76,6 +76,7 @@ class Terms:
         return Standardized(columns.astype(np.float32, copy=False), means, deviations)
 
     def _windows(self, nearest: int, ends: Array) -> Array:
+        """The lags between them, from `nearest` on."""
         return np.unique(np.maximum(np.minimum([0, *ends], self._longest), nearest))
 
 

@@ -46,14 +46,12 @@ def largest_gap(
     return max(found, key=lambda gap: gap.size)
 
 
-def pasts_numbered(numbers: Array, N: int) -> Array:
-    """The states whose spins are the binary digits of these numbers, the highest first."""
-    return (2 * (numbers[:, None] >> np.arange(N)[::-1] & 1) - 1).astype(np.int8)
-
-
 def _enumerated(N: int) -> Iterator[Array]:
+    """The states whose spins are the binary digits of 0 to 2^N - 1, the highest first."""
     for start in range(0, 2**N, _BLOCK):
-        yield pasts_numbered(np.arange(start, min(start + _BLOCK, 2**N)), N)
+        numbers = np.arange(start, min(start + _BLOCK, 2**N))
+        digits = (numbers[:, None] >> np.arange(N)[::-1]) & 1
+        yield (2 * digits - 1).astype(np.int8)
 
 
 def _sampled(N: int, samples: int, rng: Seed) -> Iterator[Array]:

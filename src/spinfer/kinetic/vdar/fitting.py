@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from spinfer.core.arrays import Array
+from spinfer.core.arrays import Array, widen
 from spinfer.core.result import NoEstimate, Result, describe
 from spinfer.kinetic.design import explain
-from spinfer.kinetic.fitting import notes_on, widen, without_constant
+from spinfer.kinetic.fitting import notes_on, without_constant
 from spinfer.kinetic.models import VDAR
 from spinfer.kinetic.transitions import Transitions, transitions
 from spinfer.kinetic.vdar import mapping
@@ -40,9 +40,8 @@ class VDARFit(Result):
         values = {"lam": self.lam}
         if self.lam.ndim == 3:
             values = {f"lam at lag {lag}": lam for lag, lam in enumerate(self.lam, 1)}
-        return {
-            name: (each, None) for name, each in (values | {"nu": self.nu, "chi": self.chi}).items()
-        }
+        values |= {"nu": self.nu, "chi": self.chi}
+        return {name: (each, None) for name, each in values.items()}
 
     def summary(self) -> list[str]:
         order = len(self.lam) if self.lam.ndim == 3 else 1

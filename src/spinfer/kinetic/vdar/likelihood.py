@@ -20,9 +20,8 @@ def solve(data: Transitions, start: Array, signed: bool) -> tuple[Array, Array]:
     weights on a spin and on its opposite are a fair coin, so only the net weight is identified.
     """
     signs, past = (1, -1) if signed else (1,), data.pasts().T
-    sources = np.vstack(
-        [*(sign * past for sign in signs), np.full((2, len(data)), [[1], [-1]], np.int8)]
-    )
+    constants = np.full((2, len(data)), [[1], [-1]], np.int8)
+    sources = np.vstack([*(sign * past for sign in signs), constants])
     limits.check_memory(17 * sources.size, "VDAR's likelihood")
     outcomes, weights = data.before(0).T, np.empty((data.N, len(sources)))
     with one_thread(len(sources) < 300):
@@ -30,7 +29,8 @@ def solve(data: Transitions, start: Array, signed: bool) -> tuple[Array, Array]:
             guess = np.r_[np.maximum(np.outer(signs, start[i]), 0).ravel(), 0.1, 0.1]
             weights[i] = _mixture((sources == outcomes[i]).astype(float), guess / guess.sum())
     copying, opposing = weights[:, : len(past)].copy(), weights[:, len(past) : -2]
-    return copying - opposing if signed else copying, weights[:, -2] + opposing.sum(axis=1)
+    psi = copying - opposing if signed else copying
+    return psi, weights[:, -2] + opposing.sum(axis=1)
 
 
 def _mixture(agrees: Array, start: Array) -> Array:
@@ -46,11 +46,12 @@ def _mixture(agrees: Array, start: Array) -> Array:
         return Point(value, scaled.mean(axis=1) - 1, scaled @ scaled.T / n)
 
     def step(weights: Array, point: Point) -> Array:
-        curvature = point.curvature + 1e-6 * np.eye(len(weights))  # flat along coins
+        """Newton's, within w ≥ 0. The likelihood is flat where weights cancel as a fair coin."""
+        curvature = point.curvature + 1e-6 * np.eye(len(weights))
         lower = np.linalg.cholesky(curvature)
         aim = solve_triangular(lower, point.gradient + curvature @ weights, lower=True)
         return nnls(lower.T, aim, maxiter=50 * len(aim))[0] - weights
 
-    start = 0.8 * start + np.r_[np.zeros(len(start) - 2), 0.1, 0.1]
+    start = 0.8 * start + np.r_[np.zeros(len(start) - 2), 0.1, 0.1]  # no step is impossible
     found = maximize(evaluate, start, step, iterations=200)
     return found.x.clip(0) / found.x.clip(0).sum() if found.converged else start * np.nan
