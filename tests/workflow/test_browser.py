@@ -195,6 +195,7 @@ def test_a_long_table_tells_its_length_and_keeps_its_head(page):
 
 def test_on_a4_every_title_is_on_the_page_of_its_figure(page):
     page.emulate_media(media="print")
+    page.locator(".dataset").evaluate("e => e.remove()")  # its pictures have captions
     titles = page.locator(".figure h3").all_inner_texts()
     heading = page.locator(".figure h3").first.evaluate(
         "e => parseFloat(getComputedStyle(e).fontSize)"

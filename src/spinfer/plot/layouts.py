@@ -12,6 +12,7 @@ from spinfer.core.network import Network
 from spinfer.plot.scales import Groups, by_unit, checked, groups_of, largest
 
 _GRAVITY, _COHESION = 0.2, 0.15  # pulls to the centre and to a unit's group, where a link's is 1
+_UNSURE = 0.15  # the share of its pull that a coupling has if it is no link
 _PULLS = 8  # for each unit, on average
 _SPACING = 2.3  # between the centres of two units, in their diameters
 
@@ -24,7 +25,7 @@ def diameter(count: int) -> float:
 def layout(*fits: Network, groups: Groups = None, seed: int = 0) -> dict[str, Array]:
     """One place for each unit in all these fits, by Fruchterman and Reingold's forces.
 
-    Each link pulls by its |J|, and so do the strongest other positive couplings, more weakly.
+    Each link pulls by the root of its |J|, and the strongest other positive couplings pull weakly.
     Faint pulls keep a group together, and all the units near the centre.
     """
     import networkx as nx
@@ -52,8 +53,8 @@ def layout(*fits: Network, groups: Groups = None, seed: int = 0) -> dict[str, Ar
 def _pulls(fit: Network) -> Array:
     pairs, is_link = fit.pairs(), fit.found().index
     J = np.nan_to_num(fit.shrunken[pairs.target, pairs.source]) / largest(fit)
-    sizes = J.clip(0) / 2
-    sizes[is_link] = np.abs(J[is_link])
+    sizes = _UNSURE * J.clip(0)
+    sizes[is_link] = np.sqrt(np.abs(J[is_link]))
     kept = np.argsort(-sizes)[: _PULLS * len(fit.names)]
     pulls = np.zeros(fit.J.shape)
     pulls[pairs.target[kept], pairs.source[kept]] = sizes[kept]

@@ -112,7 +112,7 @@ def _as_points(values: Array) -> Any:
 
 
 def _draw_units(ax: Axes, places: Array, points: Array, size: float, fills: list[Any]) -> None:
-    moved = np.linalg.norm(places - points, axis=1) > size / 2
+    moved = np.linalg.norm(places - points, axis=1) > size
     for place, point in zip(places[moved], points[moved], strict=True):
         ax.plot(*np.transpose([place, point]), ".-", color=_OUTLINE, lw=0.5, ms=2, zorder=2)
     where = {"offsets": points, "offset_transform": ax.transData}

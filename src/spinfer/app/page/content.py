@@ -31,7 +31,8 @@ def gather(findings: Findings, files: list[str]) -> dict[str, Any]:
         ("How the file was read", "The file", [{"terms": findings.reading()}])
     ]
     if difference := findings.difference:
-        changes = [] if difference.table is None else _changes(difference.table)
+        directed = any(fit.directed for fit in findings.networks)
+        changes = [] if difference.table is None else _changes(difference.table, directed)
         blocks = prose(difference.lines[1:], changes) + pictures("", "contrast")
         sections.append((difference.lines[0], "Contrast", blocks))
     for name, part in findings.parts.items():
@@ -92,10 +93,8 @@ def _links(fit: Network, step: float, unit: str) -> list[Block]:
     return _table(columns, "links.csv")
 
 
-def _changes(table: pd.DataFrame) -> list[Block]:
+def _changes(table: pd.DataFrame, directed: bool) -> list[Block]:
     changed = table[table["q"] < FALSE_DISCOVERY_RATE].sort_values("p")
-    ends = table[["target", "source"]].to_numpy(str)
-    directed = any(a != b and (b, a) == tuple(ends[0]) for a, b in ends)
     parts = {
         name.replace("estimate", "J", 1): _rounded(changed[name]) for name in changed.columns[6:]
     }

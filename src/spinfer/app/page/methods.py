@@ -88,7 +88,8 @@ def _facts(part: Analysis, findings: Findings) -> Iterator[str]:
         step, unit = findings.step()
         reach = f"{step * len(fit.J_by_lag):g} {unit}".replace("1 steps", "1 step")
         yield f"used {fit.steps:,} steps of {len(fit.names):,} units, with delays of up to {reach}"
-        yield from (f"it adjusted for {each}" for each in fit.adjustments)
+        if fit.adjustments:
+            yield f"it adjusted for {', and for '.join(fit.adjustments)}"
     if inputs := getattr(fit, "input_names", ()):
         yield f"it held fixed {listed(inputs, 12)}"
     yield from fit.notes
