@@ -117,13 +117,13 @@ class Network(Result):
         links = links[links["q"] < q if links["q"].count() else links["weight"].abs() > 0]
         return links.iloc[np.lexsort((-links["weight"].abs(), links["p"]))]
 
-    def to_networkx(self, q: float = FALSE_DISCOVERY_RATE) -> "nx.Graph":
-        """Every unit, and an edge from source to target for each link that is `found`."""
+    def to_networkx(self, q: float = FALSE_DISCOVERY_RATE, most: int | None = None) -> "nx.Graph":
+        """Every unit, and an edge from source to target for the `most` first links `found`."""
         import networkx as nx
 
         graph = nx.DiGraph() if self.directed else nx.Graph()
         graph.add_nodes_from(self.names)
-        for link in self.found(q).dropna(axis=1, how="all").to_dict("records"):
+        for link in self.found(q).iloc[:most].dropna(axis=1, how="all").to_dict("records"):
             graph.add_edge(link.pop("source"), link.pop("target"), **link)
         return graph
 

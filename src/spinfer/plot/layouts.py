@@ -39,7 +39,7 @@ def layout(*fits: Network, groups: Groups = None, seed: int = 0) -> dict[str, Ar
     graph.add_edges_from(zip(labels.tolist(), names, strict=False), weight=_COHESION)
 
     def settled(start: int) -> Array:
-        places = nx.spring_layout(graph, seed=start, iterations=300 if len(graph) < 500 else 50)
+        places = nx.spring_layout(graph, seed=start, iterations=300 if len(graph) < 500 else 150)
         points = _within_frame(np.array([places[name] for name in names]))
         return apart(points, _SPACING * diameter(len(names)), frame=1)
 

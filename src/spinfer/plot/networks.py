@@ -81,7 +81,7 @@ def _strokes(weights: Array, largest: float, widest: float) -> tuple[Array, Arra
     """The widths and colours of links. The weak ones fade toward white."""
     shares = np.minimum(np.abs(weights) / largest, 1)
     full = np.where(weights[:, None] > 0, to_rgb(POSITIVE), to_rgb(NEGATIVE))
-    return 0.25 + widest * shares, 1 - (0.2 + 0.8 * np.sqrt(shares))[:, None] * (1 - full)
+    return 0.25 + widest * shares, 1 - (0.2 + 0.8 * shares)[:, None] * (1 - full)
 
 
 def _draw_links(

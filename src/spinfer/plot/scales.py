@@ -11,7 +11,7 @@ from spinfer.core.network import Network
 
 Groups = Mapping[Any, Any] | Sequence[Any] | None  # by the units' names, or in their order
 SMALLEST_TYPE = 4.5  # points
-CLEAR = 4  # standard errors, beyond the reach of noise
+_CLEAR = 10  # standard errors, of which noise reaches about a third
 
 
 def largest(*fits: Network) -> float:
@@ -25,7 +25,7 @@ def largest(*fits: Network) -> float:
     top = np.quantile(sizes, 0.99, method="higher") if len(sizes) else 0
     if any(each["q"].count() for each in links):
         return float(top)
-    return float(max(top, *(CLEAR * fit.typical_error for fit in fits)) or 1)
+    return float(max(top, *(_CLEAR * fit.typical_error for fit in fits)) or 1)
 
 
 def checked(fit: object) -> Network:

@@ -13,7 +13,6 @@ from spinfer.app.pictures.lettering import Lettering
 from spinfer.app.pictures.links import RATE
 from spinfer.core.network import Network
 from spinfer.plot.matrices import Frame, colour_bar, ordering
-from spinfer.plot.scales import CLEAR
 
 _ROW = 5.2  # points
 _WIDEST = 1500  # points, for all the panels side by side
@@ -87,7 +86,7 @@ def groups(part: Analysis, label: Lettering) -> Figure:
     figure, [row], side = _grid(1, 2, len(names))
     frame = Frame(names, labels, np.arange(len(names)), side, label)
     for axes, (kind, J) in zip(row, matrices.items(), strict=True):
-        image = frame.draw(axes, J, max(grouped, free / 2, CLEAR * noise))
+        image = frame.draw(axes, J, max(grouped, free / 2, 2 * noise))
         score = f"\nheld-out score ${scores[kind]:.3f}$ bits" if kind in scores else ""
         axes.set_title(titles[kind] + score)
     row[1].tick_params(labelleft=False)
