@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from scipy.stats import norm, poisson
 
 from spinfer.logistic import counts, inference, ridge
-from spinfer.logistic.information import Information
+from spinfer.logistic.information import Information, Pinned
 from spinfer.logistic.leverage import from_shared
 from spinfer.logistic.likelihood import derivatives, log_probability
 from spinfer.logistic.matrix import Matrix
@@ -106,9 +106,9 @@ def test_levels_give_the_fit_of_their_indicators():
     assert_allclose(absorbed.information.inverse, covariance[:4, :4], atol=1e-5, equal_nan=False)
 
 
-@pytest.mark.parametrize("rows", [12, 60])
+@pytest.mark.parametrize(("rows", "pinned"), [(12, None), (60, None), (60, 15)])
 @pytest.mark.parametrize("with_levels", [False, True])
-def test_the_information_is_the_plain_inverse_with_few_rows_or_many(rows, with_levels):
+def test_the_information_is_the_plain_inverse_with_few_rows_or_many(rows, pinned, with_levels):
     rng = np.random.default_rng(0)
     regression = regression_on(rng.normal(size=(rows, 20)), rng.random(rows) < 0.5)
     X = regression.matrix.dense.T.astype(float)
@@ -116,8 +116,13 @@ def test_the_information_is_the_plain_inverse_with_few_rows_or_many(rows, with_l
         levels = np.eye(3)[np.arange(rows) % 3]
         regression, X = regression._replace(levels=csr_array(levels)), np.c_[X, levels]
     curvature, priors, gradient = rng.uniform(0.1, 1, rows), *rng.uniform(0.1, 9, (2, X.shape[1]))
-    whole = np.linalg.inv((X.T * curvature) @ X + np.diag(priors))
-    found, inverse = Information(regression, curvature, priors), whole[:21, :21]
+    hessian = (X.T * curvature) @ X + np.diag(priors)
+    if pinned:  # those columns are taken to be uncorrelated, given the others
+        given = np.linalg.inv(np.linalg.inv(hessian)[:pinned, :pinned])
+        hessian[:pinned, :pinned] -= given - np.diag(given.diagonal())
+        pinned = Pinned(np.arange(21) < pinned, np.zeros(21))
+    whole = np.linalg.inv(hessian)
+    found, inverse = Information(regression, curvature, priors, pinned=pinned), whole[:21, :21]
     others = inverse - np.diag(inverse.diagonal())
     assert_allclose(found.inverse, inverse, atol=1e-6)
     assert_allclose(found.diagonal, inverse.diagonal(), atol=1e-6)

@@ -8,12 +8,13 @@ from numpy.testing import assert_allclose
 
 from spinfer import pairwise
 from spinfer.logistic import ridge
+from spinfer.pairwise import pinning
 from spinfer.pairwise.answers import checked
 from spinfer.pairwise.design import design_of
 from spinfer.pairwise.gaps import Gaps
 from tests import reference
 from tests.pairwise.cases import SHARED, dense_model, needs_shared, sparse_model, upper, with_gaps
-from tests.pairwise.surveys import SURVEYS, gibbs, survey
+from tests.pairwise.surveys import SURVEYS, at_rates, gibbs, network, survey
 
 
 @pytest.mark.parametrize(
@@ -26,6 +27,18 @@ def test_it_equals_the_plain_reference(name, rows):
     assert_allclose(upper(fit.J_se), errors, rtol=1e-3, equal_nan=False)
     assert_allclose(np.log(fit.links()["p"]), np.log(p), atol=0.01, equal_nan=False)
     assert_allclose(upper(fit.model.J), shrunken, atol=1e-3, equal_nan=False)
+
+
+def test_pinned_links_leave_the_fit_within_a_fiftieth_of_an_error(monkeypatch):
+    rng = np.random.default_rng(0)
+    answers = at_rates(network(50, 2, (0.8, 1.6), rng), rng.uniform(0.05, 0.5, 50), 2000, rng)
+    options = {"clusters": np.arange(2000) // 4, "inputs": np.array(list("abcde") * 400)}
+    fit = pairwise.fit(with_gaps(answers, 0.02), **options)
+    monkeypatch.setattr(pinning, "of_each_unit", lambda design, kept: [None] * 50)
+    whole = pairwise.fit(with_gaps(answers, 0.02), **options)
+    for name in ("J", "J_se", "shrunken"):
+        differences = upper(getattr(fit, name) - getattr(whole, name)) / upper(whole.J_se)
+        assert 0 < np.abs(differences).max() < 0.02
 
 
 def test_the_joint_start_is_each_units_own_solution():

@@ -1,16 +1,30 @@
 """The negated Hessian H of a regression under normal priors, and its inverse."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack
 
 from spinfer.core.arrays import Array
+from spinfer.logistic.matrix import Matrix
 from spinfer.logistic.regression import Regression
 
 _JITTER = 1e-9  # of the diagonal, for columns that this target's rows cannot tell apart
+
+_RUN = 512  # rows at a time, so that their float copy stays in cache
+
+
+class Pinned(NamedTuple):
+    """Dense `columns` whose priors hold them so near zero that they hardly act on each other.
+
+    Their products with each other, which are most of the work, may then be left out. `taken` is
+    the small share of each one's precision that those products would take.
+    """
+
+    columns: Array
+    taken: Array
 
 
 class Information:
@@ -28,9 +42,11 @@ class Information:
         ridge: Array,
         gram_type: Any = np.float64,
         inverse_type: Any = np.float64,
+        pinned: Pinned | None = None,
     ) -> None:
         matrix, width, self.ridge = regression.matrix, regression.matrix.width, ridge
-        self.slopes, self.of_levels = np.empty((0, width)), np.empty(0)
+        self.slopes = cross = np.empty((0, width))
+        self.of_levels = np.empty(0)
         if regression.levels is not None:
             from scipy.sparse.linalg import splu
 
@@ -40,9 +56,15 @@ class Information:
             cross, self.of_levels = matrix.premultiplied(weighted), block.diagonal()
             self.slopes = self._levels.solve(cross)
 
-        self._covariance: _ByColumns | _ByRows
+        self._covariance: _ByColumns | _ByRows | _ByFreeColumns
         if matrix.rows < len(matrix.dense) == width and ridge.all():
             self._covariance = _ByRows(regression, curvature, ridge)
+        elif pinned is not None:
+            free = np.flatnonzero(~pinned.columns)
+            rows, diagonal = _part_of_gram(matrix, curvature, free, gram_type)
+            rows -= cross[:, free].T @ self.slopes
+            diagonal -= np.vecdot(cross, self.slopes, axis=0)
+            self._covariance = _ByFreeColumns(rows, diagonal, ridge[:width], pinned)
         else:
             self._hessian = hessian = matrix.gram(curvature, gram_type)
             hessian[np.diag_indices(width)] += ridge[:width]
@@ -138,6 +160,52 @@ class _ByRows:
     def squares_times(self, ridge: Array) -> Array:
         through_rows = np.vecdot(self.root @ ((self.root.T * ridge) @ self.root), self.root)
         return np.asarray(2 * self.diagonal() - self.priors + through_rows)
+
+
+class _ByFreeColumns:
+    """H⁻¹ from the free columns' `rows` of the Gram matrix and its diagonal, if the pinned are
+    uncorrelated given the free ones. Then H⁻¹ = F + B V Bᵀ, where F inverts the free block, B holds
+    the pinned columns less their regressions on the free, and V their variances.
+    """
+
+    def __init__(self, rows: Array, diagonal: Array, ridge: Array, pinned: Pinned) -> None:
+        self.free = free = ~pinned.columns
+        alone = _ByColumns(rows[:, free] + np.diag(ridge[free])).whole()
+        slopes = alone @ rows * pinned.columns
+        precisions = (diagonal - np.vecdot(rows, slopes, axis=0)) * (1 - pinned.taken)
+        self.variances = pinned.columns / (precisions + ridge)
+        self.between = -slopes * self.variances
+        self.of_free = alone - self.between @ slopes.T
+
+    def diagonal(self) -> Array:
+        diagonal = self.variances.copy()
+        diagonal[self.free] = self.of_free.diagonal()
+        return np.asarray(diagonal)
+
+    def times(self, vectors: Array) -> Array:
+        product = (self.variances * vectors.T).T + self.between.T @ vectors[self.free]
+        product[self.free] = self.of_free @ vectors[self.free] + self.between @ vectors
+        return np.asarray(product)
+
+    def whole(self) -> Array:
+        return self.times(np.eye(len(self.free)))
+
+    def squares_times(self, ridge: Array) -> Array:
+        product = self.variances**2 * ridge + ridge[self.free] @ self.between**2
+        product[self.free] = self.of_free**2 @ ridge[self.free] + self.between**2 @ ridge
+        return np.asarray(product)
+
+
+def _part_of_gram(matrix: Matrix, weights: Array, chosen: Array, dtype: Any) -> tuple[Array, Array]:
+    """The chosen rows of Xᵀ diag(weights) X, and its diagonal."""
+    weights = weights.astype(dtype)
+    rows, diagonal = np.zeros((len(chosen), matrix.width)), np.zeros(matrix.width)
+    for first in range(0, matrix.rows, _RUN):
+        block = matrix.dense[:, first : first + _RUN].astype(dtype)
+        weighted = block * weights[first : first + _RUN]
+        rows += weighted[chosen] @ block.T
+        diagonal += np.vecdot(weighted, block)
+    return rows, diagonal
 
 
 def _inverse_factor(hessian: Array, dtype: Any) -> Array:

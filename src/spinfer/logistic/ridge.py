@@ -8,7 +8,7 @@ from spinfer.core.arrays import Array
 from spinfer.core.threads import in_parallel, stop_if_interrupted
 from spinfer.logistic.conjugate_gradients import JointSolver
 from spinfer.logistic.design import Design
-from spinfer.logistic.information import Information
+from spinfer.logistic.information import Information, Pinned
 from spinfer.logistic.leverage import from_shared
 from spinfer.logistic.matrix import Matrix
 from spinfer.logistic.regression import Regression
@@ -37,12 +37,14 @@ def fit(
     firth: bool = False,
     tolerance: float | None = None,
     shared: Array | None = None,
+    pinned: Pinned | None = None,
 ) -> Solution:
     """Solve Σ_t x_t score_t = ridge × weights, until a step is under `tolerance` standard errors.
 
     `ridge` is the precision of each weight's prior. With `firth`, each row adds half its leverage
     as ups and half as downs, which keeps estimates finite and not inflated (Biometrika 80, 27).
     Given a wide design's `shared` leverages, the target's own are worked out from those.
+    `pinned` marks columns for a cheaper `Information`, which leaves the solution as it is.
     """
     matrix, ridge = regression.matrix, np.broadcast_to(ridge, regression.width)
     small = matrix.rows * matrix.width < _SMALL
@@ -59,7 +61,7 @@ def fit(
         stop_if_interrupted()
         _, score, curvature = regression.at(field.copy())
         if shared is None or not 0 < size < _SETTLED:
-            information = Information(regression, curvature, ridge, gram_type, inverse_type)
+            information = Information(regression, curvature, ridge, gram_type, inverse_type, pinned)
         fresh = size < _UNSETTLED or not firth
         if firth and fresh:
             if shared is None:

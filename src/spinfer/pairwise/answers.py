@@ -45,6 +45,13 @@ class Answers:
         answered = np.einsum("t,ti->i", self.weights, self.spins != 0)
         return np.einsum("t,ti->i", self.weights, self.spins) / answered
 
+    @cached_property
+    def correlations(self) -> Array:
+        """Of units that vary, with each one's mean in its gaps."""
+        centred = (self.spins - self.means()) * (self.spins != 0) * np.sqrt(self.weights)[:, None]
+        centred /= np.linalg.norm(centred, axis=0)
+        return np.asarray(centred.T @ centred)
+
     def unlinked_terms(self) -> Array:
         """Each unit's terms if it has its mean in every row."""
         terms = np.zeros((len(self.names), self.inputs.width))

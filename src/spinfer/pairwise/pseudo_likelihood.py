@@ -16,7 +16,7 @@ from spinfer.logistic import counts, inference, ridge
 from spinfer.logistic.design import Found
 from spinfer.logistic.regression import Regression
 from spinfer.logistic.ridge import Solution
-from spinfer.pairwise import terms
+from spinfer.pairwise import pinning, terms
 from spinfer.pairwise.answers import Answers
 from spinfer.pairwise.design import AnswerDesign, both_ends, design_of, of_others
 from spinfer.pairwise.estimate import Errors, PairwiseEstimate, Parameters
@@ -45,8 +45,11 @@ class _Round:
     `effect` is how many rows of a cluster are worth one independent row.
     """
 
-    def __init__(self, design: AnswerDesign, priors: Array, effect: float, starts: Array) -> None:
+    def __init__(
+        self, design: AnswerDesign, priors: Array, kept: Array, effect: float, starts: Array
+    ) -> None:
         self.design, self.effect = design, effect
+        self._pinned = pinning.of_each_unit(design, kept)
         self._ridges = np.full(starts.shape, terms.PRECISION)
         self._ridges[:, : len(priors) - 1] = effect * of_others(priors)
         self._starts = design.modes(self._ridges, starts)
@@ -57,7 +60,9 @@ class _Round:
 
     def each(self, measure: Callable[[Regression, Solution], Found]) -> list[Found]:
         def of_unit(unit: int, regression: Regression) -> Found:
-            solution = ridge.fit(regression, self._ridges[unit], self._starts[unit])
+            solution = ridge.fit(
+                regression, self._ridges[unit], self._starts[unit], pinned=self._pinned[unit]
+            )
             return measure(regression, solution)
 
         return self.design.each(of_unit)
@@ -67,11 +72,11 @@ def estimate(data: Answers) -> PairwiseEstimate:
     plain = design_of(data)
     last = _last_round(plain)
     errors, p = _errors_and_p(last)
-    guess = last.shrunken, plain.symmetric(last.ends.weights, last.shrunken)
-    matched, term_errors = terms.matching(plain.filled_by(*guess), last.J, errors)
+    design = plain.offset_by(last.shrunken, plain.symmetric(last.ends.weights, last.shrunken))
+    matched, term_errors = terms.matching(design, last.J, errors)
     return PairwiseEstimate(
         Parameters(last.J, matched),
-        Parameters(last.shrunken, terms.matching(plain.offset_by(*guess), last.shrunken)[0]),
+        Parameters(last.shrunken, terms.matching(design, last.shrunken)[0]),
         Errors(errors, term_errors, p, partial(_influences, last)),
     )
 
@@ -81,16 +86,19 @@ def _last_round(plain: AnswerDesign) -> _Round:
     data, N = plain.data, plain.targets
     priors, shrunken, effect = np.full((N, N), _FIRST_PRECISION), np.zeros((N, N)), 1.0
     weights = np.hstack([np.zeros((N, N - 1)), data.unlinked_terms()])
+    kept = np.ones((N, N))
     for turn in track(range(_MOST_ROUNDS), "fitting"):
         design = plain.offset_by(shrunken, plain.symmetric(weights, shrunken))
-        found = _Round(design, priors, effect, weights)
+        found = _Round(design, priors, kept, effect, weights)
         if turn and np.mean((found.shrunken - shrunken) ** 2 * found.precision) < _SETTLED**2:
             break
         shrunken, weights = found.shrunken, found.ends.weights
         effect = data.rows.design_effect_of_pairs(found.ends.score)
-        learned = _learned_priors(found.J, found.precision * found.effect / effect)
+        precision = found.precision * found.effect / effect
+        learned = _learned_priors(found.J, precision)
         pace = 2 / (turn + 2)  # slowing down, or near twins would pass their links to and fro
         priors = priors ** (1 - pace) * learned**pace
+        kept = precision / (precision + priors)
     return found
 
 
