@@ -1,5 +1,6 @@
 """Models and tables that several tests share."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 from spinfer.equilibrium import UnitModel
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
+slow = partial(pytest.param, marks=pytest.mark.slow)
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public data sets are not here")
 
 

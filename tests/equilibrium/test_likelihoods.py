@@ -7,8 +7,10 @@ from numpy.testing import assert_allclose
 
 from spinfer.core.result import Z95
 from spinfer.equilibrium import Model, fit, tally
+from spinfer.equilibrium.histogram import histogram
 from spinfer.equilibrium.peaks import find_peaks
 from spinfer.methods import METHODS
+from tests.equilibrium.cases import slow
 from tests.reference import EQ26, EQ27, spin_regression, spins_with
 
 UNEQUAL = Model([[1.0, -0.7, 0.2], [-0.7, 2.0, 0.5], [0.2, 0.5, 0.4]], [0.1, -0.2, 0], [3, 6, 4])
@@ -82,11 +84,11 @@ def test_twenty_times_better_than_the_papers_with_several_peaks(model):
 @pytest.mark.parametrize(
     ("model", "method", "least"),
     [
-        (Model(1.2, 0.05, 5), "pseudo-likelihood", 0.92),
-        (Model(1, 0, 1000), "pseudo-likelihood", 0.92),
-        (Model(1.5, 0.003, 1000), "pseudo-likelihood", 0.90),  # six samples in the minor peak
-        (Model(2, 0.0015, 2000), "pseudo-likelihood", 0.90),  # three
-        (Model(2, 0.3, 200), "likelihood", 0.92),  # one peak, with a second close to appearing
+        (Model(2, 0.0015, 2000), "pseudo-likelihood", 0.90),  # three samples in the minor peak
+        slow(Model(1.5, 0.003, 1000), "pseudo-likelihood", 0.90),  # six
+        slow(Model(1.2, 0.05, 5), "pseudo-likelihood", 0.92),
+        slow(Model(1, 0, 1000), "pseudo-likelihood", 0.92),
+        slow(Model(2, 0.3, 200), "likelihood", 0.92),  # one peak, with a second close to appearing
     ],
     ids=str,
 )
@@ -171,6 +173,14 @@ def test_the_frame_has_the_names_of_the_groups():
     result = fit(UNEQUAL.sample(500, rng=0), UNEQUAL.sizes, names="abc")
     row = result.to_frame().set_index(["parameter", "target", "source"]).loc["J", "a", "c"]
     assert row.tolist() == [result.J[0, 2], result.J_se[0, 2]]
+
+
+def test_many_groups_may_have_absent_spins():
+    m = np.random.default_rng(0).choice([-1, 1], (40, 35)).repeat(2, axis=0)
+    m[0, 0] = 0
+    data = histogram(m, [1] * 35, present=np.abs(m))
+    assert sorted(data.weights) == [1, 1] + [2] * 39
+    assert (data.sums[data.value_of_row] == m).all()
 
 
 def test_a_group_of_one_has_no_coupling_with_itself():

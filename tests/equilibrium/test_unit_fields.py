@@ -83,8 +83,9 @@ def test_unequal_base_rates_are_no_coupling():
     tables = np.random.default_rng(0).random((400, 400, 9)) < np.linspace(0.2, 0.8, 9)
     fits = [fit_units(table) for table in tables]
     assert 0.025 < np.mean([abs(f.J.item()) > Z95 * f.J_se.item() for f in fits]) < 0.08
-    with pytest.warns(UserWarning, match=r"base rates differ .* use fit_units\(\)"):
+    with pytest.warns(UserWarning, match=r"base rates differ .* use fit_units\(\)") as warned:
         one_field = fit(*magnetizations(tables[0]))
+    assert warned[0].filename == __file__
     assert one_field.J.item() < -Z95 * one_field.J_se.item()
 
 

@@ -13,6 +13,7 @@ from spinfer.progress import track
 _BINS = 40
 _LARGEST_WITH_GAPS = 5000  # units in a group, if they have their own fields
 _MOST_PATTERNS = 2000
+_COST_OF_UNIT = 500  # lattice points that take as long as the calls that add one unit
 _LATTICE_BUDGET = 100_000_000  # points, over all the patterns of absence that are mixed
 
 
@@ -91,8 +92,8 @@ def _patterns(present: Array, share: Array, sizes: Array) -> list[tuple[Array, f
     patterns, which = np.unique(present, axis=0, return_inverse=True)
     shares = np.bincount(which.ravel(), share)
     cost = math.prod((sizes + 1).tolist())
-    if present.dtype == bool:  # units with their own fields are added one by one
-        cost += int(sizes @ (sizes + 500))
+    if present.dtype == bool:  # a flag a unit: each has its own field, and is added alone
+        cost += int(sizes @ (sizes + _COST_OF_UNIT))
         if sizes.max() > _LARGEST_WITH_GAPS:
             return []
     most = int(np.clip(_LATTICE_BUDGET // cost, 1, _MOST_PATTERNS))

@@ -52,8 +52,8 @@ class Histogram:
         """The mean and covariance of m (FV, Eq. 10)."""
         share, m = self.weights / self.weights.sum(), self.m
         mean = share @ m
-        m -= mean
-        return mean, (m.T * share) @ m
+        centred = m - mean
+        return mean, (centred.T * share) @ centred
 
     def select(self, kept: Array) -> "Histogram":
         return Histogram(
@@ -119,9 +119,11 @@ def merge(rows: Array, weights: Array) -> tuple[Array, Array, Array]:
     """The distinct rows of integers, their total weights, and which one each row is."""
     low = rows.min(axis=0)
     extent = rows.max(axis=0) - low + 1
-    if math.prod(extent.tolist()) < 2**62:  # sorting one key is much faster than sorting rows
-        keys, which = np.unique(np.ravel_multi_index((rows - low).T, extent), return_inverse=True)
-        distinct = np.column_stack(np.unravel_index(keys, extent)) + low
+    cells = math.prod(extent.tolist())
+    if cells < 2**62:  # sorting each row as one number is much faster than sorting rows
+        place_values = cells // extent.cumprod()
+        keys, which = np.unique((rows - low) @ place_values, return_inverse=True)
+        distinct = keys[:, None] // place_values % extent + low
     else:
         distinct, which = np.unique(rows, axis=0, return_inverse=True)
     return distinct, np.bincount(which.ravel(), weights), which.ravel()
@@ -143,13 +145,8 @@ def _spins_up(m: Array, sizes: Array, present: Array, names: tuple[str, ...]) ->
     exact = (m * sizes + present) / 2
     up = np.rint(exact)
     miss = np.abs(exact - up) * (2 / sizes)
-    bad = (miss > 1e-6) | (up < 0) | (up > present)
-    if bad.any():
-        decimals = next((d for d in range(2, 6) if np.abs(m - m.round(d)).max() < 1e-7), 6)
-        # Rounding m errs by half its last decimal, and rounding the share of up spins by a whole
-        # one. The second is allowed as far as it stays within a quarter of a lattice step.
-        rounding = np.clip(0.5 / sizes, 0.5 * 10.0**-decimals, 10.0**-decimals) + 1e-7
-        bad = (miss > rounding) | (up < 0) | (up > present)
+    tolerance = 1e-6 if miss.max() <= 1e-6 else _rounding_error(m, sizes)
+    bad = (miss > tolerance) | (up < 0) | (up > present)
     if bad.any():
         row, group = np.argwhere(bad)[0]
         raise ValueError(
@@ -157,3 +154,12 @@ def _spins_up(m: Array, sizes: Array, present: Array, names: tuple[str, ...]) ->
             f" {sizes[group]} spins of -1 or +1; check the sizes, and that m = 2 × share up - 1"
         )
     return up.astype(np.int64)
+
+
+def _rounding_error(m: Array, sizes: Array) -> Array:
+    """Rounding m errs by half its last decimal, and rounding the share of up spins by a whole one.
+
+    The second is allowed as far as it stays within a quarter of a lattice step.
+    """
+    decimals = next((d for d in range(2, 6) if np.abs(m - m.round(d)).max() < 1e-7), 6)
+    return np.clip(0.5 / sizes, 0.5 * 10.0**-decimals, 10.0**-decimals) + 1e-7

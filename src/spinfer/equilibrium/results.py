@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from spinfer.core.contrast import Contrast
 
 _LARGE_GROUP = 10  # spins, from which large-N solutions are printed
-_MOST_SHOWN = 8  # states, and groups for which they are printed
+_MOST_GROUPS = 8  # for which they are printed
+_MOST_STATES = 8  # that are listed
 
 
 class Criticality(NamedTuple):
@@ -101,7 +102,7 @@ class Fit(Result):
     def independent_rows(self) -> float | None:
         """How many independent rows the magnetizations are worth; None for probabilities."""
         rows = self._data.rows
-        if rows is None or rows.kind == "probabilities":
+        if rows is None or not self._data.has_errors:
             return None
         sums = self._data.sums[self._data.value_of_row]
         return float(rows.weights.sum() / rows.design_effect(sums.T))
@@ -163,7 +164,7 @@ class Fit(Result):
         ]
 
     def _states(self) -> list[str]:
-        if self.sizes.min() < _LARGE_GROUP or len(self.h) > _MOST_SHOWN or not self.states:
+        if self.sizes.min() < _LARGE_GROUP or len(self.h) > _MOST_GROUPS or not self.states:
             return []
         m, weights = self._data.m, self._data.weights
         shares = np.bincount(nearest(m, self.states), weights, len(self.states)) / weights.sum()
@@ -171,11 +172,11 @@ class Fit(Result):
             "States of the fitted model, if its groups were very large (the data's mean is"
             f" {_position(self._data.moments()[0])}):"
         ]
-        for state, share in zip(self.states[:_MOST_SHOWN], shares, strict=False):
+        for state, share in zip(self.states[:_MOST_STATES], shares, strict=False):
             visited = f"   nearest to {share:.1%} of the samples" if len(shares) > 1 else ""
             lines.append(f"  {state.stability:<10}  {_position(state.m)}{visited}")
-        if len(self.states) > _MOST_SHOWN:
-            lines.append(f"  and {len(self.states) - _MOST_SHOWN} more")
+        if len(self.states) > _MOST_STATES:
+            lines.append(f"  and {len(self.states) - _MOST_STATES} more")
         if len(self.contenders) > 1:
             lines.append(f"This fit cannot tell which of {len(self.contenders)} states is stable.")
         return lines

@@ -25,7 +25,7 @@ def steps_of(train: Array, clock_tick: float) -> Array:
     if clock_tick > 1.01 * STEP:
         times += clock_tick * (np.random.default_rng(len(train)).random(len(train)) - 0.5)
         times.sort()
-    # Not 0.5, where times on a round clock would fall to either side by rounding.
+    # With 0.5, a time halfway between two steps would go to either, by its rounding error.
     return np.floor(times / STEP + 0.49).astype(np.int64)
 
 

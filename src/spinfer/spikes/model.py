@@ -97,7 +97,7 @@ class Pair:
             found.support[:] = -np.inf  # of the shapes that are not worth a fit
             for k, curve in self._fit_each(others, z).items():
                 found.support[k] = curve.likelihood / dispersion
-                size = self._size(k, curve, place=others[:k].sum())
+                size = self._size(k, curve, place=int(others[:k].sum()))
                 found.height[k], found.variance[k], found.extra[k] = size
         return found
 

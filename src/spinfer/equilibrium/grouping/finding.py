@@ -66,17 +66,17 @@ def find_groups(
 def reversed_units(answers: Any, groups: Any, *, weights: Any = None) -> Array:
     """Which columns go against most of their group. Turn those over before a fit."""
     table = table_of(answers, groups)
-    between = correlations(table.spins, checked_weights(weights, len(table.spins)))
-    return np.asarray(orientation(between, table.labels) < 0)
+    of_units = correlations(table.spins, checked_weights(weights, len(table.spins)))
+    return np.asarray(orientation(of_units, table.labels) < 0)
 
 
 def mirrored_groups(answers: Any, groups: Any, *, weights: Any = None) -> list[tuple[str, str]]:
     """The pairs of groups whose units oppose each other about as much as they agree within each."""
     table = table_of(answers, groups)
-    between = correlations(table.spins, checked_weights(weights, len(table.spins)))
+    of_units = correlations(table.spins, checked_weights(weights, len(table.spins)))
     members, sizes = np.eye(len(table.names))[table.labels], np.bincount(table.labels)
     pairs = np.outer(sizes, sizes) - np.diag(sizes)
-    means = members.T @ between @ members / np.maximum(pairs, 1)
+    means = members.T @ of_units @ members / np.maximum(pairs, 1)
     within = np.sqrt(np.where(means.diagonal() > 0, means.diagonal(), np.inf))
     mirrored = np.triu(means / np.outer(within, within) < _MIRRORED)
     return [(table.names[a], table.names[b]) for a, b in np.argwhere(mirrored)]
@@ -110,12 +110,12 @@ def _best_number(search: Search, rows: Rows) -> Partition:
 
 def _is_stable(found: Partition, rows: Rows, either_sign: bool) -> bool:
     """Whether every group comes back in halves of the rows (Hennig, CSDA 52, 258)."""
-    sizes, lost = np.bincount(found.labels), np.zeros(len(found.J))
+    sizes, shortfall = np.bincount(found.labels), np.zeros(len(found.J))
     for again in _in_halves(found, rows, either_sign, _CONFIRMING_HALVES):
         shared = overlap(again, found.labels).diagonal()
         jaccard = shared / (sizes + np.bincount(again) - shared)
-        lost += 1 - jaccard
-        if lost.max() > (1 - _STABLE) * _CONFIRMING_HALVES:
+        shortfall += 1 - jaccard
+        if shortfall.max() > (1 - _STABLE) * _CONFIRMING_HALVES:  # no mean can now reach _STABLE
             return False
     return True
 

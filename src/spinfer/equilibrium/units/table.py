@@ -1,5 +1,6 @@
 """From a table of individual spins to the magnetizations of their groups."""
 
+import os
 import warnings
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -28,18 +29,19 @@ class UnitTable(NamedTuple):
     labels: Array  # numbered from 0
     names: tuple[str, ...]  # of the groups
 
-    def tally(self) -> Tally:
+    def sums(self) -> tuple[Array, Array]:
+        """Each group's sum in each row, and how many of its spins are not missing there."""
         members = [self.spins[:, self.labels == group] for group in range(len(self.names))]
-        sizes = np.bincount(self.labels)
         sums = np.column_stack([group.sum(axis=1) for group in members])
-        present = np.column_stack([np.count_nonzero(group, axis=1) for group in members])
+        return sums, np.column_stack([np.count_nonzero(group, axis=1) for group in members])
+
+    def tally(self) -> Tally:
+        (sums, present), sizes = self.sums(), np.bincount(self.labels)
         return Tally(sums / sizes, sizes, present, self.names)
 
     def histogram(self, weights: Array) -> Histogram:
-        """The groups' sums in each row. Rows with equal sums stay apart, as their units differ."""
-        m, sizes, present, names = self.tally()
-        sums = np.rint(m * sizes).astype(int)
-        return Histogram(sums, present, weights, group_sizes(sizes), names)
+        """Rows with equal sums stay apart, as their units differ."""
+        return Histogram(*self.sums(), weights, group_sizes(np.bincount(self.labels)), self.names)
 
 
 def check_missing(missing: str) -> None:
@@ -62,14 +64,20 @@ def table_of(answers: Any, groups: Any = None, names: Iterable[object] | None = 
 def tally(answers: Any, groups: Any = None) -> Tally:
     """Sum an (M, N) table by group, in the order in which the labels first appear.
 
-    `groups` has one label a column, or maps the columns' names to labels.
+    `groups` has one label a column, or maps the columns' names to labels. It warns of unequal
+    base rates, since no fit can see them in the sums.
     """
-    return _tally(answers, groups)
+    table = table_of(answers, groups)
+    if difference := base_rates.difference(table.spins, table.labels):
+        advice = "a fit to the magnetizations takes that for a coupling; use fit_units()"
+        here = os.path.dirname(__file__)
+        warnings.warn(f"{difference}, and {advice}", skip_file_prefixes=(here,))
+    return table.tally()
 
 
 def magnetizations(answers: Any, groups: Any = None) -> tuple[Array, Array]:
     """The magnetizations, shape (M, k), and group sizes of a complete table (FV, Eq. 9)."""
-    m, sizes, present, _ = _tally(answers, groups)
+    m, sizes, present, _ = tally(answers, groups)
     incomplete = (present < sizes).any(axis=1)
     if incomplete.any():
         raise ValueError(
@@ -77,15 +85,6 @@ def magnetizations(answers: Any, groups: Any = None) -> tuple[Array, Array]:
             f" {incomplete.argmax()}; drop them, or use tally() and give `present` to fit()"
         )
     return m, sizes
-
-
-def _tally(answers: Any, groups: Any) -> Tally:
-    """Warn of unequal base rates here, since no fit can see them in the sums."""
-    table = table_of(answers, groups)
-    if difference := base_rates.difference(table.spins, table.labels):
-        advice = "a fit to the magnetizations takes that for a coupling; use fit_units()"
-        warnings.warn(f"{difference}, and {advice}", stacklevel=3)
-    return table.tally()
 
 
 def _labels(groups: Any, columns: tuple[str, ...]) -> list[str]:
