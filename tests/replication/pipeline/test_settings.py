@@ -84,6 +84,7 @@ FAULTS_OF_EXPERIMENTS = [
     ("sparse_pairs", "N: 5001", "at most 5,000 units"),
     ("hidden_groups", "N: 5001", "at most 5,000 units"),
     ("hidden_groups", "samples: [19, 100]", "at least 20 samples"),
+    ("hidden_groups", "N: 250, samples: 1e6", "250,000,000 values, past the limit"),
     ("confounded", "scenario: storm", "'storm' is not one of"),
     ("unique", "h: -1e9", "minimum"),
     ("unique", "N: 0", "N: 0"),

@@ -143,6 +143,9 @@ def _check_equilibrium(experiment: Settings) -> None:
         if min(point["sizes"]) < 1:
             raise ValueError(f"N = {point['N']} leaves a group empty")
         limits.check_lattice(point["sizes"])
+        values = point["samples"] * (point["N"] if experiment["model"] == "groups" else k)
+        if values > limits.DRAWS:
+            raise ValueError(f"a repeat has {values:,} values, past the limit of {limits.DRAWS:,}")
 
 
 def _has_lists(value: object) -> bool:
