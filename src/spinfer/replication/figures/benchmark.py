@@ -8,11 +8,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from spinfer.replication.figures.labels import BIAS, RMSE, UNIFORM, marks, with_share
+from spinfer.replication.figures.labels import BIAS, RMSE, UNIFORM, by_method, with_share
 from spinfer.style import GREY, PAGE, literal
 
 
 def draw(times: pd.DataFrame, scores: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
+    timed, scored = experiments
     figure = Figure(figsize=(PAGE, 6.0))
     axes = figure.subplot_mosaic([["time", "time"], ["bias", "rmse"]])
     _times(axes["time"], times)
@@ -25,19 +26,17 @@ def draw(times: pd.DataFrame, scores: pd.DataFrame, experiments: list[dict[str, 
     axes["rmse"].set(xlabel=RMSE)
     axes["rmse"].legend(fontsize=8, loc="upper right", borderaxespad=0)
     first = scores.iloc[0]
-    size = f"$N = {first['N']}$, $T = {first['T']}$, {experiments[-1]['repeats']} simulations"
+    size = f"$N = {first['N']}$, $T = {first['T']}$, {scored['repeats']} simulations"
     axes["bias"].set_title(size, loc="left")
     law = UNIFORM if first["couplings"] == "uniform" else literal(first["couplings"])
-    steps = experiments[0].get("steps_per_spin")
-    title = f"{law},  $h = {experiments[0]['h']:g}$"
+    steps = timed.get("steps_per_spin")
+    title = f"{law},  $h = {timed['h']:g}$"
     figure.suptitle(f"{title},  $T = {steps}N$" if steps else title)
     return figure
 
 
 def _times(axes: Axes, times: pd.DataFrame) -> None:
-    methods = marks(times["method"].unique())
-    for (method, (name, colour, marker)), dashes in zip(methods.items(), cycle(["-", "--"])):
-        rows = times[times["method"] == method]
+    for ((name, colour, marker), rows), dashes in zip(by_method(times), cycle(["-", "--"])):
         style: dict[str, Any] = {"color": colour, "marker": marker, "mfc": "none", "ms": 6}
         axes.errorbar(rows["N"], rows["seconds"], rows["se"], label=name, ls=dashes, **style)
     axes.set(xscale="log", yscale="log", xlabel="number of spins $N$", ylabel="seconds a fit")
@@ -48,8 +47,7 @@ def _times(axes: Axes, times: pd.DataFrame) -> None:
 
 def _histograms(axes: Axes, scores: pd.DataFrame, score: str) -> None:
     edges = np.histogram_bin_edges(scores[score].dropna(), 70)
-    for method, (name, colour, _) in marks(scores["method"].unique()).items():
-        rows = scores[scores["method"] == method]
+    for (name, colour, _), rows in by_method(scores):
         counts = np.histogram(rows[score].dropna(), edges)[0]
         axes.stairs(counts, edges, fill=True, color=colour, alpha=0.35)
         axes.stairs(counts, edges, color=colour, label=with_share(name, rows))

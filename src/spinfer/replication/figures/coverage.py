@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from spinfer.replication.figures.labels import EQUILIBRIUM, field_columns, fields, sampling
+from spinfer.replication.figures import labels
 from spinfer.style import BLUE, GREY, RED, literal, panels
 
 _SERIES = [("J", "couplings $J$", BLUE, "o", -0.15), ("h", "fields $h$", RED, "s", 0.15)]
@@ -27,12 +27,12 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
             rows = table[(table["method"] == method) & table["parameter"].str.startswith(letter)]
             places = rows["case"].map(cases.index) + shift
             axes.plot(100 * rows["coverage"], places, marker, color=colour, label=label)
-        axes.set(title=EQUILIBRIUM.get(method, method), xlabel="coverage of 95% intervals (%)")
+        axes.set_title(labels.EQUILIBRIUM.get(method, method))
+        axes.set_xlabel("coverage of 95% intervals (%)")
         axes.grid(axis="y", lw=0.3)
     row[0].set_yticks(range(len(cases)), cases, size=8)
     row[0].set_ylim(len(cases) - 0.4, -0.6)
-    handles = row[0].get_legend_handles_labels()
-    figure.legend(*handles, loc="outside upper center", ncols=2, title=sampling(experiments[0]))
+    labels.legend_above(figure, row[0], labels.sampling(experiments[0]), ncols=2)
     return figure
 
 
@@ -41,8 +41,8 @@ def _case(row: pd.Series) -> str:
         parts = [literal(row["experiment"].removeprefix("coverage_")).replace("_", " ")]
     else:
         parts = [f"$J={row['J']:g}$, $h={row['h']:g}$"]
-    if swept := row[field_columns(row.index)].dropna().tolist():
-        parts.append(fields(swept))
+    if swept := row[labels.field_columns(row.index)].dropna().tolist():
+        parts.append(labels.fields(swept))
     parts.append(f"$N={row['N']}$")
     if pd.notna(row.get("samples")):
         parts.append(f"$M={row['samples']:.0f}$")

@@ -1,10 +1,11 @@
 """The names, colours and symbols that stand for the same thing in every figure."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import cycle
 from typing import Any
 
+from matplotlib.axes import Axes
 from pandas import DataFrame
 
 from spinfer.replication.pipeline.experiments import models, swept
@@ -90,6 +91,18 @@ def marks(methods: Iterable[str]) -> dict[str, tuple[str, str, str]]:
     taken = [mark[1] for mark in known.values() if mark]
     free = zip(cycle(sorted(COLOURS, key=taken.count)), cycle(">dp8"))
     return {method: mark or (method, *next(free)) for method, mark in known.items()}
+
+
+def by_method(table: DataFrame) -> Iterator[tuple[tuple[str, str, str], DataFrame]]:
+    """Each method's name, colour and marker, with its rows."""
+    for method, mark in marks(table["method"].unique()).items():
+        yield mark, table[table["method"] == method]
+
+
+def legend_above(figure: Any, axes: Axes, title: str, **layout: float) -> Any:
+    """The keys of these axes, under a title that serves the whole figure."""
+    keys = axes.get_legend_handles_labels()
+    return figure.legend(*keys, loc="outside upper center", title=title, **layout)
 
 
 def with_share(name: str, scores: DataFrame) -> str:

@@ -39,23 +39,22 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
             axes.set_title(", ".join([network, *at]))
         row[0].set_ylabel(r"RMSE of $\hat J$ / mean $|J|$")
     keys = [Line2D([], [], label=name, color=c, marker=m) for name, c, m in methods.values()]
-    fixed = [
-        f"${_AXES[column][1]} = {', '.join(map(str, table[column].unique()))}$"
-        for column in reversed(present)
-        if column not in (x, *others)
-    ]
+    fixed = [column for column in reversed(present) if column not in (x, *others)]
+    is_wide = len(kinds) > 1
+    title = _title(table, experiment, fixed, space=" " if is_wide else "\n")
+    figure.legend(handles=keys, loc="outside upper center", ncols=5 if is_wide else 2, title=title)
+    return figure
+
+
+def _title(table: pd.DataFrame, experiment: dict[str, Any], fixed: list[str], space: str) -> str:
+    values = {_AXES[column][1]: ", ".join(map(str, table[column].unique())) for column in fixed}
     if "field" not in table:
-        fixed.append(f"$h = {experiment['h']:g}$")
-    space = "\n" if len(kinds) == 1 else " "
-    title = (
-        f"{', '.join(fixed)};{space}mean $\\pm$ standard error of {experiment['repeats']} networks"
-    )
+        values["h"] = f"{experiment['h']:g}"
+    title = ", ".join(f"${symbol} = {value}$" for symbol, value in values.items())
+    title += f";{space}mean $\\pm$ standard error of {experiment['repeats']} networks"
     if table["estimated"].min() < 1:
         title += f".{space}Hollow: some spins have no estimate"
-    figure.legend(
-        handles=keys, loc="outside upper center", ncols=5 if len(kinds) > 1 else 2, title=title
-    )
-    return figure
+    return title
 
 
 def _curves(axes: Axes, table: pd.DataFrame, x: str, methods: dict[str, Any]) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from spinfer.replication.figures.labels import marks
+from spinfer.replication.figures.labels import by_method, legend_above
 from spinfer.style import GREY, PAGE
 
 _SCENARIOS = {
@@ -26,18 +26,18 @@ _PANELS = {
 
 
 def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
-    scenarios, methods = experiments[0]["scenario"], marks(table["method"].unique())
+    scenarios, n_methods = experiments[0]["scenario"], table["method"].nunique()
     table = table.assign(
         place=table["scenario"].map(scenarios.index),
         significant=100 * table["significant"],
         found=100 * table["found"] / table["links"].where(table["links"] > 0),
     )
-    figure = Figure(figsize=(PAGE, 1.3 + 0.19 * len(scenarios) * max(len(methods), 2)))
+    figure = Figure(figsize=(PAGE, 1.3 + 0.19 * len(scenarios) * max(n_methods, 2)))
     row = figure.subplots(1, len(_PANELS), sharey=True)
-    height = 0.8 / len(methods)
+    height = 0.8 / n_methods
     for axes, (score, label) in zip(row, _PANELS.items(), strict=True):
-        for order, (method, (name, colour, _)) in enumerate(methods.items()):
-            means = table[table["method"] == method].groupby("place")[score].mean().dropna()
+        for order, ((name, colour, _), rows) in enumerate(by_method(table)):
+            means = rows.groupby("place")[score].mean().dropna()
             places = means.index + height * (order + 0.5) - 0.4
             bars = axes.barh(places, means, 0.92 * height, color=colour, label=name)
             texts = [f"{value:.1f}" if 0 < value < 10 else f"{value:.0f}" for value in means]
@@ -54,7 +54,5 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
         f"$N = {first['N']}$ ({first['pairs']} pairs), $T = {first['T']}$;"
         f" mean of {experiments[0]['repeats']} simulations"
     )
-    figure.legend(
-        *row[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, title=title
-    )
+    legend_above(figure, row[0], title, ncols=4)
     return figure

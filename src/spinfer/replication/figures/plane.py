@@ -25,7 +25,8 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
     parts = figure.subfigures(len(heights), 1, height_ratios=heights, squeeze=False)[:, 0]
     for part, parameter in zip(parts, "Jh", strict=False):
         rmse = errors.loc[parameter]
-        norm = LogNorm(max(rmse.min().min(), rmse.max().max() * 1e-6), rmse.max().max())
+        least, most = rmse.min(axis=None), rmse.max(axis=None)
+        norm = LogNorm(max(least, most * 1e-6), most)
         row = part.subplots(1, len(methods), sharey=True, squeeze=False)[0]
         for axes, method in zip(row, methods, strict=True):
             image = _cells(axes, rmse[method].unstack(), norm, SEQUENTIAL, every=2)

@@ -5,16 +5,14 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from spinfer.replication.figures.labels import BIAS, RMSE, marks, with_share
+from spinfer.replication.figures.labels import BIAS, RMSE, by_method, with_share
 from spinfer.style import panels
 
 
 def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
-    methods = marks(table["method"].unique())
-    figure, [row] = panels(1, 2, 1.2 + 0.4 * len(methods), sharey=True)
+    figure, [row] = panels(1, 2, 1.2 + 0.4 * table["method"].nunique(), sharey=True)
     names = []
-    for place, (method, (name, colour, marker)) in enumerate(methods.items()):
-        rows = table[table["method"] == method]
+    for place, ((name, colour, marker), rows) in enumerate(by_method(table)):
         names.append(with_share(name, rows))
         for axes, score in zip(row, ("bias", "rmse"), strict=True):
             mean = rows[score].mean()

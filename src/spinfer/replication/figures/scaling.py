@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from spinfer.replication.figures.labels import BIAS, RMSE, UNIFORM, marks
+from spinfer.replication.figures.labels import BIAS, RMSE, UNIFORM, by_method, legend_above
 from spinfer.style import panels
 
 
@@ -13,8 +13,7 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
     lengths = table.groupby(table["T"] // table["N"])
     figure, (biases, errors) = panels(2, len(lengths), 5.6, sharex=True, sharey="row")
     for (steps, scores), *column in zip(lengths, biases, errors, strict=True):
-        for method, (name, colour, marker) in marks(scores["method"].unique()).items():
-            rows = scores[scores["method"] == method]
+        for (name, colour, marker), rows in by_method(scores):
             style = {"color": colour, "marker": marker, "mfc": "none", "ms": 5, "lw": 0.8}
             for axes, score in zip(column, ("bias", "rmse"), strict=True):
                 sizes = rows.groupby("N")[score]
@@ -25,6 +24,5 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
     biases[0].set_ylabel(BIAS)
     errors[0].set_ylabel(RMSE)
     title = UNIFORM + r",  $h = 0$;  mean $\pm$ standard error"
-    handles = biases[0].get_legend_handles_labels()
-    figure.legend(*handles, loc="outside upper center", ncols=3, title=title)
+    legend_above(figure, biases[0], title, ncols=3)
     return figure

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 
-from spinfer.replication.figures.labels import marks
+from spinfer.replication.figures.labels import legend_above, marks
 from spinfer.style import GREY, PAGE, literal
 
 
@@ -18,8 +18,7 @@ def draw(*tables: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
     for part, paint, table, experiment in zip(parts, painters, tables, experiments, strict=False):
         row, title = paint(part, table)
         title += f"; mean $\\pm$ standard error of {experiment['repeats']} repeats"
-        handles = row[0].get_legend_handles_labels()
-        part.legend(*handles, loc="outside upper center", ncols=5, title=title)
+        legend_above(part, row[0], title, ncols=5)
     return figure
 
 
