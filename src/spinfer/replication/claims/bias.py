@@ -34,11 +34,15 @@ def missed(rows: DataFrame) -> Series:
 
 def from_size(holds: Series) -> str:
     """The sizes from which something holds at every point. Its index has a level N."""
-    by_size = holds.groupby("N").all().sort_index()
-    onward = by_size[::-1].cummin()[::-1]  # whether it holds at this N and at all larger ones
-    if onward.all():
+    lasting = onward(holds.groupby("N").all().sort_index())
+    if lasting.all():
         return "at every N"
-    return f"from N = {number(onward.idxmax())} up" if onward.any() else "at no large N"
+    return f"from N = {number(lasting.idxmax())} up" if lasting.any() else "at no large N"
+
+
+def onward(holds: Series) -> Series:
+    """For sizes in rising order, whether it holds at each and at all larger ones."""
+    return holds[::-1].cummin()[::-1]
 
 
 def largest(rows: DataFrame, letters: str = "Jh", estimate: str = "exact") -> str:

@@ -13,6 +13,7 @@ from spinfer.replication.claims.bias import (
     estimates,
     from_size,
     largest,
+    onward,
     recovered,
     worst,
 )
@@ -37,10 +38,9 @@ _FIG_9 = "J = 1.05, h = 0.0001 and N from 1000 to 8000 in Fig. 9"
 )
 def disjoint(sweeps: DataFrame) -> Finding:
     rows = select(sweeps, sweep="disjoint")
-    within = recovered(rows).unstack("N")
-    onward = within.iloc[:, ::-1].cummin(axis=1).iloc[:, ::-1]  # and at every larger N
+    within = recovered(rows).unstack("N").apply(onward, axis=1)
     two_peaks = rows.pivot_table("negative", ["method", "J", "h"], "N") > _VISIBLE
-    works = (onward & two_peaks).any(axis=1)
+    works = (within & two_peaks).any(axis=1)
     drawn, smallest = select(rows, J=1.5, h=0.001), rows.query("N == N.min()")
     return Finding(
         f"Both are within the tolerance {from_size(recovered(drawn))} in the case of Fig. 6, and"
@@ -70,12 +70,13 @@ def disjoint(sweeps: DataFrame) -> Finding:
     worded_for="consistent",
 )
 def field_sign(sweeps: DataFrame) -> Finding:
-    both = [select(sweeps, sweep=f"{peak} peak", parameter="h") for peak in ("minor", "major")]
-    minor, major = (rows[rows["h"] > TOLERANCE] for rows in both)
+    all_minor = select(sweeps, sweep="minor peak", parameter="h")
+    all_major = select(sweeps, sweep="major peak", parameter="h")
+    minor, major = (rows[rows["h"] > TOLERANCE] for rows in (all_minor, all_major))
     of_minor, of_major = (
         f"m is {span(rows['m'], 2)} and Eq. 12 gives {estimates(rows)}" for rows in (minor, major)
     )
-    weak = select(both[1], J=1.5, h=0.001, N=200)["exact"].item()
+    weak = select(all_major, J=1.5, h=0.001, N=200)["exact"].item()
     limit = "In a weak field the sign is only the bias: at J = 1.5, h = 0.001 and N = 200, even the"
     limit += f" major peak gives {number(weak, 2)}."
     return Finding(
@@ -85,8 +86,11 @@ def field_sign(sweeps: DataFrame) -> Finding:
             Clause(f"On the major peak, {of_major}.", major["exact"] * major["m"] > 0),
             Clause(limit),
         ],
-        {"Bias on the minor peak": bias_table(both[0]), "On the major peak": bias_table(both[1])},
-        f"every value. We tried {ranges(both[0], 'J', 'h', 'N')}.",
+        {
+            "Bias on the minor peak": bias_table(all_minor),
+            "On the major peak": bias_table(all_major),
+        },
+        f"every value. We tried {ranges(all_minor, 'J', 'h', 'N')}.",
     )
 
 

@@ -1,6 +1,6 @@
 """Fit every repeat of a batch by one method, and set the estimates beside the truth."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
 
@@ -12,9 +12,8 @@ from spinfer.core.result import NoEstimate
 from spinfer.progress import track
 from spinfer.replication.pipeline import estimators
 from spinfer.replication.stages.support import fitters, histograms, histories, scores
+from spinfer.replication.stages.support.fitters import Fitter
 from spinfer.replication.stages.support.task import Task
-
-Fit = Callable[..., Any]
 
 
 def main(task: Task) -> None:
@@ -30,7 +29,7 @@ def main(task: Task) -> None:
         task.write(_networks(task, fit))
 
 
-def _parameters(task: Task, fit: Fit) -> Iterator[pd.DataFrame]:
+def _parameters(task: Task, fit: Fitter) -> Iterator[pd.DataFrame]:
     """A table a point, with a row for each repeat and each parameter of FV's model."""
     experiment, method = task.spec["experiment"], task.spec["method"]
     points = track(task.spec["points"], f"{experiment} by {method}")
@@ -65,7 +64,7 @@ def _compared(point: dict[str, Any], result: Any) -> Iterator[dict[str, Any]]:
         yield dict(zip(("parameter", "true", "estimate", "se"), values, strict=True))
 
 
-def _networks(task: Task, fit: Fit) -> Iterator[pa.Table]:
+def _networks(task: Task, fit: Fitter) -> Iterator[pa.Table]:
     for known, spins, true in histories.read(task):
         result = fitters.attempt(fit, spins)
         J, h = fitters.parameters(result, len(true))
@@ -81,7 +80,7 @@ def _readings(task: Task, clip: float) -> Iterator[pa.Table]:
             yield histories.row(known | {"method": reading} | scored, J=J, h=h)
 
 
-def _groups(task: Task, find: Fit) -> Iterator[pa.Table]:
+def _groups(task: Task, find: Fitter) -> Iterator[pa.Table]:
     for known, answers, true in histories.read(task, "groups"):
         labels = np.unique(find(answers), return_inverse=True)[1]
         if labels.shape != true.shape:

@@ -13,15 +13,13 @@ from spinfer.replication.stages.support import seeds
 from spinfer.replication.stages.support.task import Task
 from spinfer.replication.studies import entropy, equivalence
 
-Rows = Iterator[dict[str, Any]]
-
 
 def main(task: Task) -> None:
     studies = (_gaps, _benchmark_gaps, _algebra, _entropies, _counter_example)
     task.write(pd.DataFrame([row for study in studies for row in study(task.spec)]))
 
 
-def _gaps(spec: dict[str, Any]) -> Rows:
+def _gaps(spec: dict[str, Any]) -> Iterator[dict[str, Any]]:
     for N, nu, chi in product(spec["N"], spec["nu"], spec["chi"]):
         point, vdar = {"N": N, "nu": nu, "chi": chi}, equivalence.even_vdar(N, nu, chi)
         rng = seeds.generator(spec, point)
@@ -33,7 +31,7 @@ def _gaps(spec: dict[str, Any]) -> Rows:
             yield {"study": "one spin", **point, "value": equivalence.one_spin_gap(nu, chi)}
 
 
-def _benchmark_gaps(spec: dict[str, Any]) -> Rows:
+def _benchmark_gaps(spec: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """For a KIM of CLMT's own benchmark."""
     for N in (10, 30, 100):
         rng = seeds.generator(spec, "benchmark", N)
@@ -43,7 +41,7 @@ def _benchmark_gaps(spec: dict[str, Any]) -> Rows:
         yield {"study": "benchmark typical gap", "N": N, "value": typical}
 
 
-def _algebra(spec: dict[str, Any]) -> Rows:
+def _algebra(spec: dict[str, Any]) -> Iterator[dict[str, Any]]:
     for N in spec["N"]:
         trips = [equivalence.round_trip(N, seeds.generator(spec, N, trip)) for trip in range(20)]
         errors, couplings = np.transpose(trips)
@@ -53,7 +51,7 @@ def _algebra(spec: dict[str, Any]) -> Rows:
         yield {"study": "determinant", "N": n - 1, "value": equivalence.determinant(n)}
 
 
-def _entropies(spec: dict[str, Any]) -> Rows:
+def _entropies(spec: dict[str, Any]) -> Iterator[dict[str, Any]]:
     for N, nu, chi in product((1, 2, 3), (0.1, 0.6, 0.9), (0.5, 0.2)):
         vdar = equivalence.even_vdar(N, nu, chi)
         for name, model in (("VDAR", vdar), ("KIM", vdar.to_kim())):
@@ -62,7 +60,7 @@ def _entropies(spec: dict[str, Any]) -> Rows:
             yield {"study": "step shortfall", **point, "value": entropy.step_shortfall(model)}
 
 
-def _counter_example(spec: dict[str, Any]) -> Rows:
+def _counter_example(spec: dict[str, Any]) -> Iterator[dict[str, Any]]:
     vdar = equivalence.COUNTER_EXAMPLE
     point = {"study": "counts", "N": vdar.N, "nu": vdar.nu[0], "chi": vdar.chi[0]}
     for name, model in (("VDAR", vdar), ("KIM", vdar.to_kim())):

@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from spinfer.kinetic import KIM, fit
+from spinfer.kinetic.models import KIM
 from spinfer.progress import track
 from spinfer.replication.networks import draw_couplings
-from spinfer.replication.stages.support import fitters, scores, seeds
-from spinfer.replication.stages.support.readings import readings
+from spinfer.replication.stages.support import scores, seeds
+from spinfer.replication.stages.support.readings import J_and_h, readings
 from spinfer.replication.stages.support.task import Task
 
 _SIZES, _STEPS_PER_SPIN = (10, 30, 100, 300), (10, 100)
@@ -40,6 +40,6 @@ def _rows(spec: dict[str, Any], point: dict[str, int], simulation: int) -> Itera
     methods = ["mean-field", "naive"]
     if point == {"N": 100, "T": 1000}:  # one point shows what the far slower likelihood does
         methods.append("likelihood")
-    estimates = {m: fitters.parameters(fitters.attempt(fit, spins, m), len(J)) for m in methods}
+    estimates = {method: J_and_h(spins, method) for method in methods}
     for method, (found, _) in (estimates | readings(spins, clip=True)).items():
         yield {"method": method, **point, "simulation": simulation} | scores.of_couplings(found, J)

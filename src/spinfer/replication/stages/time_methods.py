@@ -32,7 +32,8 @@ def _samples(task: Task) -> Iterator[tuple[dict[str, Any], list[Any], list[Any]]
     else:
         points = task.spec["points"]
         first = (part for part in task.parts(task.inputs[0]) if part["simulation"][0].as_py() == 0)
-        costs = [1e10 + point["N"] ** 3 for point in points]  # the budget, and a solve
+        costs = [1e10 + point["N"] ** 3 for point in points]  # a fixed time, and a matrix solve
         for point, sample in zip(progress.track(points, "timing", costs), first, strict=True):
             spins = histories.unpack(sample)
-            yield histories.point_columns(point, "h"), [spins], [spins[:3000, :300].copy()]
+            corner = spins[:3000, :300].copy()  # enough to compile the same kernels
+            yield histories.point_columns(point, "h"), [spins], [corner]

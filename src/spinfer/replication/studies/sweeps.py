@@ -63,7 +63,7 @@ SWEEPS = {
 def run(sweep: Sweep, rng: np.random.Generator) -> Iterator[dict[str, Any]]:
     """A row for each point, method and parameter."""
     for J, h, N in product(sweep.J, sweep.h, sweep.N):
-        if np.isscalar(J):
+        if np.ndim(J) == 0:
             model, names, point = Model(J, h, N), ["J", "h"], {"J": J, "h": h, "N": N}
         else:
             model, names = Model(J, h, [N // 2, N // 2]), ["J11", "J12", "J22", "h1", "h2"]

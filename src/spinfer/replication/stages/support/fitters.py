@@ -12,8 +12,10 @@ from spinfer.core.arrays import Array
 from spinfer.core.result import NoEstimate
 from spinfer.replication.pipeline import estimators
 
+Fitter = Callable[..., Any]
 
-def fitter(spec: dict[str, Any], method: str) -> Callable[..., Any]:
+
+def fitter(spec: dict[str, Any], method: str) -> Fitter:
     """The library's `fit` by this method, or a user's function, which takes the same data."""
     if ":" in method:
         sys.path.insert(0, spec["folders"][method])
@@ -23,7 +25,7 @@ def fitter(spec: dict[str, Any], method: str) -> Callable[..., Any]:
     return estimators.find(spec["model"], method).load()
 
 
-def attempt(fit: Callable[..., Any], *data: Any, **options: Any) -> Any:
+def attempt(fit: Fitter, *data: Any, **options: Any) -> Any:
     """A sample without an estimate must not end the experiment: the reason is then the result."""
     try:
         return fit(*data, **options)

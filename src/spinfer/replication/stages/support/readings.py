@@ -11,12 +11,15 @@ from spinfer.replication.stages.support import fitters
 
 def readings(spins: Array, clip: float) -> dict[str, tuple[Array, Array]]:
     """J and h with the probabilities clipped, or their spins left out, or with Ψ taken as J."""
-    N = spins.shape[1]
-    J, h = fitters.parameters(fitters.attempt(fit, spins, "yule-walker", clip=clip), N)
-    unclipped = fitters.parameters(fitters.attempt(fit, spins, "yule-walker", clip=False), N)
+    J, h = J_and_h(spins, "yule-walker", clip=clip)
     psi = yule_walker.solve(transitions(spins))[0] if np.isfinite(h).all() else J * np.nan
     return {
         "yule-walker": (J, h),
-        "yule-walker-unclipped": unclipped,
+        "yule-walker-unclipped": J_and_h(spins, "yule-walker", clip=False),
         "yule-walker-psi": (psi, h * np.nan),
     }
+
+
+def J_and_h(spins: Array, method: str, **options: float) -> tuple[Array, Array]:
+    """Of a kinetic fit, or NaN if the method has no estimate."""
+    return fitters.parameters(fitters.attempt(fit, spins, method, **options), spins.shape[1])

@@ -4,7 +4,7 @@ import os
 import platform
 import re
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -19,25 +19,28 @@ def measure(calls: Mapping[str, Callable[[], object]], budget: float) -> list[di
 
     A call that outlasts the budget is made once, and has no error.
     """
-    times: dict[str, list[float]] = {name: [] for name in calls}
     deadline = time.perf_counter() + budget
-    turns: Iterable[str] = progress.track(list(calls), "timing")  # the first round alone
-    while True:
-        for name in turns:
-            with progress.shown(False):
-                start = time.perf_counter()
-                calls[name]()
-                times[name].append(time.perf_counter() - start)
-        if time.perf_counter() > deadline:
-            break
-        turns = calls
-    rows = []
-    for name, seconds in times.items():
-        low, median, high = np.quantile(seconds, [0.25, 0.5, 0.75])
-        deviation = (high - low) / 1.349  # of a normal law; quartiles resist interruptions
-        error = 1.253 * deviation / len(seconds) ** 0.5 if len(seconds) > 2 else np.nan
-        rows.append({"method": name, "seconds": median, "se": error, "calls": len(seconds)})
-    return [row | {"threads": available_threads(), "hardware": hardware()} for row in rows]
+    times = {name: [_seconds(calls[name])] for name in progress.track(list(calls), "timing")}
+    while time.perf_counter() <= deadline:
+        for name, call in calls.items():
+            times[name].append(_seconds(call))
+    machine = {"threads": available_threads(), "hardware": hardware()}
+    return [{"method": name} | _median(seconds) | machine for name, seconds in times.items()]
+
+
+def _seconds(call: Callable[[], object]) -> float:
+    with progress.shown(False):
+        start = time.perf_counter()
+        call()
+        return time.perf_counter() - start
+
+
+def _median(seconds: list[float]) -> dict[str, float]:
+    """The error is that of a normal law with the same quartiles, which resist interruptions."""
+    low, median, high = np.quantile(seconds, [0.25, 0.5, 0.75])
+    deviation = (high - low) / 1.349
+    error = 1.253 * deviation / len(seconds) ** 0.5 if len(seconds) > 2 else np.nan
+    return {"seconds": median, "se": error, "calls": len(seconds)}
 
 
 def hardware() -> str:
