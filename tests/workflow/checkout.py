@@ -15,6 +15,7 @@ import yaml
 ROOT = Path(__file__).parents[2]
 QUICK = ("--configfile", "config/quick.yaml")
 ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+ENVIRONMENT.pop("PYTHONDONTWRITEBYTECODE", None)  # or each job compiles the source again
 _PARTS = ("config", "envs", "profiles", "src", "workflow")
 _FILES = (".python-version", "LICENSE", "README.md", "Snakefile", "pyproject.toml")
 

@@ -28,7 +28,8 @@ def test_a_users_estimator_is_scored_and_rerun_when_edited(tmp_path):
     checkout = Checkout.fresh(tmp_path, overlay | {"plots": {"formats": ["svg", "eps"]}})
     (tmp_path / "mine.py").write_text("import helper\n" + example("config/README.md", "lstsq"))
     (tmp_path / "helper.py").write_text("")
-    checkout.run("race")
+    with checkout.sharing_kernels():
+        checkout.run("race")
     table = pd.read_parquet(checkout.results / "tables/race.parquet")
     errors = table.groupby(["method", "strength"])["rmse"].mean()
     # Least squares is right to first order in the couplings, and too small beyond.
@@ -78,7 +79,8 @@ def test_a_data_set_is_a_job_like_any_other(tiny, tmp_path):
     dataset = {"model": "kinetic", "file": "my spins.csv", "method": "mean-field"}
     copy = tiny.copy(tmp_path).configure(TINY | {"datasets": {"mine": dataset}})
     spins.to_csv(tmp_path / "my spins.csv", index=False)
-    copy.run()
+    with copy.sharing_kernels():
+        copy.run()
 
     page = (copy.results / "report/index.html").read_text()
     assert "<h3>mine</h3>" in page
