@@ -69,6 +69,11 @@ def test_as_many_groups_as_were_asked_for_even_among_duplicates(k):
     assert set(find_groups(spins, k, return_certainty=True)[0]) == set(range(k))
 
 
+@pytest.mark.filterwarnings("error")
+def test_uncorrelated_units_may_each_be_a_group():
+    assert find_groups(np.tile([[0, 0], [0, 1], [1, 0], [1, 1]], (16, 1)), 2).tolist() == [0, 1]
+
+
 def test_reversed_items_join_their_scale_on_request():
     model = unit_model(3.5 * np.eye(5), 0, [5] * 5, 0.2)
     keyed = np.tile([1, -1, 1, -1, 1], 5)

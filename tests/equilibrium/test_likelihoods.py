@@ -175,6 +175,24 @@ def test_the_frame_has_the_names_of_the_groups():
     assert row.tolist() == [result.J[0, 2], result.J_se[0, 2]]
 
 
+@pytest.mark.parametrize("counts", [[50, 50], [30, 70]])
+def test_too_few_distinct_samples_get_the_errors_of_the_models_own_curvature(counts):
+    result = fit([0.2, 0.6], 10, "likelihood", weights=counts)
+    m, probability = result.model.distribution().support()
+    S = 10 * m[:, 0]
+    information = 100 * np.cov([S**2 / 20, S], aweights=probability, ddof=0)
+    assert_allclose(result.covariance, np.linalg.inv(information), rtol=1e-5, equal_nan=False)
+
+
+def test_a_coupling_with_no_estimate_is_not_the_one_explained():
+    model = Model([[1, 0, 2], [0, 1, 2], [2, 2, 1]], -0.1, [5, 5, 5])
+    m, present = model.sample(400, rng=0), np.full((400, 3), 5)
+    m[:200, 0] = present[:200, 0] = m[200:, 1] = present[200:, 1] = 0
+    result = fit(m, model.sizes, present=present, names="abc")
+    assert np.isnan(result.J[0, 1])
+    assert re.search("magnetizations of [ab] and c", " ".join(result.summary()))
+
+
 def test_many_groups_may_have_absent_spins():
     m = np.random.default_rng(0).choice([-1, 1], (40, 35)).repeat(2, axis=0)
     m[0, 0] = 0

@@ -150,12 +150,13 @@ class Fit(Result):
 
     def _between_groups(self) -> list[str]:
         """What J between groups means, shown on the pair where it differs most from agreement."""
-        if len(self.names) == 1:
+        rows, columns = np.nonzero(np.triu(np.isfinite(self.J), 1))
+        if not len(rows):
             return []
-        covariance, (rows, columns) = self._data.moments()[1], np.triu_indices(len(self.h), 1)
+        covariance = self._data.moments()[1]
         scale = np.sqrt(covariance.diagonal())
         correlations = covariance[rows, columns] / (scale[rows] * scale[columns])
-        pair = np.argmin(np.nan_to_num(correlations * self.J[rows, columns]))
+        pair = np.argmin(correlations * self.J[rows, columns])
         first, second = self.names[rows[pair]], self.names[columns[pair]]
         return [
             "J between groups is the pull of one on a unit of the other, with all other answers"

@@ -190,8 +190,9 @@ def _k_means(points: Array, k: int) -> Array:
     """Lloyd's algorithm from Ward's clusters, so that there is no seed and no empty cluster."""
     from scipy.cluster.hierarchy import fcluster, ward
     from scipy.cluster.vq import vq
+    from scipy.spatial.distance import pdist
 
-    tree = ward(points)
+    tree = ward(pdist(points))
     tree[:, 2] = np.arange(1, len(points))  # heights without ties, so that it cuts into exactly k
     labels = fcluster(tree, len(points) - k + 0.5, "distance") - 1
     for _ in range(20):

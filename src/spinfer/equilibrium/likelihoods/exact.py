@@ -61,9 +61,9 @@ def estimate(data: Histogram) -> GroupEstimate:
     # are then far too narrow. The outer product of the samples' scores has no such fault (Berndt,
     # Hall, Hall & Hausman, Ann. Econ. Soc. Meas. 3, 653), if there are enough distinct samples.
     scores = _statistics(data.sums, parameters) - means[pattern]
-    information = (scores.T * data.weights) @ scores
-    if len(scores) <= len(vector) and np.linalg.matrix_rank(scores) < len(vector):
-        information = point.curvature * samples
+    # The scores sum to zero, but only as nearly as the fit converged, so rank their differences.
+    are_enough = np.linalg.matrix_rank(scores - scores[0]) == len(vector)
+    information = (scores.T * data.weights) @ scores if are_enough else point.curvature * samples
     covariance = np.linalg.inv(information)
     covariance, influences = _over_clusters(data, covariance, scores @ covariance)
     return parameters.estimate(vector, covariance, influences, *notes)
