@@ -8,7 +8,8 @@ from scipy.sparse import csr_array
 from scipy.stats import norm, poisson
 
 from spinfer.logistic import counts, inference, ridge
-from spinfer.logistic.information import Information, Pinned
+from spinfer.logistic.information import Information
+from spinfer.logistic.inverses import Pinned
 from spinfer.logistic.leverage import from_shared
 from spinfer.logistic.likelihood import derivatives, log_probability
 from spinfer.logistic.matrix import Matrix

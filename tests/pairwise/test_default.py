@@ -170,6 +170,13 @@ def test_scattered_blanks_do_not_hide_the_choices_of_one_question(blanks):
     assert np.isfinite(pairwise.fit(table[:, 1:8]).J).all()
 
 
+def test_a_dozen_choices_are_refused_although_few_rows_are_whole():
+    choices = with_gaps(np.eye(12)[np.random.default_rng(0).integers(12, size=1000)], 0.2, seed=1)
+    with pytest.raises(ValueError, match="have the same sum"):
+        pairwise.fit(choices)
+    assert np.isfinite(pairwise.fit(choices[:, 1:]).J).all()
+
+
 def test_the_check_holds_for_skipped_questions_and_names_them_when_they_are_zeros():
     answers = pairwise.Model(0.3 * (np.eye(6, k=1) + np.eye(6, k=-1))).sample(2500, rng=0)
     skipped = (answers[:, :2] < 0).all(axis=1)[:, None] & (np.arange(6) >= 2)

@@ -33,7 +33,7 @@ def dispersion(second: Array, fourth: Array, independent: Array | float = 1.0) -
     """From the sums of the influences' second and fourth powers.
 
     No error is less than for independent rows. So only the excess over those is an estimate, and
-    Satterthwaite's formula gives the degrees of freedom of the whole.
+    Satterthwaite's formula (Biometrics Bulletin 2, 110) gives the degrees of freedom of the whole.
     """
     ratio = np.maximum(second / independent, 1)
     excess = np.maximum(1 - 1 / ratio, 1e-6)
@@ -47,7 +47,7 @@ def dispersion_of(influences: Array, independent: Array | float = 1.0) -> Disper
 
 
 def variance_of(influences: Array) -> float:
-    """That of one estimate which has no other, widened as Student's t requires."""
+    """An estimate's variance from its influences alone, widened as Student's t requires."""
     second, fourth = (influences**2).sum(), (influences**4).sum()
     return float(second * student_widening(freedom(second, fourth)) ** 2)
 

@@ -107,8 +107,10 @@ class Rows:
             return np.tile(self.weights / count, (count, 1))
         if rng is not None and self.weights.max() > 1:
             return rng.multinomial(self.weights.astype(int), [1 / count] * count).T.astype(float)
+        # A row's count is split evenly, and its remainder is dealt out from where the last ended.
+        even, remainder = np.divmod(self.weights, count)
         first = (self.weights.cumsum() - self.weights)[turns]
-        return np.asarray(self.weights // count + ((fold - first) % count < self.weights % count))
+        return np.asarray(even + ((fold - first) % count < remainder))
 
     def reweighted(self, weights: Array) -> "Rows":
         """The rows that have a weight among these, such as a fold's."""
@@ -138,7 +140,8 @@ def _squares_of_pairs(residuals: Array, rows: Rows) -> tuple[Array, Array]:
     size_in_order = sizes[rows.clusters[order]]
     for size in np.unique(sizes):
         stack = scaled[order[size_in_order == size].reshape(-1, size)]
-        gram = stack @ stack.mT if size < scaled.shape[1] else stack.mT @ stack  # of equal norms
+        # A Aᵀ and Aᵀ A have the same sum of squares, so take the smaller.
+        gram = stack @ stack.mT if size < scaled.shape[1] else stack.mT @ stack
         diagonal = np.square(stack).sum(axis=1)
         of_clusters[sizes == size] = (np.sum(gram**2, (1, 2)) - np.sum(diagonal**2, 1)) / 2
     totals = rows.totals(weights)

@@ -37,7 +37,10 @@ class Count(NamedTuple):
         return np.asarray(1 / ((self.observed + 0.5) * self.skew**2))
 
     def sides(self) -> Array:
-        """2, or 1 where not even a count of zero would be as surprising (Blaker, 2000)."""
+        """2, or 1 where not even a count of zero would be as surprising.
+
+        After Blaker, Canadian Journal of Statistics 28, 783.
+        """
         surprise_at_zero = ndtr(-np.sqrt(2 * self.expected))
         return np.where(surprise_at_zero > ndtr(-np.abs(self.z)), 1, 2)
 

@@ -1,30 +1,17 @@
 """The negated Hessian H of a regression under normal priors, and its inverse."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import lapack
 
 from spinfer.core.arrays import Array
+from spinfer.logistic.inverses import ByColumns, ByFreeColumns, ByRows, Pinned
 from spinfer.logistic.matrix import Matrix
 from spinfer.logistic.regression import Regression
 
-_JITTER = 1e-9  # of the diagonal, for columns that this target's rows cannot tell apart
-
 _RUN = 512  # rows at a time, so that their float copy stays in cache
-
-
-class Pinned(NamedTuple):
-    """Dense `columns` whose priors hold them so near zero that they hardly act on each other.
-
-    Their products with each other, which are most of the work, may then be left out. `taken` is
-    the small share of each one's precision that those products would take.
-    """
-
-    columns: Array
-    taken: Array
 
 
 class Information:
@@ -56,21 +43,21 @@ class Information:
             cross, self.of_levels = matrix.premultiplied(weighted), block.diagonal()
             self.slopes = self._levels.solve(cross)
 
-        self._covariance: _ByColumns | _ByRows | _ByFreeColumns
-        if matrix.rows < len(matrix.dense) == width and ridge.all():
-            self._covariance = _ByRows(regression, curvature, ridge)
+        self._covariance: ByColumns | ByRows | ByFreeColumns
+        if matrix.rows < width and not matrix.sparse_width and ridge.all():
+            self._covariance = ByRows(regression, curvature, ridge)
         elif pinned is not None:
             free = np.flatnonzero(~pinned.columns)
             rows, diagonal = _part_of_gram(matrix, curvature, free, gram_type)
             rows -= cross[:, free].T @ self.slopes
-            diagonal -= np.vecdot(cross, self.slopes, axis=0)
-            self._covariance = _ByFreeColumns(rows, diagonal, ridge[:width], pinned)
+            diagonal -= np.vecdot(cross.T, self.slopes.T)
+            self._covariance = ByFreeColumns(rows, diagonal, ridge[:width], pinned)
         else:
             self._hessian = hessian = matrix.gram(curvature, gram_type)
             hessian[np.diag_indices(width)] += ridge[:width]
             if regression.levels is not None:
                 hessian = hessian - cross.T @ self.slopes
-            self._covariance = _ByColumns(hessian, inverse_type)
+            self._covariance = ByColumns(hessian, inverse_type)
         self.diagonal = self._covariance.diagonal()
 
     @cached_property
@@ -80,7 +67,7 @@ class Information:
     @property
     def given_levels(self) -> Array:
         """The same with the levels' fields known, for a regression with flat priors."""
-        return _ByColumns(self._hessian).whole() if len(self.of_levels) else self.inverse
+        return ByColumns(self._hessian).whole() if len(self.of_levels) else self.inverse
 
     def solve(self, gradient: Array) -> Array:
         """H⁻¹ times one or more vectors, which run over the columns and then the levels."""
@@ -108,94 +95,6 @@ class Information:
         return np.asarray(through_columns + of_levels**2 @ (1 / self.of_levels))
 
 
-class _ByColumns:
-    """H⁻¹ = R Rᵀ, where R is the inverse of H's upper Cholesky factor."""
-
-    def __init__(self, hessian: Array, dtype: Any = np.float64) -> None:
-        self.root = _inverse_factor(hessian, dtype)
-
-    def diagonal(self) -> Array:
-        return np.asarray(np.einsum("jk,jk->j", self.root, self.root), float)
-
-    def times(self, vectors: Array) -> Array:
-        return np.asarray(self.root @ (self.root.T @ vectors.astype(self.root.dtype)), float)
-
-    def whole(self) -> Array:
-        upper = lapack.get_lapack_funcs("lauum", (self.root,))(self.root)[0]
-        inverse = np.add(upper, upper.T, dtype=float, order="C")
-        np.fill_diagonal(inverse, upper.diagonal())
-        return np.asarray(inverse)
-
-    def squares_times(self, ridge: Array) -> Array:
-        return np.asarray(self.whole() ** 2 @ ridge)
-
-
-class _ByRows:
-    """H⁻¹ = V - B Bᵀ, by Woodbury's identity, which is cheaper with fewer rows than columns.
-
-    V holds the priors' variances, and X the columns times the root of each row's curvature. Then
-    B = V X R, with R Rᵀ = (I + Xᵀ V X)⁻¹.
-    """
-
-    def __init__(self, regression: Regression, curvature: Array, ridge: Array) -> None:
-        columns, width = regression.matrix.dense, regression.matrix.width
-        if regression.levels is not None:
-            columns = np.vstack([columns, regression.levels.T.toarray()])
-        deviations, roots = ridge[:, None] ** -0.5, np.sqrt(curvature)
-        scaled = columns * deviations
-        of_rows = np.eye(len(roots)) + scaled.T @ scaled * np.outer(roots, roots)
-        self.root = scaled[:width] @ (roots[:, None] * _inverse_factor(of_rows, np.float64))
-        self.root *= deviations[:width]
-        self.priors = 1 / ridge[:width]
-
-    def diagonal(self) -> Array:
-        return np.asarray(self.priors - np.vecdot(self.root, self.root))
-
-    def times(self, vectors: Array) -> Array:
-        return np.asarray((self.priors * vectors.T).T - self.root @ (self.root.T @ vectors))
-
-    def whole(self) -> Array:
-        return np.asarray(np.diag(self.priors) - self.root @ self.root.T)
-
-    def squares_times(self, ridge: Array) -> Array:
-        through_rows = np.vecdot(self.root @ ((self.root.T * ridge) @ self.root), self.root)
-        return np.asarray(2 * self.diagonal() - self.priors + through_rows)
-
-
-class _ByFreeColumns:
-    """H⁻¹ from the free columns' `rows` of the Gram matrix and its diagonal, if the pinned are
-    uncorrelated given the free ones. Then H⁻¹ = F + B V Bᵀ, where F inverts the free block, B holds
-    the pinned columns less their regressions on the free, and V their variances.
-    """
-
-    def __init__(self, rows: Array, diagonal: Array, ridge: Array, pinned: Pinned) -> None:
-        self.free = free = ~pinned.columns
-        alone = _ByColumns(rows[:, free] + np.diag(ridge[free])).whole()
-        slopes = alone @ rows * pinned.columns
-        precisions = (diagonal - np.vecdot(rows, slopes, axis=0)) * (1 - pinned.taken)
-        self.variances = pinned.columns / (precisions + ridge)
-        self.between = -slopes * self.variances
-        self.of_free = alone - self.between @ slopes.T
-
-    def diagonal(self) -> Array:
-        diagonal = self.variances.copy()
-        diagonal[self.free] = self.of_free.diagonal()
-        return np.asarray(diagonal)
-
-    def times(self, vectors: Array) -> Array:
-        product = (self.variances * vectors.T).T + self.between.T @ vectors[self.free]
-        product[self.free] = self.of_free @ vectors[self.free] + self.between @ vectors
-        return np.asarray(product)
-
-    def whole(self) -> Array:
-        return self.times(np.eye(len(self.free)))
-
-    def squares_times(self, ridge: Array) -> Array:
-        product = self.variances**2 * ridge + ridge[self.free] @ self.between**2
-        product[self.free] = self.of_free**2 @ ridge[self.free] + self.between**2 @ ridge
-        return np.asarray(product)
-
-
 def _part_of_gram(matrix: Matrix, weights: Array, chosen: Array, dtype: Any) -> tuple[Array, Array]:
     """The chosen rows of Xᵀ diag(weights) X, and its diagonal."""
     weights = weights.astype(dtype)
@@ -206,16 +105,3 @@ def _part_of_gram(matrix: Matrix, weights: Array, chosen: Array, dtype: Any) -> 
         rows += weighted[chosen] @ block.T
         diagonal += np.vecdot(weighted, block)
     return rows, diagonal
-
-
-def _inverse_factor(hessian: Array, dtype: Any) -> Array:
-    diagonal, jitter = hessian.diagonal().copy(), _JITTER
-    hessian = hessian.astype(dtype)
-    potrf, trtri = lapack.get_lapack_funcs(("potrf", "trtri"), (hessian,))
-    while jitter < 1:
-        np.fill_diagonal(hessian, diagonal * (1 + jitter) + 1e-12)
-        factor, failed = potrf(hessian.T)
-        if not failed:
-            return np.asarray(trtri(factor, overwrite_c=True)[0])
-        jitter *= 100
-    return hessian * np.nan

@@ -16,7 +16,7 @@ from spinfer.logistic.design import Design
 
 _TOLERANCE = 3e-4  # standard errors, by which any one weight would still move
 _MOST_STEPS = 100
-_LONGEST = 2.0  # times a move that changes no field by over 1; the curvature holds no further
+_LONGEST = 2.0  # change of a field in one step, past which the curvature no longer holds
 _BLOCK = 128  # targets
 _TINY = 1e-30
 

@@ -135,12 +135,13 @@ class Regression(NamedTuple):
         rest = rest.using(free)
         if start is None or not free.all() or not np.isfinite(start).all():
             start = rest.guess()
-        # Any row on the wrong side of its field would cost more than this.
+        # A row on the wrong side of its field costs at least log 2. So a likelihood above this has
+        # every row on the right side: the outcomes are separated, and there is no maximum.
         counts = np.r_[rest.up, rest.down]
-        all_right = -np.log(2) * counts[counts > 0].min()
+        separated_above = -np.log(2) * counts[counts > 0].min()
 
         def step(x: Array, point: Point) -> Array:
-            if point.value > all_right:
+            if point.value > separated_above:
                 raise np.linalg.LinAlgError
             return full_step(x, point)
 

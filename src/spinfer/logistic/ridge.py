@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from spinfer.core.arrays import Array
-from spinfer.core.threads import in_parallel, stop_if_interrupted
-from spinfer.logistic.conjugate_gradients import JointSolver
-from spinfer.logistic.design import Design
-from spinfer.logistic.information import Information, Pinned
+from spinfer.core.threads import stop_if_interrupted
+from spinfer.logistic.information import Information
+from spinfer.logistic.inverses import Pinned
 from spinfer.logistic.leverage import from_shared
 from spinfer.logistic.matrix import Matrix
 from spinfer.logistic.regression import Regression
@@ -60,10 +59,11 @@ def fit(
     for _ in range(100):
         stop_if_interrupted()
         _, score, curvature = regression.at(field.copy())
-        if shared is None or not 0 < size < _SETTLED:
+        settled = shared is not None and 0 < size < _SETTLED
+        if not settled:
             information = Information(regression, curvature, ridge, gram_type, inverse_type, pinned)
-        fresh = size < _UNSETTLED or not firth
-        if firth and fresh:
+        stale_leverages = firth and size >= _UNSETTLED
+        if firth and not stale_leverages:
             if shared is None:
                 leverage = curvature * matrix.quadratic(information.given_levels, gram_type)
             else:
@@ -76,7 +76,7 @@ def fit(
         step = information.solve(gradient)
         variances = np.r_[information.diagonal, 1 / information.of_levels]
         size = np.sqrt((step**2 / variances).max())
-        if size <= tolerance and (fresh or tolerance >= 1):
+        if size <= tolerance and (tolerance >= 1 or not stale_leverages):
             return Solution(weights + step, information, field, score, curvature)
         weights, field = _climb(padded, ridge, weights, field, step, gradient)
     return Solution(weights * np.nan, information, field, score, curvature)
@@ -86,19 +86,6 @@ def best_constant(offset: Array, up: Array, down: Array) -> float:
     """What to add to these fields so that they predict the observed number of ups."""
     alone = Regression(Matrix(np.ones((1, len(offset)), np.int8)), up, down, 0, offset=offset)
     return float(fit(alone, 1e-6, tolerance=0.01).weights[0])
-
-
-def rough_fits(design: Design) -> Array:
-    """Firth's weights on the shared columns, within about a standard error: a start for `fit`."""
-    design.require_independent()
-    if not design.matrix.sparse_width:
-        solver = JointSolver(design)
-        return solver.over_blocks(solver.reduced)
-
-    def by_newton(target: int) -> Array:
-        return fit(design.regression(target), firth=True, tolerance=2).weights
-
-    return np.array(in_parallel(by_newton, range(design.targets), "fitting roughly", design.large))
 
 
 def _climb(

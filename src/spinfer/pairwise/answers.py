@@ -46,11 +46,16 @@ class Answers:
         return np.einsum("t,ti->i", self.weights, self.spins) / answered
 
     @cached_property
-    def correlations(self) -> Array:
-        """Of units that vary, with each one's mean in its gaps."""
+    def scatter(self) -> Array:
+        """Σ_t weight_t (s_ti - mean_i) (s_tj - mean_j), over the rows that have both answers."""
         centred = (self.spins - self.means()) * (self.spins != 0) * np.sqrt(self.weights)[:, None]
-        centred /= np.linalg.norm(centred, axis=0)
         return np.asarray(centred.T @ centred)
+
+    @property
+    def correlations(self) -> Array:
+        """Of units that vary. Gaps shrink them."""
+        sizes = np.sqrt(self.scatter.diagonal())
+        return np.asarray(self.scatter / np.outer(sizes, sizes))
 
     def unlinked_terms(self) -> Array:
         """Each unit's terms if it has its mean in every row."""

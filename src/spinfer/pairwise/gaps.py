@@ -28,7 +28,7 @@ class Gaps:
         self._missing, self._transfer = self._spins == 0, np.tanh(self._J)
         field = from_known = self._J @ self._spins + h.T.astype(np.float32)
         mean = np.zeros_like(field)
-        for _ in range(_PASSES):  # Onsager's term takes off a spin's own echo
+        for _ in range(_PASSES):  # with Onsager's term, as in Thouless, Anderson & Palmer (1977)
             earlier, mean = mean, np.tanh(field) * self._missing
             echo = self._transfer**2 @ (self._missing - mean**2) * earlier
             field = from_known + self._transfer @ mean - echo

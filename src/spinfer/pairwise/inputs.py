@@ -47,7 +47,7 @@ def checked_inputs(inputs: Any, M: int, kept: Array) -> Inputs:
             if not np.ptp(values):
                 raise ValueError(f"input {name} is constant in the rows fitted, like h; drop it")
             numbers.append((values - values.mean()) / values.std())
-            number_scales.append((values.mean(), values.std()))
+            number_scales.append((float(values.mean()), float(values.std())))
             names.append(name)
         else:
             labels = labels_of(column, M, f"input {name}")[kept].astype(str)
@@ -76,6 +76,7 @@ def _columns(inputs: Any, M: int) -> dict[str, Any]:
 
 
 def _reported(number_scales: list[tuple[float, float]], level_counts: list[int]) -> Any:
+    """`Inputs.reported`, from each number's mean and deviation and each input's count of levels."""
     means, deviations = np.reshape(number_scales, (-1, 2)).T
     each = sparse.eye_array(len(means) + 1 + sum(level_counts), format="csr")
     rows, first = [each[: len(means)] / deviations[:, None]], len(means) + 1

@@ -82,7 +82,8 @@ class _Rows:
         observed, observed_products = self._moments(mass)
         curvature = total * (products - np.outer(mean, mean))
         if len(self._states) > len(self._counts):
-            # Louis's formula takes off what the gaps hide. Far from the top, that may be too much.
+            # Take off the information that the gaps hide (Louis, JRSS B 44, 226). Far from the
+            # maximum the rest may not be positive definite, and the complete rows' then serves.
             expected = self._expected(shares)
             reduced = curvature - observed_products + (expected.T * self._counts) @ expected
             if np.linalg.eigvalsh(reduced)[0] > 0:

@@ -10,15 +10,14 @@ from spinfer.pairwise.estimate import PairwiseEstimate, Parameters
 def estimate(data: Answers) -> PairwiseEstimate:
     """J = -C⁻¹ off the diagonal, and h = atanh m - J m.
 
-    Each covariance is taken over the rows that have both answers.
+    After Kappen & Rodríguez, Neural Computation 10, 1137. Each covariance is taken over the rows
+    that have both answers.
     """
-    m, root, answered = data.means(), np.sqrt(data.weights)[:, None], data.spins != 0
-    centred = (data.spins - m) * root
-    if data.complete:
-        C = centred.T @ centred / data.weights.sum()
-    else:
-        centred, present = centred * answered, root * answered
-        C = centred.T @ centred / np.maximum(present.T @ present, 1e-300)
+    m, rows = data.means(), data.weights.sum()
+    if not data.complete:
+        answered = (data.spins != 0) * np.sqrt(data.weights)[:, None]
+        rows = np.maximum(answered.T @ answered, 1e-300)
+    C = data.scatter / rows
     try:
         singular = (np.linalg.cholesky(C).diagonal() ** 2 < 1e-10 * C.diagonal()).any()
     except np.linalg.LinAlgError:

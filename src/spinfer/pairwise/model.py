@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from spinfer.core import limits
 from spinfer.core.arrays import Array, Seed, as_spins, finite, whole
+from spinfer.logistic.likelihood import log_probability
 from spinfer.pairwise import enumeration, gaps
 
 _EXACT_SAMPLES = 20  # units; beyond, enumeration takes longer than Markov chains
@@ -82,7 +83,7 @@ class Model:
         if spins.shape[1] != len(self.h):
             raise ValueError(f"the model has {len(self.h)} units, not {spins.shape[1]}")
         fields = gaps.fields(spins, self.J, self.h[None])
-        return np.where(spins == 0, np.nan, -np.logaddexp(0, -2 * spins * fields))
+        return np.where(spins == 0, np.nan, log_probability(fields, spins))
 
     @cached_property
     def _probability(self) -> Array:

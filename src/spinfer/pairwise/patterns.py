@@ -20,10 +20,8 @@ def twins(data: Answers) -> list[tuple[str, str]]:
     found = []
     counts = _rarer(data.spins, data.weights)
     for name, answers, rarer in zip(data.names, data.spins.T, counts, strict=True):
-        if (
-            rarer >= _BEYOND_CHANCE
-            and (twin := first_with.setdefault(answers.tobytes(), name)) != name
-        ):
+        twin = first_with.setdefault(answers.tobytes(), name)
+        if twin != name and rarer >= _BEYOND_CHANCE:
             found.append((name, twin))
     return found
 
@@ -34,10 +32,8 @@ def refuse_constant_sums(data: Answers) -> None:
         spins = data.spins[:, members]
         answered = spins.all(axis=1)
         spins, weights = spins[answered], data.weights[answered]
-        if (
-            len(np.unique(spins.sum(axis=1))) == 1
-            and _rarer(spins, weights).max() >= _BEYOND_CHANCE
-        ):
+        offsetting = _rarer(spins, weights).sum() / 2  # pairs of answers that keep the sum
+        if len(np.unique(spins.sum(axis=1))) == 1 and offsetting >= _BEYOND_CHANCE:
             raise NoEstimate(
                 f"columns {data.listed(members)} have the same sum in every row, as the choices of"
                 " one question do, so their links cannot be told apart; leave one of them out"
@@ -49,11 +45,9 @@ def _opposed(data: Answers) -> Iterator[Array]:
 
     The last of such a set has slopes of -1 on the rest. Gaps shrink those slopes alike.
     """
-    centred = ((data.spins - data.means()) * (data.spins != 0)).T
-    sizes = np.linalg.norm(centred, axis=1)
-    factor, order, rank, _ = lapack.dpstrf(centred @ centred.T / np.outer(sizes, sizes), tol=1e-9)
-    order = order - 1
-    factor = factor[:rank] * sizes[order]
+    factor, order, rank, _ = lapack.dpstrf(data.correlations, tol=1e-9)
+    order = order - 1  # LAPACK counts from 1
+    factor = factor[:rank] * np.sqrt(data.scatter.diagonal())[order]
     slopes = solve_triangular(factor[:, :rank], np.triu(factor, 1))
     for unit, slope in zip(order, slopes.T, strict=True):
         if slope.min() < -_LEAST_SLOPE:
@@ -74,8 +68,9 @@ def _bound_on_sum(data: Answers, spin: int, word: str) -> str | None:
     counts, weights = (data.spins[complete] == spin).sum(axis=1), data.weights[complete]
     floor = counts.min(initial=len(data.names))
     on_floor, next_up = (weights[counts == floor + step].sum() for step in (0, 1))
-    # Had the numbers of rows gone on falling at this rate, so many would lie just below.
-    if floor == 0 or on_floor * min(on_floor / max(next_up, 1), 1) < 5 * _BEYOND_CHANCE:
+    fall = min(on_floor / max(next_up, 1), 1)
+    expected_below = on_floor * fall
+    if floor == 0 or expected_below < 5 * _BEYOND_CHANCE:
         return None
     return (
         f"no row has fewer than {floor} {word}, and {on_floor:,.0f} have just that: the rows look"
@@ -86,6 +81,7 @@ def _bound_on_sum(data: Answers, spin: int, word: str) -> str | None:
 def _gate(data: Answers, spin: int, word: str) -> str | None:
     """The one or two units without which the most others are never up, or never down."""
     on, off = data.spins == spin, (data.spins == -spin).astype(np.float32)
+    # closed[a, b] counts the rows with both off, and blocked[i, a, b] says that i is on in none.
     closed, rates = (off.T * data.weights) @ off, np.average(on, axis=0, weights=data.weights)
     blocked = np.array(
         [

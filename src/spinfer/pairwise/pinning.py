@@ -8,10 +8,10 @@ stand in for the products, and only the few free links need theirs.
 import numpy as np
 
 from spinfer.core.arrays import Array
-from spinfer.logistic.information import Pinned
+from spinfer.logistic.inverses import Pinned
 from spinfer.pairwise.design import AnswerDesign, of_others
 
-_MOST_KEPT = 0.1
+_MOST_KEPT = 0.1  # by a pinned link, since r under the curvature may be well above the plain one
 _MOST_TAKEN = 0.04  # of a precision, which is 2% of an error
 _OVERHEAD = 32  # columns of a Hessian, which cost as much as the passes that pinning adds
 

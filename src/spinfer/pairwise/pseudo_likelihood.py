@@ -2,6 +2,7 @@
 
 A link is estimated with its own prior taken off, while the priors still hold all the others. So it
 does not pay for their noise, as it would in a plain regression. docs/methods.md has the formulas.
+Pseudo-likelihood is Besag's (The Statistician 24, 179).
 """
 
 from collections.abc import Callable
@@ -42,7 +43,8 @@ class _End(NamedTuple):
 class _Round:
     """Every unit's regression under one set of priors, and the links' likelihoods from both ends.
 
-    `effect` is how many rows of a cluster are worth one independent row.
+    `priors` are precisions, which keep about the share `kept` of each link. `effect` is the design
+    effect: how many rows of a cluster are worth one independent row.
     """
 
     def __init__(
@@ -59,11 +61,11 @@ class _Round:
         self.shrunken = self.J / (1 + priors / self.precision)
 
     def each(self, measure: Callable[[Regression, Solution], Found]) -> list[Found]:
+        """Solve each unit again to measure it, since all their Hessians would not fit in memory."""
+
         def of_unit(unit: int, regression: Regression) -> Found:
-            solution = ridge.fit(
-                regression, self._ridges[unit], self._starts[unit], pinned=self._pinned[unit]
-            )
-            return measure(regression, solution)
+            priors, start, pinned = self._ridges[unit], self._starts[unit], self._pinned[unit]
+            return measure(regression, ridge.fit(regression, priors, start, pinned=pinned))
 
         return self.design.each(of_unit)
 
@@ -90,7 +92,8 @@ def _last_round(plain: AnswerDesign) -> _Round:
     for turn in track(range(_MOST_ROUNDS), "fitting"):
         design = plain.offset_by(shrunken, plain.symmetric(weights, shrunken))
         found = _Round(design, priors, kept, effect, weights)
-        if turn and np.mean((found.shrunken - shrunken) ** 2 * found.precision) < _SETTLED**2:
+        moved = np.sqrt(np.mean((found.shrunken - shrunken) ** 2 * found.precision))
+        if turn and moved < _SETTLED:
             break
         shrunken, weights = found.shrunken, found.ends.weights
         effect = data.rows.design_effect_of_pairs(found.ends.score)
@@ -112,6 +115,7 @@ def _learned_priors(J: Array, precision: Array) -> Array:
 
 
 def _errors_and_p(last: _Round) -> tuple[Array, Array]:
+    """Those of independent, complete rows, widened for the clusters and for the gaps."""
     data, ends = last.design.data, last.ends
     J, precision, shrunken = last.J, last.precision, last.shrunken
     skew = both_ends(ends.skew * ends.precision) / last.effect / precision
