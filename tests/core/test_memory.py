@@ -30,6 +30,19 @@ pairwise.fit(numpy.eye(40, 2500, dtype=bool))
 
 
 @on_linux
+def test_a_small_fit_is_refused_where_its_libraries_would_fail_to_load():
+    script = """
+import resource, numpy, psutil
+from spinfer import pairwise
+limit = psutil.Process().memory_info().vms + 100_000_000
+resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+pairwise.fit(numpy.eye(40, 5, dtype=bool))
+"""
+    errors = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+    assert "needs more memory than is free under this process's limit (ulimit -v); raise" in errors
+
+
+@on_linux
 @pytest.mark.parametrize(
     ("membership", "limited", "limit_file", "unlimited", "held"),
     [

@@ -43,11 +43,14 @@ def check_lags(lags: int, spins: int) -> None:
 
 def check_memory(size: float, job: str) -> None:
     """Refuse, before it starts, a job of `size` bytes that this process cannot hold."""
-    if size < _SMALL_JOB:
+    if size < _SMALL_JOB and not memory.ulimits():  # under those, even a library may fail to load
         return
     room = memory.tightest()
-    if size > room.free:
-        raise ValueError(
-            f"{job} needs about {size / 1e9:.1f} GB of memory, and {max(room.free, 0) / 1e9:.1f} GB"
-            f" are free {room.where}; fit fewer units or rows, or {room.cure}"
-        )
+    if size <= room.free:
+        return
+    if size < _SMALL_JOB:
+        raise ValueError(f"{job} needs more memory than is free {room.where}; {room.cure}")
+    raise ValueError(
+        f"{job} needs about {size / 1e9:.1f} GB of memory, and {max(room.free, 0) / 1e9:.1f} GB"
+        f" are free {room.where}; fit fewer units or rows, or {room.cure}"
+    )

@@ -23,24 +23,27 @@ def tightest() -> Room:
     import psutil
 
     machine = Room(psutil.virtual_memory().available, "on this machine", "use a larger one")
+    return min([machine, *_under_ulimits(), *_under_cgroups()], key=lambda room: room.free)
+
+
+def ulimits() -> dict[str, int]:
+    """The limits in bytes on this process's address space and data, by their flags, if any."""
     if sys.platform != "linux":
-        return machine
-    return min(machine, *_under_ulimits(), *_under_cgroups(), key=lambda room: room.free)
+        return {}
+    import resource
+
+    kinds = {"-v": resource.RLIMIT_AS, "-d": resource.RLIMIT_DATA}
+    limits = {flag: resource.getrlimit(kind)[0] for flag, kind in kinds.items()}
+    return {flag: limit for flag, limit in limits.items() if limit != resource.RLIM_INFINITY}
 
 
 def _under_ulimits() -> Iterator[Room]:
-    import resource
-
     import psutil
 
     used, to_load = psutil.Process().memory_info(), 0 if "numba" in sys.modules else _LIBRARIES
-    for kind, taken, flag in (
-        (resource.RLIMIT_AS, used.vms + to_load, "-v"),
-        (resource.RLIMIT_DATA, used.data, "-d"),
-    ):
-        limit = resource.getrlimit(kind)[0]
-        free = float("inf") if limit == resource.RLIM_INFINITY else limit - taken
-        yield Room(free, f"under this process's limit (ulimit {flag})", "raise that limit")
+    for flag, limit in ulimits().items():
+        taken = used.vms + to_load if flag == "-v" else used.data
+        yield Room(limit - taken, f"under this process's limit (ulimit {flag})", "raise that limit")
 
 
 def _under_cgroups() -> Iterator[Room]:
