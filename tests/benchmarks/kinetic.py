@@ -79,7 +79,7 @@ def likelihood(kind, N, T, scale=1.0, h=0.0):
     spins = history(kind, N, T, scale, h)
     count = min(N, max(int(1e7 / (N * T)), 2))
     return lambda: fit(spins, "likelihood").J, {
-        f"scikit-learn {solver}": spin_by_spin(spins, count, C=np.inf, solver=solver, tol=1e-8)
+        f"scikit-learn {solver}": spin_by_spin(spins, count, alpha=0, solver=solver, tol=1e-8)
         for solver in SOLVERS
     }
 
@@ -110,7 +110,7 @@ def on_spikes(method, draw, N, T, count=3):
     past, outcomes = table[:-1].tocsr().astype(float), table[1:, :count].toarray().T
 
     def by_scikit_learn(solver):
-        peer = LogisticRegression(C=np.inf, solver=solver, tol=1e-10, max_iter=1000)
+        peer = LogisticRegression(alpha=0, solver=solver, tol=1e-10, max_iter=1000)
         return np.array([peer.fit(past, outcome).coef_[0] / 4 for outcome in outcomes])
 
     def ours():
@@ -129,7 +129,7 @@ def with_lags(N, T, lags, count=2):
     past = np.hstack([spins[lags - lag : -lag] for lag in range(1, lags + 1)]).astype(float)
 
     def by_scikit_learn(solver):
-        peer = LogisticRegression(C=np.inf, solver=solver, tol=1e-8, max_iter=1000)
+        peer = LogisticRegression(alpha=0, solver=solver, tol=1e-8, max_iter=1000)
         return [peer.fit(past, outcome).coef_[0] / 2 for outcome in spins[lags:, :count].T]
 
     def ours():

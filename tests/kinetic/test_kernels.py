@@ -6,16 +6,19 @@ import sys
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import norm
 
 import spinfer
 from spinfer.kinetic import KIM
 from spinfer.kinetic._kernels import kim_simulation
 from spinfer.kinetic._kernels.moments import moments
+from spinfer.kinetic.adjusted.regressions import Regressions
 from spinfer.kinetic.closed_form.mean_field import solve
 from spinfer.kinetic.transitions import transitions
+from spinfer.logistic.matrix import Matrix
 from spinfer.replication.networks import draw_couplings
+from spinfer.replication.scenarios import driven
 from tests import reference
 
 COUPLINGS = {
@@ -69,6 +72,34 @@ def test_moments_are_exact(N, T):
     C, D = ((n * (x.T @ past) - np.outer(x.sum(0), past.sum(0))) / n**2 for x in (past, present))
     assert_array_equal(np.tril(found.C), np.tril(C))
     assert_array_equal(found.D, D)
+
+
+def test_the_gram_matrix_of_many_spins_gives_the_plain_variances():
+    rng = np.random.default_rng(0)
+    spins = np.where(rng.random((301, 2500)) < np.geomspace(0.003, 0.5, 301)[:, None], 1, -1)
+    spins[-1], terms = 1, rng.normal(size=(2, 2500)).astype(np.float32)
+    # The rare first spin makes the target all but certain, and some rows have no outcome.
+    weights = rng.random(2500) * np.where(spins[0] > 0, 1e-3, 1) * (rng.random(2500) < 0.9)
+    X = np.vstack([spins[:-1], terms, spins[-1]])
+    found = Matrix(spins.astype(np.int8)).extended(terms).gram(weights, np.float32)
+    ratios = np.linalg.inv(found).diagonal() / np.linalg.inv((X * weights) @ X.T).diagonal()
+    assert 1e-4 < np.abs(ratios - 1).max() < 0.03  # rounded, so the bits were counted
+    assert np.abs(ratios - 1).mean() < 0.002
+
+
+def test_the_stretches_surprises_are_those_of_the_regressions():
+    rng, trials = np.random.default_rng(0), np.arange(6000) // 700
+    spins, inputs = driven(4, 6000, rng, linked=True)[0], rng.normal(size=6000)
+    data = transitions(spins, trials, lags=3, inputs=inputs)
+    fitted = Regressions(data)
+    terms, targets = fitted.fitted_terms(), fitted.targets
+    assert terms.of_history.any()
+    stretches = fitted.predictor().stretches("testing")
+    found = np.vstack([each.residuals[each.reaches(0)] for each in stretches])
+    for unit, weights in enumerate(targets.shared):
+        field = fitted.design.matrix.fields(weights) + data.at_steps(terms.field(unit))
+        expected = data.before(0)[:, unit] - np.tanh(field - targets.history_mean[unit])
+        assert_allclose(found[:, unit], expected, atol=1e-4, equal_nan=False)
 
 
 @pytest.mark.parametrize("m", [0, 0.3, -0.8, 0.99, -0.9999])

@@ -30,33 +30,32 @@ def design_of(data: Transitions, ordered: bool = False) -> Design:
     """Unless its rows must stay `ordered` in time, steps with equal pasts may share a row."""
     labels = [Label(unit, lag + 1) for lag in range(data.lags) for unit in range(data.N)]
     labels += [Label(input=name) for name in data.input_names]
-    mean, scale = _input_scales(data)
-    others = np.ones((len(mean) + 1, len(data)), np.float32 if len(mean) else np.int8)
-    others[:-1] = ((data.inputs[data.steps] - mean) / scale).T
     merge = not ordered and not data.input_names
 
     spikes = None if merge and len(labels) <= _MOST_MERGED else _spikes(data)
     size = 100 * len(labels) ** 2  # bytes for the curvatures, with those of the errors
-    if spikes is not None:
+    if spikes is None:
+        size += 20 * len(data) * (len(labels) + 1)
+        limits.check_memory(size, "a regression on these steps")
+        past, present = data.pasts(), data.before(0).T.copy()
+        up, down = (present > 0).view(np.uint8), (present < 0).view(np.uint8)
+        if merge:
+            past, up, down = _merged(past, up, down)
+        matrix = _dense_matrix(past)
+    else:
         size += 15 * spikes.nnz * data.lags + 600 * len(data)
         limits.check_memory(size, "a regression on these spikes")
-        up = spikes[data.steps].T.tocsr()
-        return Design(Matrix(others, _pasts_of(spikes, data)), labels, up, None)
-
-    limits.check_memory(size + 20 * len(data) * (len(labels) + 1), "a regression on these steps")
-    past, present = data.pasts(), data.before(0).T.copy()
-    up, down = (present > 0).view(np.uint8), (present < 0).view(np.uint8)
-    if merge:
-        past, up, down = _merged(past, up, down)
-    return Design(_dense_matrix(past, others[:, : len(past)]), labels, up, down)
+        matrix, up, down = _sparse_matrix(spikes, data), spikes[data.steps].T.tocsr(), None
+    if data.input_names:
+        mean, scale = _input_scales(data)
+        matrix = matrix.extended(((data.inputs[data.steps] - mean) / scale).T.astype(np.float32))
+    return Design(matrix, labels, up, down)
 
 
 def link_matrix(data: Transitions) -> Matrix:
     """The design's links and its constant, with a row for each step."""
-    spikes, constant = _spikes(data), np.ones((1, len(data)), np.int8)
-    if spikes is None:
-        return _dense_matrix(data.pasts(), constant)
-    return Matrix(constant, _pasts_of(spikes, data))
+    spikes = _spikes(data)
+    return _dense_matrix(data.pasts()) if spikes is None else _sparse_matrix(spikes, data)
 
 
 def link_fields(links: Matrix, couplings: Array) -> Array:
@@ -131,15 +130,17 @@ def _spikes(data: Transitions) -> Any:
     return csr_array((data.spins > 0).view(np.int8)) if complete[rows].all() else None
 
 
-def _pasts_of(spikes: Any, data: Transitions) -> Any:
+def _sparse_matrix(spikes: Any, data: Transitions) -> Matrix:
     from scipy.sparse import hstack
 
-    pasts = [spikes[data.steps - lag - 1] for lag in range(data.lags)]
-    return pasts[0] if data.lags == 1 else hstack(pasts, "csr")
+    pasts = hstack([spikes[data.steps - lag - 1] for lag in range(data.lags)], "csr")
+    return Matrix(np.ones((1, len(data)), np.int8), pasts)
 
 
-def _dense_matrix(past: Array, others: Array) -> Matrix:
-    return Matrix(np.ascontiguousarray(np.vstack([past.T, others])))
+def _dense_matrix(past: Array) -> Matrix:
+    columns = np.ones((past.shape[1] + 1, len(past)), np.int8)
+    columns[:-1] = past.T
+    return Matrix(columns)
 
 
 def _merged(past: Array, up: Array, down: Array) -> tuple[Array, Array, Array]:

@@ -12,17 +12,16 @@ _ATANH = tuple(np.float32(1 / n) for n in range(13, 0, -2))  # its series
 
 
 @_compiled
-def dense_fields(columns: Array, weights: Array) -> Array:
-    """`weights @ columns`, without the float copy of the columns that NumPy would make."""
-    fields, real = np.zeros(columns.shape[1], weights.dtype), weights.dtype.type
+def add_dense_fields(fields: Array, columns: Array, weights: Array) -> None:
+    """Add `weights @ columns`, without the float copy of the columns that NumPy would make."""
+    real = fields.dtype.type
     for first in range(0, len(fields), _RUN):
         field = fields[first : first + _RUN]
         for j, weight in enumerate(weights):
             if weight:
                 column = columns[j, first : first + _RUN]
                 for t in range(len(field)):
-                    field[t] += weight * real(column[t])
-    return fields
+                    field[t] += real(weight) * real(column[t])
 
 
 @_compiled
@@ -56,8 +55,17 @@ def dense_ranges(columns: Array, rows: Array) -> tuple[Array, Array]:
 
 @_compiled
 def add_gathered(totals: Array, places: Array, values: Array, chosen: Array) -> None:
-    """`np.add.at(totals, places, values[chosen])`: a sparse matrix times a vector."""
-    for entry in range(len(places)):
+    """`np.add.at(totals, places, values[chosen])`: a sparse matrix times a vector.
+
+    Neighbouring entries often add to one place, and would wait for each other. So four distant
+    parts of the list are worked through side by side.
+    """
+    quarter = len(places) // 4
+    for first in range(quarter):
+        for part in range(4):
+            entry = np.uint64(first + part * quarter)
+            totals[places[entry]] += values[chosen[entry]]
+    for entry in range(4 * quarter, len(places)):
         totals[places[entry]] += values[chosen[entry]]
 
 

@@ -66,7 +66,7 @@ class Design:
     @property
     def wide(self) -> bool:
         """Whether there are dense columns enough for all targets to share their leverages."""
-        return len(self.matrix.dense) > _WIDE
+        return self.matrix.width - self.matrix.sparse_width > _WIDE
 
     def outcomes(self, target: int) -> tuple[Array, Array]:
         if self.down is None:

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 from copy import copy
-from itertools import pairwise
+from functools import cached_property
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 
 from spinfer.core.arrays import Array
 from spinfer.core.threads import stop_if_interrupted
-from spinfer.logistic import _kernels
+from spinfer.logistic import _kernels, bits
 
 SPIKE = 2.0  # a sparse column holds s + 1, so that its weight is that of the spin s itself
+_MANY_SPINS, _MANY_ROWS = 300, 2000  # from which counting bits is faster than multiplying
 
 
 class Matrix:
@@ -20,9 +22,9 @@ class Matrix:
     """
 
     def __init__(self, dense: Array, sparse: Any = None) -> None:
-        self.dense, self.sparse = dense, sparse
+        self._parts, self.sparse = [dense], sparse
         self.sparse_width = 0 if sparse is None else sparse.shape[1]
-        self.rows = dense.shape[1]
+        self.rows, self.width = dense.shape[1], self.sparse_width + len(dense)
         if sparse is not None:  # unsigned, so that Numba need not allow for negative indices
             self._starts, self._columns = (
                 each.astype(np.int32, copy=False).view(np.uint32)
@@ -30,9 +32,9 @@ class Matrix:
             )
             self._rows = np.arange(self.rows, dtype=np.uint32).repeat(np.diff(sparse.indptr))
 
-    @property
-    def width(self) -> int:
-        return self.sparse_width + len(self.dense)
+    @cached_property
+    def dense(self) -> Array:
+        return self._parts[0] if len(self._parts) == 1 else np.vstack(self._parts)
 
     @property
     def gram_cost(self) -> float:
@@ -48,9 +50,11 @@ class Matrix:
         return Matrix(self.dense[dense], self.sparse if sparse.all() else self.sparse[:, sparse])
 
     def extended(self, columns: Array) -> "Matrix":
-        """With more dense columns, placed before the constant."""
-        wider = copy(self)
-        wider.dense = np.vstack([self.dense[:-1], columns, self.dense[-1:]])
+        """With more dense columns before the constant, in a part of their own: spins stay bytes."""
+        wider, (*earlier, last) = copy(self), self._parts
+        vars(wider).pop("dense", None)
+        wider._parts = [*earlier, last[:-1], np.ascontiguousarray(columns), last[-1:]]
+        wider.width += len(columns)
         return wider
 
     def column(self, j: int) -> Array:
@@ -58,11 +62,12 @@ class Matrix:
 
     def fields(self, weights: Array, precision: Any = np.float64) -> Array:
         """X w."""
-        of_sparse, of_dense = np.split(weights.astype(precision), [self.sparse_width])
-        fields = _kernels.dense_fields(self.dense, of_dense)
+        fields, weights = np.zeros(self.rows, precision), weights.astype(precision)
+        for part, own in self._beside_parts(weights):
+            _kernels.add_dense_fields(fields, part, own)
         if self.sparse_width:
-            _kernels.add_gathered(fields, self._rows, SPIKE * of_sparse, self._columns)
-        return np.asarray(fields)
+            _kernels.add_gathered(fields, self._rows, SPIKE * weights, self._columns)
+        return fields
 
     def products(self, values: Array) -> Array:
         """Xᵀ v."""
@@ -70,10 +75,8 @@ class Matrix:
 
     def block_products(self, values: Array, edges: Array) -> Array:
         """Xᵀ v over the rows between each two edges, one row a block."""
-        dense = _kernels.dense_products(self.dense, values, edges)
-        if not self.sparse_width:
-            return np.asarray(dense)
-        return np.hstack([SPIKE * self._sums_at_spikes(values, edges), dense])
+        dense = [_kernels.dense_products(part, values, edges) for part in self._parts]
+        return np.concatenate([SPIKE * self._sums_at_spikes(values, edges), *dense], axis=1)
 
     def premultiplied(self, left: Any) -> Array:
         """A sparse array, with a column for each row, times X."""
@@ -83,7 +86,11 @@ class Matrix:
         return np.hstack([SPIKE * (left @ self.sparse).toarray(), dense])
 
     def gram(self, weights: Array, precision: Any = np.float64) -> Array:
-        """Xᵀ diag(weights) X."""
+        """Xᵀ diag(weights) X. In single precision, the weights may be rounded as in `bits`."""
+        spins = self._parts[0]
+        large = len(spins) >= _MANY_SPINS and self.rows >= _MANY_ROWS and not self.sparse_width
+        if large and precision == np.float32 and spins.dtype == np.int8 and spins.all():
+            return self._gram_by_bits(weights)
         roots, dense = np.sqrt(weights).astype(precision), np.zeros((len(self.dense),) * 2)
         for rows in self._runs():
             scaled = np.multiply(self.dense[:, rows], roots[rows], dtype=precision)
@@ -121,24 +128,43 @@ class Matrix:
     def spread(self, weights: Array) -> tuple[Array, Array]:
         """Each column's weighted mean, and Σ_t weights_t (x_t - mean)²."""
         products, k = self.products(weights), self.sparse_width
-        means, edges = products / max(products[-1], 1e-300), np.array([0, self.rows])
-        [dense] = _kernels.dense_moments(self.dense, means[k:], weights, 2, edges)
+        means = products / max(products[-1], 1e-300)
+        [dense] = self._dense_moments(means, weights, 2, np.array([0, self.rows]))
         return means, np.r_[products[:k] * (SPIKE - means[:k]), dense]
 
     def block_moments(self, means: Array, weights: Array, power: int, edges: Array) -> Array:
         """Σ_t weights_t (x_t - mean)^power, for a power of 2 or 3, like `block_products`."""
-        k = self.sparse_width
-        dense = _kernels.dense_moments(self.dense, means[k:], weights, power, edges)
-        if not k:
-            return np.asarray(dense)
-        up = self._sums_at_spikes(weights, edges)
+        up, centres = self._sums_at_spikes(weights, edges), means[: self.sparse_width]
         down = np.add.reduceat(weights, edges[:-1])[:, None] - up
-        return np.hstack([up * (SPIKE - means[:k]) ** power + down * (-means[:k]) ** power, dense])
+        sparse = up * (SPIKE - centres) ** power + down * (-centres) ** power
+        return np.hstack([sparse, self._dense_moments(means, weights, power, edges)])
+
+    def _dense_moments(self, means: Array, weights: Array, power: int, edges: Array) -> Array:
+        parts = self._beside_parts(means)
+        return np.hstack([_kernels.dense_moments(*each, weights, power, edges) for each in parts])
+
+    def _gram_by_bits(self, weights: Array) -> Array:
+        spins, *others = self._parts
+        gram, k = np.empty((self.width, self.width)), len(spins)
+        gram[:k, :k], weights = bits.spin_gram(spins, weights)
+        for j, column in enumerate(chain(*others), k):
+            gram[j] = gram[:, j] = self.products((weights * column).astype(np.float32))
+        return gram
+
+    def _beside_parts(self, values: Array) -> Iterator[tuple[Array, Array]]:
+        """Each dense part, with its share of these values for all the columns."""
+        first = self.sparse_width
+        for part in self._parts:
+            yield part, values[first : first + len(part)]
+            first += len(part)
 
     def _sums_at_spikes(self, values: Array, edges: Array) -> Array:
         totals = np.zeros((len(edges) - 1, self.sparse_width))
-        for total, (first, last) in zip(totals, pairwise(self._starts[edges]), strict=True):
-            _kernels.add_gathered(total, self._columns[first:last], values, self._rows[first:last])
+        if self.sparse_width:
+            for total, (first, end) in zip(totals, pairwise(self._starts[edges]), strict=True):
+                _kernels.add_gathered(
+                    total, self._columns[first:end], values, self._rows[first:end]
+                )
         return totals
 
     def _runs(self) -> Iterator[slice]:

@@ -12,7 +12,7 @@ import numpy as np
 from spinfer.core.arrays import Array
 from spinfer.core.kernels import kernel
 from spinfer.core.threads import stop_if_interrupted
-from spinfer.logistic._kernels import dense_fields, dense_products, respond
+from spinfer.logistic._kernels import add_dense_fields, dense_products, respond
 from spinfer.logistic.matrix import SPIKE, Matrix
 from spinfer.logistic.regression import Regression
 
@@ -199,8 +199,8 @@ def _derivatives(
     columns: Array, up: Array, down: Array, weights: Array, residuals: Array
 ) -> tuple[float, Array, Array]:
     """The log-likelihood, its gradient and its negated Hessian. Fills in the residuals."""
-    k, curvature = len(weights), np.empty_like(up)
-    field = dense_fields(columns, weights.astype(np.float32))
+    k, field, curvature = len(weights), np.zeros_like(up), np.empty_like(up)
+    add_dense_fields(field, columns, weights)
     value, hessian = 0.0, np.zeros((k + 3, k + 3))
     for first in range(0, len(up), _CHUNK):
         rows = slice(first, first + _CHUNK)

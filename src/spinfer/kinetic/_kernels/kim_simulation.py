@@ -10,8 +10,8 @@ product after the last plane. For the same uniforms, the trajectory is the plain
 import numpy as np
 
 from spinfer.core.arrays import Array
+from spinfer.core.instructions import popcount, prefetch
 from spinfer.core.kernels import kernel
-from spinfer.kinetic._kernels.instructions import popcount, prefetch
 from spinfer.progress import track
 
 _MOST_PLANES = 16

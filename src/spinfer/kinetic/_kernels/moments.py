@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spinfer.core.arrays import Array
+from spinfer.core.instructions import popcount
 from spinfer.core.kernels import kernel
 from spinfer.core.threads import in_parallel
-from spinfer.kinetic._kernels.instructions import popcount
 from spinfer.kinetic.transitions import Transitions
 
 _PANEL = 64  # spins side by side in memory

@@ -45,44 +45,54 @@ def bias_of(fit: Predictor, known: Coincidences, evidence: float) -> Bias:
         return no_bias(data)
     late = _share_of_late_links(known)
     instruments = Instruments(fit, controls.weights(data))
-    found, least_strength = _bias(instruments, known), instruments.strength() / 2
+    found, least_strength = _Measurement(instruments, known), instruments.strength() / 2
     # Couplings that hold a drive distort the surprises too, so each estimate is taken out in turn.
     for _ in range(_MOST_ROUNDS):
         earlier, variances = found.couplings, found.covariance.diagonal(0, 2, 3).mT.clip(1e-12)
         trusted = earlier * (1 - late) / (1 + variances / USUAL_BIAS**2)
         instruments = learned_instruments(fit, trusted, least_strength)
-        found = _bias(instruments, known)
+        found = _Measurement(instruments, known)
         if np.mean((found.couplings - earlier) ** 2 / variances) < _SETTLED**2:
             break
     doubted = late * found.couplings
     covariance = found.covariance + np.einsum("iaj,ibj->ijab", doubted, doubted)
     covariance += _from_reverse_links(data, known, instruments.weights)
     covariance += _from_faded_drives(known, found.couplings)
-    found = _within_reason(Bias(found.couplings - doubted, covariance, found.influences))
-    weighted = chance * found.couplings, chance * found.covariance, chance * found.influences
-    return Bias(*weighted, chance=chance)
+    bias = _within_reason(Bias(found.couplings - doubted, covariance, found.influences()))
+    return Bias(chance * bias.couplings, chance * bias.covariance, chance * bias.influences, chance)
 
 
-def _bias(instruments: Instruments, known: Coincidences) -> Bias:
-    """Two-stage least squares on the residuals, with their coincidences on the scale of J."""
-    N, L = len(known.skew), len(instruments.weights)
-    effects, of_stand_ins = instruments.beyond_sources()
-    own, unmixing = instruments.relevance.diagonal(), np.linalg.inv(instruments.relevance)
-    information = np.tile(known.information, L)
-    coincidences = count(effects.sum(axis=0), information * own, np.tile(known.skew, L))
-    others = 1 - np.tile(np.eye(N), L)  # a unit's own history has taken up its own stand-in
-    on_scale = coincidences.weight * own * others
-    couplings = ((on_scale @ unmixing.T) * others).reshape(N, L, N)
+class _Measurement:
+    """Two-stage least squares on the residuals, with their coincidences on the scale of J.
 
-    # The information is that at the counts seen, and not at those expected without a drive.
-    information *= (coincidences.observed + 0.5) / (coincidences.expected + 0.5)
-    noise = unmixing @ of_stand_ins @ unmixing.T
-    precision = information.reshape(N, L, N).mean(axis=1)
-    np.fill_diagonal(precision, np.inf)
-    covariance = np.einsum("ajbj->jab", noise.reshape(L, N, L, N)) / precision[:, :, None, None]
-    influences = (effects - effects.mean(axis=0)) / information.astype(np.float32)
-    influences = influences @ unmixing.T.astype(np.float32)
-    return Bias(couplings, covariance, influences.reshape(-1, N, L, N).mT)
+    `couplings` and `covariance` are as in `Bias`.
+    """
+
+    def __init__(self, instruments: Instruments, known: Coincidences) -> None:
+        N, L = len(known.skew), len(instruments.weights)
+        own = np.abs(instruments.relevance.diagonal())  # of either sign, if there are no surprises
+        unmixing = np.linalg.inv(instruments.relevance)
+        effects = instruments.effects(instruments.products.sum(axis=0))
+        information = np.tile(known.information, L)
+        coincidences = count(effects, information * own, np.tile(known.skew, L))
+        others = 1 - np.tile(np.eye(N), L)  # a unit's own history has taken up its own stand-in
+        on_scale = coincidences.weight * own * others
+        self.couplings = ((on_scale @ unmixing.T) * others).reshape(N, L, N)
+
+        # The information is that at the counts seen, and not at those expected without a drive.
+        information *= (coincidences.observed + 0.5) / (coincidences.expected + 0.5)
+        precision = information.reshape(N, L, N).mean(axis=1)
+        np.fill_diagonal(precision, np.inf)
+        noise = (unmixing @ instruments.noise() @ unmixing.T).reshape(L, N, L, N)
+        self.covariance = np.einsum("ajbj->jab", noise) / precision[:, :, None, None]
+        self._instruments, self._information, self._unmixing = instruments, information, unmixing
+
+    def influences(self) -> Array:
+        effects = self._instruments.effects(self._instruments.products)
+        effects -= effects.mean(axis=0)
+        effects /= self._information
+        influences = effects @ self._unmixing.T.astype(np.float32)
+        return np.asarray(influences.reshape(-1, *self.couplings.shape).mT)
 
 
 def _within_reason(bias: Bias) -> Bias:

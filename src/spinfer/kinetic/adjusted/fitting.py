@@ -53,8 +53,8 @@ def estimate(data: Transitions, drives: str = "yes") -> KineticEstimate:
 
     couplings = (targets.shared[:, : N * L].reshape(N, L, N) - bias.couplings).mT
     # Firth's half count would turn two rare units that never coincide into a strong link.
-    fitted_counts = 1 / (targets.covariance.diagonal(0, 2, 3) * targets.skew**2).clip(1e-300)
-    couplings = np.where((fitted_counts < 1) & (targets.skew * couplings > 0), 0, couplings)
+    under_one_count = targets.covariance.diagonal(0, 2, 3) * targets.skew**2 > 1
+    couplings = np.where(under_one_count & (targets.skew * couplings > 0), 0, couplings)
     errors = _errors(data, targets, couplings, bias)
     weights = np.hstack([couplings.mT.reshape(N, -1), targets.shared[:, N * L :]])
     found = estimate_from(data, fitted.design, with_observed_rates(fitted.design, weights))

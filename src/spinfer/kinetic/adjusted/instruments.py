@@ -4,9 +4,11 @@ A source's *instrument* is its surprise, less the one interpolated from the step
 source less its instrument is its stand-in.
 """
 
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from scipy.linalg import eigvalsh
 
 from spinfer.core.arrays import Array
 from spinfer.kinetic.adjusted import controls
@@ -17,7 +19,8 @@ class Instruments:
     """With these `weights` of the controls, and from surprises without the bias `known`.
 
     Matrices have a row and a column for each source at each lag, and all columns are centred.
-    `relevance` has the product of each instrument with each source.
+    `relevance` has the product of each instrument with each source, and `products` those of
+    each block's residuals with the instruments and then the sources.
     """
 
     def __init__(self, fit: Predictor, weights: Array, known: Array | None = None) -> None:
@@ -34,26 +37,33 @@ class Instruments:
                 if first < end:
                     total += stretch.residuals[first:end].T @ columns[first:end]
         means = moments[-1, :-1] / moments[-1, -1]
-        self._effects = effects[..., :-1] - effects[..., -1:] * means.astype(np.float32)
+        self.products = effects[..., :-1] - effects[..., -1:] * means.astype(np.float32)
         centred = moments[:-1, :-1] - np.outer(moments[-1, :-1], means)
         halves = [np.hsplit(half, 2) for half in np.vsplit(centred, 2)]
         (self._of_instruments, self.relevance), (_, self._of_sources) = halves
 
-    def beyond_sources(self) -> tuple[Array, Array]:
-        """Only what the sources do not explain of a stand-in can show in the residuals.
+    def effects(self, products: Array) -> Array:
+        """From the residuals' `products`, those with what the sources do not explain of a stand-in.
 
-        Gives the products of that with each block's residuals, and with itself.
+        Only that part of it can show in the residuals.
         """
-        slopes = np.linalg.solve(self._of_sources, self.relevance.T)
-        with_instruments, with_sources = np.split(self._effects, 2, axis=-1)
-        effects = with_sources @ slopes.astype(np.float32) - with_instruments
-        return effects, self._of_instruments - self.relevance @ slopes
+        with_instruments, with_sources = np.split(products, 2, axis=-1)
+        return np.asarray(with_sources @ self._slopes.astype(np.float32) - with_instruments)
+
+    def noise(self) -> Array:
+        """The products of those parts with each other."""
+        return np.asarray(self._of_instruments - self.relevance @ self._slopes)
 
     def strength(self, relevance: Array | None = None) -> float:
         """Their relevance in the direction in which it is least, as a share of the sources'."""
         relevance = self.relevance if relevance is None else relevance
         scale = np.sqrt(self._of_sources.diagonal())
-        return float(np.linalg.eigvalsh((relevance + relevance.T) / 2 / np.outer(scale, scale))[0])
+        shares = (relevance + relevance.T) / 2 / np.outer(scale, scale)
+        return float(eigvalsh(shares.astype(np.float32))[0])
+
+    @cached_property
+    def _slopes(self) -> Array:
+        return np.linalg.solve(self._of_sources, self.relevance.T)
 
 
 def learned_instruments(fit: Predictor, known: Array, least_strength: float) -> Instruments:

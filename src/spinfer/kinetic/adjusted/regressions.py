@@ -14,8 +14,8 @@ from spinfer.kinetic.adjusted.terms import FittedTerms, Terms
 from spinfer.kinetic.design import design_of, field_contrast, link_places
 from spinfer.kinetic.transitions import Transitions
 from spinfer.logistic import inference, ridge
+from spinfer.logistic._kernels import respond
 from spinfer.logistic.approach import approach
-from spinfer.logistic.matrix import Matrix
 from spinfer.logistic.regression import Regression
 
 
@@ -72,7 +72,7 @@ class Regressions:
         priors = np.where(observed, 0.0, 1.0)  # any would do, for links that will be NaN
         start = approach(design, plain, priors, plain.guess())
 
-        term_scores, variance = _test_of_terms(plain, start, Matrix(np.ascontiguousarray(terms)))
+        term_scores, variance = _test_of_terms(plain, start, terms)
         if variance > 0:
             plain = plain._replace(matrix=plain.matrix.extended(terms))
             priors = np.insert(priors, -1, np.full(len(terms), 1 / np.clip(variance, 1e-12, 1)))
@@ -112,9 +112,11 @@ class Regressions:
         )
 
 
-def _test_of_terms(without: Regression, weights: Array, terms: Matrix) -> tuple[Array, float]:
+def _test_of_terms(without: Regression, weights: Array, terms: Array) -> tuple[Array, float]:
     """Rao's score test of each standardized term, and the variance they show beyond chance."""
-    _, score, curvature = without.at(without.fields(weights))
-    information = max(curvature.sum(), 1e-9)
-    scores = terms.products(score) / np.sqrt(information)
-    return scores, float(scores @ scores / max(terms.width, 1) - 1) / information
+    up, down = without.up.astype(np.float32), without.down.astype(np.float32)
+    score, curvature = np.empty_like(up), np.empty_like(up)
+    respond(without.matrix.fields(weights, np.float32), up, down, score, curvature)
+    information = max(float(curvature.sum()), 1e-9)
+    scores = terms @ score / np.sqrt(information)
+    return scores, float(scores @ scores / max(len(terms), 1) - 1) / information

@@ -139,11 +139,11 @@ def _past_means(series: Array, edges: Array, lags: Array) -> Array:
 def _add_history(fields: Array, series: Array, starts: Array, lags: Array, weights: Array) -> None:
     """Add the weighted `_past_means` of series side by side. Row t's trial began at starts[t]."""
     sums = np.zeros((len(series) + 1, series.shape[1]), np.float32)
-    for t, field in enumerate(fields):
-        for i in range(len(field)):
+    for t in range(len(fields)):
+        for i in range(fields.shape[1]):
             sums[t + 1, i] = sums[t, i] + series[t, i]
-        for k, weight in enumerate(weights):
-            recent, old = sums[max(t - lags[k], starts[t])], sums[max(t - lags[k + 1], starts[t])]
+        for k in range(len(weights)):
+            recent, old = max(t - lags[k], starts[t]), max(t - lags[k + 1], starts[t])
             scale = np.float32(1 / (lags[k + 1] - lags[k]))
-            for i in range(len(field)):
-                field[i] += scale * weight[i] * (recent[i] - old[i])
+            for i in range(fields.shape[1]):
+                fields[t, i] += scale * weights[k, i] * (sums[recent, i] - sums[old, i])
