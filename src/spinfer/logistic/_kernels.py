@@ -65,8 +65,8 @@ def add_gathered(totals: Array, places: Array, values: Array, chosen: Array) -> 
         for part in range(4):
             entry = np.uint64(first + part * quarter)
             totals[places[entry]] += values[chosen[entry]]
-    for entry in range(4 * quarter, len(places)):
-        totals[places[entry]] += values[chosen[entry]]
+    for left in range(4 * quarter, len(places)):
+        totals[places[left]] += values[chosen[left]]
 
 
 @_compiled

@@ -1,7 +1,8 @@
 """A start close to Firth's estimate, from which `ridge.fit` needs only one Hessian.
 
 It is found by conjugate gradients (Polak-Ribière), in single precision. A step reads the columns
-twice, where a Hessian multiplies every pair of them.
+twice, where a Hessian multiplies every pair of them. Unlike `JointSolver`, it takes sparse columns,
+priors and a target's own columns, and stops far sooner.
 """
 
 import numpy as np

@@ -1,11 +1,11 @@
 """Many targets' regressions on a dense design at once, by matrix products.
 
+The method is that of conjugate gradients, with Polak and Ribière's momentum.
+
 Every target's Hessian is close to a multiple of the columns' covariance C, so C⁻¹ preconditions
 them all. Each round takes one gradient in double precision, and from there follows only its
 *change*, in single precision. That halves the cost of the products, and loses no accuracy.
 """
-
-from collections.abc import Callable
 
 import numpy as np
 from scipy.linalg import lapack
@@ -14,17 +14,15 @@ from spinfer.core.arrays import Array
 from spinfer.core.kernels import kernel
 from spinfer.core.threads import in_parallel, stop_if_interrupted
 from spinfer.logistic.design import Design
-from spinfer.logistic.leverage import from_shared
 
 _TOLERANCE = 1e-8  # on the root mean square of the change still due in a target's fields
 _GAIN = 3e-5  # by which one round may shrink the gradient before rounding takes over
-_ROUGH_GAIN, _MOST_ROUGH_ROUNDS = 0.02, 20
 _LONGEST_ROUND = 40
 _SUSPECT = 7.0  # a field this large may be on its way to infinity
 
 
 class JointSolver:
-    """Each method takes a block of targets, and gives their weights on the shared columns."""
+    """`decided` marks the targets found at their maximum, and those with none, which get NaN."""
 
     def __init__(self, design: Design) -> None:
         assert design.down is not None
@@ -36,17 +34,19 @@ class JointSolver:
         self.single = self.inputs.astype(np.float32)
         self.precision = np.eye(len(self.inputs)) / self.total
         self.precision[:-1, :-1] = precision
+        self.decided = np.zeros(design.targets, bool)
 
-    def over_blocks(self, solve: Callable[[slice], Array]) -> Array:
+    def solve(self) -> Array:
+        """One row of weights a target. Blocks of targets are small enough to stay in cache."""
         targets, rows = self.up.shape
         size = max(150_000 // rows, min(targets // 2, 128, 4_000_000 // rows), 8)
         blocks = [slice(first, first + size) for first in range(0, targets, size)]
-        return np.concatenate(in_parallel(solve, blocks, "fitting"))
+        return np.concatenate(in_parallel(self._maximum, blocks, "fitting"))
 
-    def maximum(self, targets: slice, decided: Array) -> Array:
-        """Marks as `decided` the targets at their maximum, and those with none, which get NaN."""
-        up, down, decided = self.up[targets], self.down[targets], decided[targets]
-        seen, weights, active = up + down, self._unconnected(up, down), np.arange(len(up))
+    def _maximum(self, targets: slice) -> Array:
+        up, down, decided = self.up[targets], self.down[targets], self.decided[targets]
+        seen, weights, active = up + down, np.zeros((len(up), len(self.inputs))), np.arange(len(up))
+        weights[:, -1] = np.log((up.sum(axis=1) + 0.5) / (down.sum(axis=1) + 0.5)) / 2
         for _ in range(3 + len(self.inputs) // 40):  # beyond, Newton's method is cheaper
             field = weights[active] @ self.inputs
             extreme = np.maximum(field.max(axis=1), -field.min(axis=1)) > _SUSPECT
@@ -62,7 +62,7 @@ class JointSolver:
             field *= seen[active]
             field += down[active]
             gradient = np.subtract(up[active], field, out=field) @ self.inputs.T
-            change, done = self._round(gradient, anchor, seen[active].astype(np.float32), _GAIN)
+            change, done = self._round(gradient, anchor, seen[active].astype(np.float32))
             weights[active] += change
             done &= np.abs(change).max(axis=1) < 0.01  # so that the same rows are extreme
             decided[active[done]] = True
@@ -71,32 +71,7 @@ class JointSolver:
             active = active[~done]
             if not len(active):
                 break
-        return self._uncentred(weights)
-
-    def reduced(self, targets: slice) -> Array:
-        """Roughly the bias-reduced weights. Each round adds its first leverages as counts."""
-        up, down = (count[targets].astype(np.float32) for count in (self.up, self.down))
-        seen, weights, active = up + down, self._unconnected(up, down), np.arange(len(up))
-        for _ in range(_MOST_ROUGH_ROUNDS if self.design.wide else 1):
-            anchor = np.tanh(weights[active].astype(np.float32) @ self.single)
-            curvature = seen[active] * np.maximum(1 - anchor**2, np.float32(1e-7))
-            counts = seen[active] + from_shared(self.design.leverages, curvature).astype(np.float32)
-            gradient = (up[active] - down[active] - counts * anchor) @ self.single.T
-            change, _ = self._round(gradient.astype(float), anchor, counts, _ROUGH_GAIN)
-            weights[active] += change
-            # In squared standard errors, for the average weight.
-            active = active[np.vecdot(change, gradient) > 0.02**2 * len(self.inputs)]
-            if not len(active):
-                break
-        return self._uncentred(weights)
-
-    def _unconnected(self, up: Array, down: Array) -> Array:
-        weights = np.zeros((len(up), len(self.inputs)))
-        weights[:, -1] = np.log((up.sum(axis=1) + 0.5) / (down.sum(axis=1) + 0.5)) / 2
-        return weights
-
-    def _uncentred(self, weights: Array) -> Array:
-        weights[:, -1] -= weights[:, :-1] @ self.mean
+        weights[:, -1] -= weights[:, :-1] @ self.mean  # for columns that are not centred
         return weights
 
     def _spanned_without(self, rows: Array) -> bool:
@@ -107,8 +82,8 @@ class JointSolver:
         rest = (1 - 1e-6) * np.eye(rows.sum()) - scaled.T @ self.precision @ scaled
         return not lapack.dpotrf(rest)[1] if len(rest) else True
 
-    def _round(self, start: Array, anchor: Array, seen: Array, gain: float) -> tuple[Array, Array]:
-        """The change of the weights that shrinks the gradient `start` by `gain`.
+    def _round(self, start: Array, anchor: Array, seen: Array) -> tuple[Array, Array]:
+        """The change of the weights that shrinks the gradient `start` by `_GAIN`.
 
         tanh(field) was `anchor` there. Also gives which targets have converged.
         """
@@ -123,7 +98,7 @@ class JointSolver:
             scaled = gradient @ self.precision
             size = np.vecdot(gradient, scaled)
             if not iteration:
-                floor = gain**2 * size
+                floor = _GAIN**2 * size
             converged[rows] = size * n <= (_TOLERANCE * total) ** 2
             momentum = np.maximum(size - np.vecdot(last, scaled), 0) / last_size
             direction, last, last_size = scaled + momentum[:, None] * direction, gradient, size

@@ -1,7 +1,5 @@
 """The plain maximum of every target's likelihood, and its textbook errors."""
 
-from functools import partial
-
 import numpy as np
 
 from spinfer.core.arrays import Array
@@ -21,7 +19,7 @@ def fit_all(design: Design) -> Array:
     decided = np.zeros(design.targets, bool)
     if not design.matrix.sparse_width:  # there, Newton's method is the faster
         solver = JointSolver(design)
-        weights = solver.over_blocks(partial(solver.maximum, decided=decided))
+        weights, decided = solver.solve(), solver.decided
 
     def by_newton(target: int) -> None:
         weights[target] = design.regression(target).fit(weights[target]).weights
