@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spinfer.core import prior, robust
+from spinfer.core import limits, prior, robust
 from spinfer.core.arrays import Array
 from spinfer.logistic import counts, inference, ridge
 from spinfer.logistic.design import Found
@@ -71,6 +71,8 @@ class _Round:
 
 
 def estimate(data: Answers) -> PairwiseEstimate:
+    M, N = data.spins.shape
+    limits.check_memory((60 if data.complete else 90) * M * N + 300 * N**2, "the default fit")
     plain = design_of(data)
     last = _last_round(plain)
     errors, p = _errors_and_p(last)
