@@ -52,6 +52,6 @@ def _commit() -> str:
     root = Path(__file__).resolve().parents[4]
     if not (root / ".git").exists():
         return "none: not run from a git checkout"
-    command = "git point_columns --always --dirty --abbrev=12"
+    command = "git describe --always --dirty --long --abbrev=12"
     found = subprocess.run(command, shell=True, cwd=root, capture_output=True, text=True)
     return found.stdout.strip() or "unknown"
