@@ -1,5 +1,7 @@
 """The regressions, and what every method shares: gaps, weights, clusters and bad input."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from scipy.sparse import csr_array
 
 from spinfer import pairwise
 from spinfer.methods import METHODS
+from spinfer.pairwise import pseudo_likelihood
 from tests.pairwise.cases import (
     SHARED,
     dense_model,
@@ -204,11 +207,15 @@ def test_the_senates_clearest_links_join_senators_of_one_state():
 
 @needs_shared
 @pytest.mark.slow
-def test_the_un_is_fitted_although_many_countries_never_differ():
+def test_the_un_is_fitted_although_many_countries_never_differ(monkeypatch):
+    rounds = Mock(wraps=pseudo_likelihood._Round)
+    monkeypatch.setattr(pseudo_likelihood, "_Round", rounds)
     votes = pd.read_csv(SHARED / "unvotes" / "votes.csv")
     table = votes.pivot(index="rcid", columns="country", values="vote")
     links = pairwise.fit(table.map({"yes": 1, "no": 0}.get).astype(float)).links()
-    assert links.nsmallest(1, "p").query("q < 0.05")["source"].tolist() == ["United States"]
+    clearest = links.nsmallest(2, "p").query("q < 0.05")[["target", "source"]].to_numpy().tolist()
+    assert sorted(clearest) == [["France", "United Kingdom"], ["Israel", "United States"]]
+    assert 0 < rounds.call_count < pseudo_likelihood._MOST_ROUNDS  # so they have settled
 
 
 @needs_shared

@@ -86,14 +86,13 @@ def estimate(data: Answers) -> PairwiseEstimate:
 
 
 def _last_round(plain: AnswerDesign) -> _Round:
-    """Fit the links and learn their priors in turn, until they agree."""
+    """Fit the links, and then learn their priors and the pull of the gaps, until they agree."""
     data, N = plain.data, plain.targets
     priors, shrunken, effect = np.full((N, N), _FIRST_PRECISION), np.zeros((N, N)), 1.0
     weights = np.hstack([np.zeros((N, N - 1)), data.unlinked_terms()])
-    kept = np.ones((N, N))
+    kept, of_gaps = np.ones((N, N)), Parameters(shrunken, data.unlinked_terms())
     for turn in track(range(_MOST_ROUNDS), "fitting"):
-        design = plain.offset_by(shrunken, plain.symmetric(weights, shrunken))
-        found = _Round(design, priors, kept, effect, weights)
+        found = _Round(plain.offset_by(*of_gaps), priors, kept, effect, weights)
         moved = np.sqrt(np.mean((found.shrunken - shrunken) ** 2 * found.precision))
         if turn and moved < _SETTLED:
             break
@@ -104,6 +103,10 @@ def _last_round(plain: AnswerDesign) -> _Round:
         pace = 2 / (turn + 2)  # slowing down, or near twins would pass their links to and fro
         priors = priors ** (1 - pace) * learned**pace
         kept = precision / (precision + priors)
+        of_gaps = Parameters(
+            (1 - pace) * of_gaps.J + pace * shrunken,
+            (1 - pace) * of_gaps.terms + pace * plain.symmetric(weights, shrunken),
+        )
     return found
 
 
