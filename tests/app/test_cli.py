@@ -1,3 +1,4 @@
+import os
 import re
 import shlex
 import shutil
@@ -7,6 +8,7 @@ import types
 from importlib.metadata import version
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
@@ -131,3 +133,20 @@ def test_nothing_is_imported_before_it_is_needed(arguments, unwanted):
     command = [sys.executable, "-c", program, *arguments.split()]
     modules = subprocess.run(command, capture_output=True, check=True).stdout.splitlines()[-1]
     assert not unwanted & set(modules.decode().split())
+
+
+def test_a_fit_too_large_for_the_process_names_its_limit(tmp_path):
+    np.save(
+        tmp_path / "wide.npy", np.random.default_rng(0).integers(2, size=(60, 4000), dtype=np.int8)
+    )
+    command = f"ulimit -v 1500000; {sys.executable} -c 'from spinfer.app.cli import main; main()'"
+    environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    said = subprocess.run(
+        ["bash", "-c", f"{command} fit pairwise wide.npy"],
+        cwd=tmp_path,
+        env=environment,
+        capture_output=True,
+        text=True,
+    ).stderr
+    assert "under this process's limit (ulimit -v)" in said
+    assert "Traceback" not in said

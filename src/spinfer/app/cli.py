@@ -1,6 +1,7 @@
 """The `spinfer` command. Nothing heavy is imported until a fit or the workflow starts."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,6 +10,7 @@ from typing import Any, NoReturn
 
 from spinfer import methods, progress
 from spinfer.app.options import COMMANDS, Options, options_of
+from spinfer.core import memory
 
 
 class _Parser(argparse.ArgumentParser):
@@ -44,6 +46,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _fit(given: dict[str, Any], out: Path | None) -> int:
+    if memory.ulimits():  # Arrow's own allocator would reserve 1 GB of them at once
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     from spinfer.app import job
 
     try:
@@ -53,7 +57,9 @@ def _fit(given: dict[str, Any], out: Path | None) -> int:
         print(f"spinfer: {error}", file=sys.stderr)
         return 1
     except MemoryError:
-        print("spinfer: out of memory; fit fewer units or rows", file=sys.stderr)
+        room = memory.tightest()
+        advice = f"fit fewer units or rows, or {room.cure}"
+        print(f"spinfer: out of memory {room.where}; {advice}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

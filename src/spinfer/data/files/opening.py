@@ -56,6 +56,8 @@ def explained(path: Path) -> Iterator[None]:
             raise ValueError("piped input cannot be read; save it as a file, and name the file")
         path.stat()
         yield
+    except MemoryError:  # Arrow's is also one of its errors for a damaged file
+        raise
     except UnicodeError:
         raise ValueError(
             "its text cannot be decoded; name the encoding, as in --encoding cp1252 or --encoding "
