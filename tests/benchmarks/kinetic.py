@@ -124,7 +124,7 @@ def on_spikes(method, draw, N, T, count=3):
 
 
 def with_lags(N, T, lags, count=2):
-    """Like `on_spikes`. Both sides give J by lag, for which the plain fit has no errors."""
+    """Like `on_spikes`. The plain fit keeps the drive's bias, so ours is put back to compare."""
     spins = driven(N, T, np.random.default_rng(0), time=20, linked=True)[0]
     past = np.hstack([spins[lags - lag : -lag] for lag in range(1, lags + 1)]).astype(float)
 
@@ -135,7 +135,7 @@ def with_lags(N, T, lags, count=2):
     def ours():
         result = fit(spins, lags=lags)
         result.links()
-        return np.hstack(result.J_by_lag)
+        return np.hstack(result.J_by_lag) + result.estimate.adjustment.bias.reshape(N, -1)
 
     rivals = {f"scikit-learn {s}": Part(partial(by_scikit_learn, s), count / N) for s in SOLVERS}
     return threadpool_limits.wrap(limits=1)(ours), rivals
