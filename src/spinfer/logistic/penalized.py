@@ -105,7 +105,7 @@ class Solver:
             space[: self.free], self._space = self._space[: self.free], space
         links = self._space[self.free : width]
         if self._spikes is None:
-            links[:] = self.matrix.dense[support]
+            _gather(self.matrix.dense, support, links)
         else:
             links[:], edges = 0, self._spikes.indptr
             for column, j in zip(links, support, strict=True):
@@ -127,6 +127,14 @@ def _whiten(columns: Array, out: Array) -> tuple[Array, Array]:
     whitening = (axes * distinct / np.sqrt(variances.clip(1e-8))).T / scales * (scales > 1e-100)
     np.matmul(whitening.astype(np.float32), centred, out=out)
     return centres, whitening
+
+
+@_compiled
+def _gather(columns: Array, chosen: Array, out: Array) -> None:
+    """`out[:] = columns[chosen]`, without the copy between."""
+    for k, j in enumerate(chosen):
+        for t in range(out.shape[1]):
+            out[k, t] = columns[j, t]
 
 
 @_compiled
