@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _BLOCKS = 20  # of held-out steps; their scatter gives an error that allows for correlations
 _BINS = 20
+_ROUNDING = 1e-9  # bits; with one spin the two models are the same
 
 
 class HeldOut(NamedTuple):
@@ -58,7 +59,7 @@ class Comparison:
     @property
     def preferred(self) -> str:
         """`KIM` or `VDAR` if the difference passes its 95% interval, or else `neither`."""
-        if np.isfinite(self.vdar) and abs(self.kim - self.vdar) <= Z95 * self.se:
+        if np.isfinite(self.vdar) and abs(self.kim - self.vdar) <= Z95 * self.se + _ROUNDING:
             return "neither"
         return "KIM" if self.kim > self.vdar else "VDAR"
 
