@@ -44,7 +44,7 @@ def pseudo_likelihood(model, M):
     inputs, outcomes = reference.spin_regression(reference.spins_with(m, model.sizes), model.sizes)
 
     def rival(solver):
-        peer = LogisticRegression(C=np.inf, solver=solver, fit_intercept=False, tol=1e-9)
+        peer = LogisticRegression(alpha=0, solver=solver, fit_intercept=False, tol=1e-9)
         return peer.fit(inputs, outcomes).coef_[0] / 2
 
     def ours():
@@ -75,7 +75,7 @@ def unit_fields(model, M):
 
     def rival(solver):
         peer = LogisticRegression(
-            C=np.inf, solver=solver, fit_intercept=False, tol=1e-9, max_iter=1000
+            alpha=0, solver=solver, fit_intercept=False, tol=1e-9, max_iter=1000
         )
         return peer.fit(inputs, outcomes).coef_[0] / 2
 

@@ -72,6 +72,15 @@ def test_a_drive_that_many_lags_absorb_makes_no_links(delay, lags):
     assert found["true"].tolist() == [True] * 3
 
 
+def test_spare_lags_under_a_drive_leave_most_links():
+    spins, J = driven(40, 10_000, np.random.default_rng(7), time=20, linked=True)
+    links = links_of(result := fit(spins, lags=3), J)
+    assert "each spare lag costs much power" in str(result)
+    found = links.query("q < 0.05")["true"]
+    assert found.sum() > 0.7 * links["true"].sum()
+    assert found.mean() > 0.9
+
+
 @pytest.mark.parametrize("arguments", [{"lags": 1}, {"trials": np.arange(3000) // 6}])
 def test_a_link_past_the_lags_is_named_and_not_taken_for_inhibition(arguments):
     J = np.array([np.zeros((6, 6)), 0.4 * np.eye(6, k=-1)])

@@ -12,6 +12,8 @@ from spinfer.kinetic.adjusted.constants import EVIDENCE, MOST_LAGS, ROUGHNESS, S
 from spinfer.kinetic.adjusted.stretches import Predictor
 from spinfer.logistic.counts import count
 
+_DUPLICATE = 1e-3  # an eigenvalue, as a share of the largest, below which units are copies
+
 
 class Coincidences:
     """How each target's residual goes with each source's surprise, at lags past the model's.
@@ -19,6 +21,7 @@ class Coincidences:
     `z` has their normal scores, shape (lags, N, N). `information` is what a source's surprise has
     on a coupling, for each unit of its own variance, and `skew` that of their coincidences.
     `nearest` counts those of the first two lags, and `same_step` has the residuals' correlations.
+    `partial` counts those within a step given the other units, as a coupling is.
     """
 
     def __init__(self, fit: Predictor) -> None:
@@ -40,7 +43,10 @@ class Coincidences:
         pairs = zip(products, shares, strict=True)
         self.z = np.array([count(each, information * share, self.skew).z for each, share in pairs])
         self.nearest = count(products[:2].sum(axis=0), information * shares[:2].sum(), self.skew)
-        self.within_step = count(same_step, information, self.skew)
+        self._within_step = count(same_step, information, self.skew)
+        # An entry of the inverse, negated, is what two units share beyond all the others.
+        partial = -np.linalg.pinv(self.same_step, _DUPLICATE, hermitian=True)
+        self.partial = count(partial * np.sqrt(np.outer(second, second)), information, self.skew)
 
     @cached_property
     def further_lags(self) -> int:
@@ -62,7 +68,7 @@ class Coincidences:
         return prior.evidence(both_ways.sum(axis=0) / np.sqrt(2 * len(self.z)))
 
     def evidence_within_step(self) -> float:
-        return prior.evidence(self.within_step.z[np.triu_indices(len(self.skew), 1)])
+        return prior.evidence(self._within_step.z[np.triu_indices(len(self.skew), 1)])
 
     def shows_own_memory(self) -> bool:
         own = self.z.diagonal(0, 1, 2)

@@ -135,7 +135,7 @@ def _from_faded_drives(known: Coincidences, bias: Array) -> Array:
 
     So what shows there beyond the bias, and beyond noise, counts as an error at every lag.
     """
-    lags, within = bias.shape[1], known.within_step
+    lags, within = bias.shape[1], known.partial
     unexplained = ((within.weight - bias[:, 0]) ** 2 - 2 * within.variance).clip(0)
     np.fill_diagonal(unexplained, 0)
     return np.asarray(_faded(lags) ** 2 * unexplained[:, :, None, None] * np.eye(lags))

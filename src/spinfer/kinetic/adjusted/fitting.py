@@ -67,13 +67,13 @@ def estimate(data: Transitions, drives: str = "yes") -> KineticEstimate:
         "any activity that the units share": bias.chance > 0.5,
     }
     description = tuple(what for what, applies in applied.items() if applies)
-    cautions = _cautions(couplings.mT, bias, coincidences, len(data))
+    cautions = _cautions(couplings.mT, bias, coincidences, data)
     adjustment = Adjustment(fitted.fitted_terms(), bias.couplings, description, cautions)
     return found._replace(errors=errors, adjustment=adjustment)
 
 
 def _cautions(
-    couplings: Array, bias: Bias, coincidences: Coincidences, steps: int
+    couplings: Array, bias: Bias, coincidences: Coincidences, data: Transitions
 ) -> tuple[str, ...]:
     """The signs of the cases that the method cannot mend."""
     cautions, others = [], ~np.eye(len(couplings), dtype=bool)
@@ -82,8 +82,13 @@ def _cautions(
             f"Some links act as late as lag {couplings.shape[1] + further}, and are missed."
             " Give more lags, or longer stretches without gaps."
         )
+    elif data.lags > 1 and not data.lags_are_free and bias.chance > 0.5:
+        cautions.append(
+            "Under shared activity, each spare lag costs much power. If the number of lags is left"
+            " out, the fit takes only those that the links need."
+        )
     tie = np.median(np.abs(coincidences.same_step * others).max(axis=1))
-    if tie > max(_CLOSE_TIE, 5 / np.sqrt(steps)):
+    if tie > max(_CLOSE_TIE, 5 / np.sqrt(len(data))):
         cautions.append(
             f"The units share noise within a step (a correlation of {tie:.2f} with the nearest)."
             " Shared input that lasts about a step can pass for links."
