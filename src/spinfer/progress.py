@@ -3,9 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TextIO, TypeVar
-
-Item = TypeVar("Item")
+from typing import TextIO
 
 # Empty while progress is off. Otherwise None, and then a function for each running loop. An inner
 # loop gives the last one its share done, and so moves the bar of the outermost.
@@ -25,7 +23,7 @@ def shown(on: bool = True, stream: TextIO | None = None) -> Iterator[None]:
         _loops[:], _stream = before
 
 
-def track(
+def track[Item](
     items: Sequence[Item], label: str, costs: Sequence[float] | None = None
 ) -> Iterator[Item]:
     """Yield the items, advancing by each one's cost."""

@@ -107,7 +107,7 @@ def test_the_senates_parties():
 def test_real_votes_have_no_groups_once_each_column_is_shifted():
     for votes in (senate()[0], united_nations()):
         shifts = np.random.default_rng(0).permutation(votes.shape[1]) * 3
-        shifted = np.column_stack(list(map(np.roll, votes.to_numpy().T, shifts)))
+        shifted = np.column_stack(list(map(np.roll, votes.to_numpy().T, shifts, strict=True)))
         assert find_groups(shifted).tolist() == [0] * len(shifts)
 
 

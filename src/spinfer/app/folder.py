@@ -121,5 +121,5 @@ def _earlier_files(out: Path) -> set[str]:
         settings = yaml.safe_load((out / SETTINGS).read_bytes())
         written = settings["written"] if "spinfer" in settings["versions"] else []
         return {path.name for path in out.iterdir() if path.name in written and path.is_file()}
-    except (OSError, yaml.YAMLError, KeyError, TypeError):
+    except OSError, yaml.YAMLError, KeyError, TypeError:
         return set()

@@ -46,7 +46,7 @@ def find(options: Options) -> Findings:
     return Findings(options, account, analyses, difference, groups, places, has_gaps)
 
 
-def _analyse(data: "Spins | Magnetizations | Trains", options: Options) -> dict[str, Analysis]:
+def _analyse(data: Spins | Magnetizations | Trains, options: Options) -> dict[str, Analysis]:
     # By name, so that an edit to one model's code does not outdate the others' results.
     analyse = import_module(f"spinfer.app.{options.model}").analyse
     if data.parts is None:

@@ -57,7 +57,7 @@ def compare(analyses: Mapping[str, Analysis]) -> Difference:
         )
     changed = table[table["q"] < FALSE_DISCOVERY_RATE].sort_values("p")
     shown = changed.head(SHOWN)
-    labels = list(map(contrast.fits[0].label, shown["target"], shown["source"]))
+    labels = list(map(contrast.fits[0].label, shown["target"], shown["source"], strict=True))
     for label, (_, link) in zip(labels, shown.iterrows(), strict=True):
         values = "   ".join(f"{name}: {link[f'estimate in {name}']:6.3f}" for name in names)
         lines.append(f"  {label:<{max(map(len, labels))}}   {values}   {q_in_words(link['q'])}")

@@ -1,13 +1,13 @@
 """Array types, and the checks on numbers and spins that both families of models share."""
 
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Array: TypeAlias = NDArray[Any]
-Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
+type Array = NDArray[Any]
+type Seed = int | np.random.Generator | np.random.SeedSequence | None
 
 _BLOCK = 1 << 22  # values recoded at a time, so that temporaries stay small
 
@@ -16,7 +16,7 @@ def finite(values: ArrayLike, name: str) -> Array:
     """The values as floats, none of them missing or infinite."""
     try:
         array = np.asarray(values, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(f"{name} must be numbers, in rows of equal length") from None
     if array.size == 0:
         raise ValueError(f"{name} is empty")
@@ -110,7 +110,7 @@ def as_spins(table: Any, names: Iterable[object] | None = None) -> tuple[Array, 
     try:
         values = np.asarray(table)
         values = values if values.dtype.kind in "biuf" else values.astype(object).astype(float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError("spins must be 0/1 or -1/+1, in rows of equal length") from None
     if values.ndim not in (1, 2) or values.size == 0:
         raise ValueError(f"spins must be a table with one column a spin, not shape {values.shape}")
@@ -129,7 +129,7 @@ def _from_frame(frame: Any) -> Array:
     for name, column in frame.items():
         try:
             columns.append(column.to_numpy(dtype=float, na_value=np.nan))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise ValueError(f"column {name} is not 0/1 or -1/+1; recode or drop it") from None
     return np.column_stack(columns)
 

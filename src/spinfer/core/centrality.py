@@ -49,7 +49,7 @@ def posterior(pairs: Pairs) -> Posterior:
     return Posterior(*moments.sum(axis=2))
 
 
-def centrality(fit: Network) -> "pd.DataFrame":
+def centrality(fit: Network) -> pd.DataFrame:
     """The errors of a unit's links are taken as independent.
 
     Faint links cannot be told from none. So the interval of a strength starts from the shrunken

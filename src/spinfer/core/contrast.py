@@ -37,9 +37,9 @@ class Contrast:
     strength_p: float
     paired: int  # clusters that are in more than one fit
     fits: tuple[Network, ...]
-    table: "pd.DataFrame"
+    table: pd.DataFrame
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """The columns of `links()`. The estimate is this fit's coupling less the other's or,
         among several, the largest less the smallest."""
         return self.table.copy()

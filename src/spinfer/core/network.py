@@ -61,7 +61,7 @@ class Network(Result):
         """The units of which there are any data."""
         return self.names
 
-    def comparable(self, names: tuple[str, ...], fits: Sequence["Network"]) -> "Network":
+    def comparable(self, names: tuple[str, ...], fits: Sequence[Network]) -> Network:
         """The fit of these units alone, in this order, with settings that suit all the `fits`."""
         return self if names == self.names else _Part(self, names)
 
@@ -79,7 +79,7 @@ class Network(Result):
             variance = robust.variance_of(influences)
         return Scale(value, variance, influences)
 
-    def links(self) -> "pd.DataFrame":
+    def links(self) -> pd.DataFrame:
         """A row for each pair of different units: target, source, estimate, se, p and q.
 
         q is the least false-discovery rate at which the link is significant.
@@ -107,7 +107,7 @@ class Network(Result):
         known = variances[np.isfinite(variances)]
         return float(np.sqrt(np.median(known) if len(known) else 1 / self.observations))
 
-    def found(self, q: float = FALSE_DISCOVERY_RATE) -> "pd.DataFrame":
+    def found(self, q: float = FALSE_DISCOVERY_RATE) -> pd.DataFrame:
         """The significant rows of `links()` or, for a method without tests, all that are not zero.
 
         They gain the shrunken coupling as `weight`, and the surest or strongest comes first.
@@ -117,7 +117,7 @@ class Network(Result):
         links = links[links["q"] < q if links["q"].count() else links["weight"].abs() > 0]
         return links.iloc[np.lexsort((-links["weight"].abs(), links["p"]))]
 
-    def to_networkx(self, q: float = FALSE_DISCOVERY_RATE, most: int | None = None) -> "nx.Graph":
+    def to_networkx(self, q: float = FALSE_DISCOVERY_RATE, most: int | None = None) -> nx.Graph:
         """Every unit, and an edge from source to target for the `most` first links `found`."""
         import networkx as nx
 
@@ -131,7 +131,7 @@ class Network(Result):
         """The bits that the other units tell about each one, and the standard errors."""
         raise NotImplementedError
 
-    def centrality(self) -> "pd.DataFrame":
+    def centrality(self) -> pd.DataFrame:
         """A row for each unit: its strength, expected influence and predictability.
 
         Directed links give the first two as `in_` and `out_`. Each has a 95% interval, in the
@@ -141,7 +141,7 @@ class Network(Result):
 
         return centrality(self)
 
-    def contrast(self, *others: "Network") -> "Contrast":
+    def contrast(self, *others: Network) -> Contrast:
         """Test whether the links differ between fits, on the units that all of them measured.
 
         The data must be independent, but for clusters that have the same name in several fits.
@@ -165,7 +165,7 @@ class Network(Result):
         else:
             title = f"Links, untested: {len(found):,} of {len(pairs.p):,} pairs have a coupling"
         shown = found.head(SHOWN)
-        labels = list(map(self.label, shown["target"], shown["source"]))
+        labels = list(map(self.label, shown["target"], shown["source"], strict=True))
         rows = describe(labels, shown["estimate"].tolist(), shown["se"].tolist(), digits=3)
         lines = [title + (":" if rows else ".")]
         for row, q, (pair, link) in zip(rows, shown["q"], shown.iterrows(), strict=True):
@@ -175,7 +175,7 @@ class Network(Result):
             lines.append(f"  and {len(found) - SHOWN:,} more")
         return lines
 
-    def _details(self, link: "pd.Series", couplings: Array) -> str:
+    def _details(self, link: pd.Series, couplings: Array) -> str:
         """What a summary adds to a link."""
         if len(couplings) == 1:
             return ""
@@ -208,7 +208,7 @@ class _Part(Network):
 
 def links_table(
     names: Sequence[str], pairs: Pairs, estimate: Array, se: Array, p: Array
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     import pandas as pd
 
     labels = pd.array(list(names), dtype="string")

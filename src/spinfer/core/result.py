@@ -33,7 +33,7 @@ class Result:
         """A line for each paragraph, and an indented one for each row of a table."""
         raise NotImplementedError
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """The columns parameter, target, source, estimate and se."""
         return tabulate(self.names, self.parameters())
 
@@ -56,7 +56,7 @@ def q_in_words(q: float) -> str:
 
 def tabulate(
     names: Sequence[str], parameters: Mapping[str, tuple[Array, Array | None]]
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """One row for each entry [target, source] of a matrix, and each [target] of a vector."""
     import pandas as pd
 

@@ -112,7 +112,7 @@ class Rows:
         first = (self.weights.cumsum() - self.weights)[turns]
         return np.asarray(even + ((fold - first) % count < remainder))
 
-    def reweighted(self, weights: Array) -> "Rows":
+    def reweighted(self, weights: Array) -> Rows:
         """The rows that have a weight among these, such as a fold's."""
         kept = weights > 0
         labels = None if self.labels is None else self.labels[kept]

@@ -6,14 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 from spinfer.progress import track
-
-Item = TypeVar("Item")
-Answer = TypeVar("Answer")
 
 # BLAS's setting belongs to the whole process, and threadpoolctl ignores a thread that would restore
 # what another has limited. So one thread at a time holds the limit, and the others leave it alone.
@@ -47,7 +43,7 @@ def one_thread(when: bool = True) -> Iterator[None]:
         _holder.release()
 
 
-def in_parallel(
+def in_parallel[Item, Answer](
     work: Callable[[Item], Answer], items: Sequence[Item], label: str, worthwhile: bool = True
 ) -> list[Answer]:
     """Each item's answer, sharing the threads out between items instead of within BLAS."""

@@ -8,7 +8,7 @@ if TYPE_CHECKING:  # the command line lists its options without loading NumPy
     from spinfer.core.arrays import Array
 
 
-def read_spikes(path: str | Path, **options: Any) -> "dict[str, Array]":
+def read_spikes(path: str | Path, **options: Any) -> dict[str, Array]:
     """{name: times in seconds}, from any file or folder of spikes.
 
     The options are those of `spinfer fit spikes`, such as `where="condition=before"` or

@@ -61,7 +61,7 @@ def _taken(data: Spins | Magnetizations, rows: Array) -> dict[str, Any]:
     return {name: field[rows] for name, field in fields.items() if field is not None}
 
 
-def load(options: Reading, account: Account) -> "Spins | Magnetizations | Trains":
+def load(options: Reading, account: Account) -> Spins | Magnetizations | Trains:
     if options.unbinned:
         from spinfer.data.spikes import trains
 

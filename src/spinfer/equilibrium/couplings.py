@@ -34,7 +34,7 @@ class GroupCouplings(Network):
     def influences(self) -> Array:
         return self._influences[:, :, None]
 
-    def comparable(self, names: tuple[str, ...], fits: Sequence[Network]) -> "GroupCouplings":
+    def comparable(self, names: tuple[str, ...], fits: Sequence[Network]) -> GroupCouplings:
         if len(names) < len(self.names):
             raise ValueError("the fits have different groups; fit the same groups in each")
         positions = [self.names.index(name) for name in names]

@@ -55,7 +55,7 @@ class Histogram:
         centred = m - mean
         return mean, (centred.T * share) @ centred
 
-    def select(self, kept: Array) -> "Histogram":
+    def select(self, kept: Array) -> Histogram:
         return Histogram(
             self.sums[kept], self.present[kept], self.weights[kept], self.sizes, self.names
         )

@@ -114,7 +114,7 @@ class Fit(Result):
     def distribution(self, present: Array) -> LatticeDistribution:
         return self.model.distribution(present)
 
-    def contrast(self, *others: "Fit") -> "Contrast":
+    def contrast(self, *others: Fit) -> Contrast:
         """Test whether the couplings within and between groups differ, as links are tested."""
         first, *rest = (fit._couplings() for fit in (self, *others))
         return first.contrast(*rest)

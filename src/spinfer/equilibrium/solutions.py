@@ -34,7 +34,7 @@ def solve(J: Array, h: Array, shares: Array) -> list[Solution]:
     rounding = 1e-12 + 1e-15 * np.abs(J).max()
     is_highest = pressures >= pressures[is_maximum].max(initial=-np.inf) - rounding
     stabilities = np.select([~is_maximum, is_highest], ["unstable", "stable"], "metastable")
-    solutions = map(Solution, roots, stabilities.tolist(), pressures.tolist())
+    solutions = map(Solution, roots, stabilities.tolist(), pressures.tolist(), strict=True)
     return sorted(solutions, key=lambda s: (s.stability == "unstable", -round(s.pressure, 12)))
 
 

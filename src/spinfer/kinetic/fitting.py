@@ -76,7 +76,7 @@ class Fit(Network):
         J = self.J if len(self.J_by_lag) == 1 else self.J_by_lag
         return KIM(J, self.h, self.input_weights if self.input_names else None)
 
-    def with_errors(self, wanted: bool | None) -> "Fit":
+    def with_errors(self, wanted: bool | None) -> Fit:
         """This fit with its errors, without them, or (None) with them unless they take minutes."""
         fit = self._copy()
         fit._prints_errors = self._prints_errors if wanted is None else wanted
@@ -84,7 +84,7 @@ class Fit(Network):
             fit._errors = None
         return fit
 
-    def without_links(self, pairs: Iterable[tuple[str, str]], why: str) -> "Fit":
+    def without_links(self, pairs: Iterable[tuple[str, str]], why: str) -> Fit:
         """This fit with NaN for the couplings within these pairs of units, and a note."""
         fit = self._copy()
         fit.J_by_lag = self.J_by_lag.copy()
@@ -97,13 +97,13 @@ class Fit(Network):
             del fit._errors  # to be masked again
         return fit
 
-    def _copy(self) -> "Fit":
+    def _copy(self) -> Fit:
         fit = copy(self)
         vars(fit).pop("shrunken", None)
         return fit
 
     @cached_property
-    def held_out(self) -> "HeldOut":
+    def held_out(self) -> HeldOut:
         from spinfer.kinetic.validation import hold_out
 
         return hold_out(self)
@@ -115,7 +115,7 @@ class Fit(Network):
             return self.h * np.nan, self.h * np.nan
         return scores["gain"].to_numpy(), scores["gain_se"].to_numpy()
 
-    def repeated_on(self, data: Transitions) -> "Fit":
+    def repeated_on(self, data: Transitions) -> Fit:
         """By the same method, from the start."""
         return Fit(data, self.method, **self._options)
 

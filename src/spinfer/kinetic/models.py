@@ -118,7 +118,7 @@ class KIM(_Chain):
         inputs = f", input_weights={self.input_weights!r}" if self.input_weights.size else ""
         return f"KIM(J={self.J!r}, h={self.h!r}{inputs})"
 
-    def to_vdar(self) -> "VDAR":
+    def to_vdar(self) -> VDAR:
         """The inverse of Eq. 9, for J ≥ 0. See `largest_gap` for how far the two differ."""
         J = self.J.reshape(-1, self.N)
         if not self.is_plain:

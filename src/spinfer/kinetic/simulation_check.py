@@ -40,10 +40,10 @@ class SimulationCheck:
     """Tables of `observed` and `fitted` values: for each unit, for each pair at each lag and within
     a step, and for each number of units up."""
 
-    rates: "pd.DataFrame"
-    lagged: "pd.DataFrame"
-    correlations: "pd.DataFrame"
-    units_up: "pd.DataFrame"
+    rates: pd.DataFrame
+    lagged: pd.DataFrame
+    correlations: pd.DataFrame
+    units_up: pd.DataFrame
     statistics: list[Statistic]
 
     def __repr__(self) -> str:

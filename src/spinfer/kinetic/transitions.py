@@ -61,7 +61,7 @@ class Transitions:
         earlier = np.pad(self.trials_of_steps, margin)[self.steps + margin - lag]
         return np.asarray(earlier == self.at_steps(self.trials_of_steps))
 
-    def with_lags(self, lags: int) -> "Transitions":
+    def with_lags(self, lags: int) -> Transitions:
         """Those of the steps that have so many lags."""
         limits.check_lags(lags, self.N)
         more = lags - self.lags
@@ -87,10 +87,10 @@ class Transitions:
         series[self.spins.indices[self.spins.indptr[unit] : self.spins.indptr[unit + 1]]] = 1
         return series
 
-    def dense(self) -> "Transitions":
+    def dense(self) -> Transitions:
         return replace(self, spins=_to_dense(self.spins)) if self.is_sparse else self
 
-    def select(self, units: Array) -> "Transitions":
+    def select(self, units: Array) -> Transitions:
         """`units` marks them, or lists their numbers."""
         units = np.arange(self.N)[units]
         if np.array_equal(units, range(self.N)):
@@ -98,7 +98,7 @@ class Transitions:
         spins = self.spins[:, units] if self.is_sparse else self.spins.take(units, axis=1)
         return replace(self, spins=spins, names=tuple(np.array(self.names)[units].tolist()))
 
-    def split(self, share: float) -> tuple["Transitions", "Transitions"]:
+    def split(self, share: float) -> tuple[Transitions, Transitions]:
         """The earlier steps, to fit, and the last `share` of them, to predict."""
         cut = round(len(self) * (1 - between(share, "share", 0, 1)))
         if not 0 < cut < len(self):

@@ -40,8 +40,8 @@ class HeldOut(NamedTuple):
     """
 
     steps: int
-    scores: "pd.DataFrame"
-    calibration: "pd.DataFrame"
+    scores: pd.DataFrame
+    calibration: pd.DataFrame
     gain: float
     gain_se: float
 

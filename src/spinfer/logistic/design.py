@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,6 @@ from spinfer.core.arrays import Array
 from spinfer.core.threads import in_parallel, one_thread
 from spinfer.logistic.matrix import Matrix
 from spinfer.logistic.regression import Regression
-
-Found = TypeVar("Found")
 
 _WIDE = 150
 
@@ -81,7 +79,9 @@ class Design:
             matrix = matrix.extended(own)
         return Regression(matrix, *self.outcomes(target), self.links)
 
-    def each(self, work: Callable[[int, Regression], Found], label: str = "fitting") -> list[Found]:
+    def each[Found](
+        self, work: Callable[[int, Regression], Found], label: str = "fitting"
+    ) -> list[Found]:
         """Do the work for each target and its regression."""
 
         def of_target(target: int) -> Found:

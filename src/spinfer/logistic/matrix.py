@@ -42,14 +42,14 @@ class Matrix:
         active = self.sparse.nnz / self.rows if self.sparse_width else 0
         return self.rows * (len(self.dense) ** 2 + 10 * active**2) + self.width**3
 
-    def using(self, columns: Array) -> "Matrix":
+    def using(self, columns: Array) -> Matrix:
         """Only the marked columns."""
         sparse, dense = np.split(columns, [self.sparse_width])
         if not sparse.any():
             return Matrix(self.dense[dense])
         return Matrix(self.dense[dense], self.sparse if sparse.all() else self.sparse[:, sparse])
 
-    def extended(self, columns: Array) -> "Matrix":
+    def extended(self, columns: Array) -> Matrix:
         """With more dense columns before the constant, in a part of their own: spins stay bytes."""
         wider, (*earlier, last) = copy(self), self._parts
         vars(wider).pop("dense", None)

@@ -52,7 +52,7 @@ class Regression(NamedTuple):
     def observations(self) -> float:
         return float(self.up.sum() + self.down.sum())
 
-    def using(self, columns: Array) -> "Regression":
+    def using(self, columns: Array) -> Regression:
         if columns.all():
             return self
         links = int(columns[: self.links].sum())
@@ -104,7 +104,7 @@ class Regression(NamedTuple):
 
         return evaluate
 
-    def without_certain_rows(self) -> tuple["Regression", Array, Array]:
+    def without_certain_rows(self) -> tuple[Regression, Array, Array]:
         """Without the rows that one column predicts perfectly, and each column's range in the rest.
 
         If a target is never up above some value of a column, nor down below it, that weight tends

@@ -73,12 +73,12 @@ class Answers:
         answered = (self.spins != 0).astype(np.float32)
         return answered.T @ answered > 0
 
-    def of_units(self, units: Array) -> "Answers":
+    def of_units(self, units: Array) -> Answers:
         """`units` marks them, or lists their numbers."""
         names = tuple(np.array(self.names)[units].tolist())
         return replace(self, spins=np.ascontiguousarray(self.spins[:, units]), names=names)
 
-    def reweighted(self, weights: Array) -> "Answers":
+    def reweighted(self, weights: Array) -> Answers:
         kept = np.flatnonzero(weights)
         rows, inputs = self.rows.reweighted(weights), self.inputs.of_rows(kept)
         return Answers(self.spins[kept], self.names, rows, inputs)

@@ -38,8 +38,8 @@ class Check:
     of why it fails.
     """
 
-    units_up: "pd.DataFrame"  # count, observed, fitted, independent
-    triplets: "pd.DataFrame"  # a, b, c, observed, fitted, se
+    units_up: pd.DataFrame  # count, observed, fitted, independent
+    triplets: pd.DataFrame  # a, b, c, observed, fitted, se
     mismatches: tuple[str, ...]
     failures: tuple[str, ...]
     causes: tuple[str, ...] = ()

@@ -39,13 +39,13 @@ class AnswerDesign(Design):
         found = joint_ridge.modes(self, self.data.inputs.levels, offsets, ridge, start)
         return found[others].reshape(starts.shape)
 
-    def filled_by(self, J: Array, terms: Array) -> "AnswerDesign":
+    def filled_by(self, J: Array, terms: Array) -> AnswerDesign:
         """With each missing answer stood in for as this model has it."""
         if self.data.complete:
             return self
         return replace(self, gaps=Gaps(self.data.spins, J, self.data.inputs.fields(terms)))
 
-    def offset_by(self, J: Array, terms: Array) -> "AnswerDesign":
+    def offset_by(self, J: Array, terms: Array) -> AnswerDesign:
         """With the pull of the missing answers, as this model has it, as a known offset.
 
         A coupling is then fitted only to the rows that have both answers. In the others its

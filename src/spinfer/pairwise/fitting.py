@@ -65,7 +65,7 @@ class Fit(Network):
         return Model(self.shrunken, self._shrunken_h)
 
     @cached_property
-    def held_out(self) -> "HeldOutRows":
+    def held_out(self) -> HeldOutRows:
         from spinfer.pairwise.held_out import cross_validate
 
         return cross_validate(self.data, self.method, self._options)

@@ -32,7 +32,7 @@ class HeldOutRows:
     model: float
     independent: float
     rows: int
-    scores: "pd.DataFrame" = field(repr=False, compare=False)
+    scores: pd.DataFrame = field(repr=False, compare=False)
 
 
 def hold_out(

@@ -32,7 +32,7 @@ class Inputs:
         fields = constant + self.numbers.T @ weights if len(weights) else constant
         return fields if self.levels is None else fields + self.levels @ of_levels
 
-    def of_rows(self, rows: Array) -> "Inputs":
+    def of_rows(self, rows: Array) -> Inputs:
         levels = None if self.levels is None else self.levels[rows]
         return replace(self, numbers=self.numbers[:, rows], levels=levels)
 

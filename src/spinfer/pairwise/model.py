@@ -46,7 +46,7 @@ class Model:
             array.flags.writeable = False  # the distribution is computed once
 
     @classmethod
-    def from_zero_one(cls, weights: ArrayLike, thresholds: ArrayLike) -> "Model":
+    def from_zero_one(cls, weights: ArrayLike, thresholds: ArrayLike) -> Model:
         """The inverse of `to_zero_one`."""
         given = cls(weights, thresholds)
         return cls(given.J / 4, given.h / 2 + given.J.sum(axis=1) / 4)

@@ -14,7 +14,6 @@ import numpy as np
 from spinfer.core import limits, prior, robust
 from spinfer.core.arrays import Array
 from spinfer.logistic import counts, inference, ridge
-from spinfer.logistic.design import Found
 from spinfer.logistic.regression import Regression
 from spinfer.logistic.ridge import Solution
 from spinfer.pairwise import pinning, terms
@@ -60,7 +59,7 @@ class _Round:
         self.J = both_ends(self.ends.evidence) / effect / self.precision
         self.shrunken = self.J / (1 + priors / self.precision)
 
-    def each(self, measure: Callable[[Regression, Solution], Found]) -> list[Found]:
+    def each[Found](self, measure: Callable[[Regression, Solution], Found]) -> list[Found]:
         """Solve each unit again to measure it, since all their Hessians would not fit in memory."""
 
         def of_unit(unit: int, regression: Regression) -> Found:

@@ -35,7 +35,7 @@ def draw(J: Array, h: Array, M: int, rng: np.random.Generator, budget: float = m
 
 def mixing_chains(
     J: Array, h: Array, rng: np.random.Generator, budget: float = math.inf
-) -> tuple["Chains", int]:
+) -> tuple[Chains, int]:
     """Chains in equilibrium, and the sweeps that they need between independent draws."""
     chains = Chains(J, h, np.ones(1), _CHAINS, rng)
     for spacing in _PLAIN_SPACINGS:

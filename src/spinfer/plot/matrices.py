@@ -60,7 +60,7 @@ class Frame(NamedTuple):
             self._divide(ax, np.array(self.groups)[self.units])
         return image
 
-    def mark(self, ax: Axes, links: "pd.DataFrame", directed: bool) -> None:
+    def mark(self, ax: Axes, links: pd.DataFrame, directed: bool) -> None:
         """A dot on each of the links that is significant."""
         found = links[links["q"] < FALSE_DISCOVERY_RATE]
         place = {self.names[unit]: i for i, unit in enumerate(self.units)}

@@ -87,7 +87,7 @@ def _strokes(weights: Array, largest: float, widest: float) -> tuple[Array, Arra
 def _draw_links(
     ax: Axes,
     fit: Network,
-    links: "pd.DataFrame",
+    links: pd.DataFrame,
     points: Array,
     radius: float,
     largest: float,

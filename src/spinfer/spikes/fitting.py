@@ -52,12 +52,12 @@ class Fit(Network):
         variances = self.J_se[others][:, None, None] ** 2
         return Pairs(target, source, self.J[others][:, None], variances, self.p[others])
 
-    def links(self) -> "pd.DataFrame":
+    def links(self) -> pd.DataFrame:
         """The columns target, source, estimate, se, p and q, then delay (in seconds) and gain."""
         others = ~np.eye(len(self.names), dtype=bool)
         return super().links().assign(delay=self.delay[others], gain=self.gain[others])
 
-    def correlogram(self, source: object, target: object) -> "pd.DataFrame":
+    def correlogram(self, source: object, target: object) -> pd.DataFrame:
         """The target's spikes at each lag, in seconds, from the source's: count, fit, baseline."""
         import pandas as pd
 
@@ -86,7 +86,7 @@ class Fit(Network):
         size = f"{len(self.names):,} units, {self.spikes.sum():,} spikes"
         return [f"Synapses in correlograms: {size}", *self.link_lines()]
 
-    def _details(self, link: "pd.Series", couplings: Array) -> str:
+    def _details(self, link: pd.Series, couplings: Array) -> str:
         return f"   delay {1000 * link['delay']:.1f} ms   gain {link['gain']:.4f}"
 
 

@@ -1,14 +1,14 @@
 """Check users' spike trains, and find the tick of the clock that timed them."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from spinfer.core.arrays import Array, named
 
-Trains: TypeAlias = Mapping[Any, ArrayLike] | Iterable[ArrayLike]
+type Trains = Mapping[Any, ArrayLike] | Iterable[ArrayLike]
 
 _LATEST = 1e10  # seconds; beyond it a float cannot hold a time to 10 µs
 _SAMPLE = 1_000_000  # spikes, from which the tick is told

@@ -35,7 +35,7 @@ def read_workbook(options: Reading) -> Table:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        # Its notice is about merged cells, which are not used, and older versions lack the switch.
+        # Its notice is about merged cells, which are not used.
         quiet = warnings.catch_warnings(action="ignore", category=DeprecationWarning)
         with quiet, CalamineWorkbook.from_path(options.file) as book:
             names = book.sheet_names

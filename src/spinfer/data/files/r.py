@@ -51,7 +51,7 @@ class _Object:
         self.type = self.node.info.type.name
 
     @cached_property
-    def attributes(self) -> dict[str, "_Object"]:
+    def attributes(self) -> dict[str, _Object]:
         return self._pairs(self.node.attributes)
 
     def attribute(self, name: str) -> list[Any]:
@@ -62,10 +62,10 @@ class _Object:
         is_matrix = self.type in _VECTORS and len(self.attribute("dim")) == 2
         return is_matrix or "data.frame" in self.attribute("class")
 
-    def items(self) -> list["_Object"]:
+    def items(self) -> list[_Object]:
         return [_Object(item, self.encoding) for item in self.node.value]
 
-    def members(self) -> dict[str, "_Object"]:
+    def members(self) -> dict[str, _Object]:
         """Those of a list, or of a workspace."""
         if self.type != "VEC":
             return self._pairs(self.node)
@@ -80,7 +80,7 @@ class _Object:
             return pd.Series(values.data).convert_dtypes().mask(values.mask)
         return pd.Series(np.asarray(values))
 
-    def _pairs(self, node: Any) -> dict[str, "_Object"]:
+    def _pairs(self, node: Any) -> dict[str, _Object]:
         """R keeps attributes and workspaces as linked lists, in which each link has a name."""
         pairs = {}
         while node and node.info.type.name == "LIST" and node.tag:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from spinfer.data.spikes.sorting import Sorting
 from spinfer.data.table import Table
 from spinfer.data.wording import Account, flag
 
-Readings: TypeAlias = dict[tuple[str, ...], Callable[[], Table | Sorting]]  # by their variables
+type Readings = dict[tuple[str, ...], Callable[[], Table | Sorting]]  # by their variables
 
 _PICKLED = object()
 _LAYOUTS = "a list of trains, a vector for each unit, or vectors of times and of their units"

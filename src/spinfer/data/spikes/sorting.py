@@ -29,7 +29,7 @@ class Sorting(NamedTuple):
     observed: list[Array] | None = None  # each unit's intervals, as rows of start and stop
 
     @classmethod
-    def of_trains(cls, trains: list[Array], table: pd.DataFrame) -> "Sorting":
+    def of_trains(cls, trains: list[Array], table: pd.DataFrame) -> Sorting:
         times, units = end_to_end(trains)
         return cls(np.asarray(times, float), units, table)
 

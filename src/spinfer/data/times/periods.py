@@ -30,7 +30,7 @@ def numbered(texts: pd.Index) -> Array | None:
         if re.fullmatch(form, lower[given][0]) and lower[given].str.fullmatch(form).all():
             fields = lower[given].str.extract(f"^(?:{form})$")
             numbers = np.full(len(texts), np.nan)
-            numbers[given] = list(map(_number, fields["year"], fields["part"]))
+            numbers[given] = list(map(_number, fields["year"], fields["part"], strict=True))
             return numbers
     return None
 

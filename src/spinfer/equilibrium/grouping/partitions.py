@@ -38,7 +38,7 @@ class Partition(NamedTuple):
         couplings, shares = k * (k + 1) / 2, k - 1
         return float(entropy + (couplings + shares) * math.log(self.n_rows) / 2)
 
-    def gain(self, other: "Partition", design_effect: float = 1.0) -> float:
+    def gain(self, other: Partition, design_effect: float = 1.0) -> float:
         """In penalized likelihood, where `design_effect` rows count as one."""
         pairs_once = (self.log_p - other.log_p).sum() / 2  # pseudo-likelihood counts each twice
         return float(pairs_once / design_effect - self.penalty + other.penalty)

@@ -47,7 +47,7 @@ class UnitFit(Fit):
     def distribution(self, present: Array) -> LatticeDistribution:
         return self.model.distribution(present, missing=self._missing)
 
-    def contrast(self, *others: Fit) -> "Contrast":
+    def contrast(self, *others: Fit) -> Contrast:
         """As for any fit, on the units that all the fits measured."""
         fits = [fit for fit in (self, *others) if isinstance(fit, UnitFit)]
         shared = set.intersection(*(fit._measured for fit in fits))
@@ -56,7 +56,7 @@ class UnitFit(Fit):
             return Fit.contrast(*(fit._on_units(shared) for fit in fits))
         return super().contrast(*others)
 
-    def _on_units(self, units: set[str]) -> "UnitFit":
+    def _on_units(self, units: set[str]) -> UnitFit:
         table, kept = self._table, np.isin(self.units, list(units))
         return fit_units(
             np.ma.masked_equal(table.spins[:, kept], 0),
@@ -73,7 +73,7 @@ class UnitFit(Fit):
         fields = np.where(np.isnan(self.unit_fields), certain, self.unit_fields)
         return UnitModel(np.nan_to_num(self.J), fields, self._table.labels)
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """The groups' J and h, then a row `unit_field` for each unit."""
         import pandas as pd
 

@@ -132,7 +132,7 @@ def _with_enough_lags(data: Transitions) -> tuple[Regressions, Coincidences]:
             longer = data.with_lags(fitted.data.lags + further)
             controls.require(longer)
             fitted = Regressions(longer)
-        except (NoEstimate, Redundant):  # these data cannot bear more lags
+        except NoEstimate, Redundant:  # these data cannot bear more lags
             return fitted, coincidences
 
 

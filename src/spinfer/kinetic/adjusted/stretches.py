@@ -32,14 +32,14 @@ class Predictor(NamedTuple):
     terms: FittedTerms | None = None
 
     @classmethod
-    def of(cls, data: Transitions, design: Design, weights: Array) -> "Predictor":
+    def of(cls, data: Transitions, design: Design, weights: Array) -> Predictor:
         """From a row of weights for each unit. One that has none is predicted by its mean."""
         found = estimate_from(data, design, np.nan_to_num(weights))
         resting = np.arctanh(data.means.clip(-1 + 1e-6, 1 - 1e-6))
         h = np.where(np.isnan(weights).all(axis=1), resting, found.h)
         return cls(data, found.J, h, np.asarray(found.input_weights))
 
-    def stretches(self, label: str) -> Iterator["Stretch"]:
+    def stretches(self, label: str) -> Iterator[Stretch]:
         """Together they hold every step."""
         end = self.data.steps[-1] + 1
         for first in track(range(self.data.steps[0], end, _ROWS), label):

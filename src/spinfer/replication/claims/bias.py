@@ -89,5 +89,5 @@ def bias_table(rows: DataFrame) -> DataFrame:
     )
 
 
-def _by_point(rows: DataFrame, values: Series) -> "pd.api.typing.SeriesGroupBy":
+def _by_point(rows: DataFrame, values: Series) -> pd.api.typing.SeriesGroupBy:
     return values.groupby([rows[column] for column in _POINT], dropna=False)

@@ -5,9 +5,9 @@ if any, that tell it from the experiment's other points.
 """
 
 from itertools import accumulate, pairwise, product
-from typing import Any, TypeAlias
+from typing import Any
 
-Settings: TypeAlias = dict[str, Any]
+type Settings = dict[str, Any]
 
 _SWEEPABLE = ("N", "T", "samples", "couplings", "strength", "scenario", "J", "h")
 

@@ -47,7 +47,7 @@ def _saved_by_numpy(path: Path) -> list[list[str]]:
 
     try:
         matrix = np.load(path)
-    except (ValueError, EOFError):
+    except ValueError, EOFError:
         return []
     return matrix.astype(str).tolist() if matrix.ndim == 2 else []
 

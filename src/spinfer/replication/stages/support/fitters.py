@@ -40,7 +40,7 @@ def parameters(result: Any, N: int) -> tuple[Array, Array]:
     try:
         J, h = (result.J, result.h) if hasattr(result, "J") else result
         return np.asarray(J, float).reshape(N, N), np.asarray(h, float).reshape(N)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(
             f"the estimator must return J of shape ({N}, {N}) and h of shape ({N},)"
         ) from None
