@@ -74,6 +74,7 @@ def test_imports_point_one_way(package):
 @pytest.mark.parametrize("package", ["equilibrium", "kinetic"])
 def test_the_library_knows_nothing_of_files_plots_or_snakemake(package):
     own = [name for name in MODULES if name.startswith(f"spinfer.{package}")]
-    reached = sources.reached(*own).keys() - {"spinfer.core.kernels", "spinfer.core.sources"}
+    of_the_machine = {"spinfer.core.kernels", "spinfer.core.memory", "spinfer.core.sources"}
+    reached = sources.reached(*own).keys() - of_the_machine
     used = {name.split(".")[0] for module in reached for name in imports(module)}
     assert not used & {"matplotlib", "pathlib", "pyarrow", "snakemake", "yaml"}
