@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 import yaml
 
-from tests.workflow.checkout import TINY, Checkout, assert_same_tables, example, shell
+from tests.workflow.checkout import ROOT, TINY, Checkout, assert_same_tables, example, shell
 
 pytestmark = pytest.mark.slow
 PAGE = "docs/installing.md"
@@ -17,15 +17,33 @@ COMMIT = (
 )
 
 
-@pytest.mark.parametrize("way", ["pip wheel", "git+file"])
-def test_an_installed_package_runs_in_an_empty_folder(quick, tmp_path, way):
-    clone, study = Checkout.fresh(tmp_path / "clone").folder, tmp_path / "my study"
+def installed(way, folder):
+    """The environment of a user who has followed the page, and no longer has the clone."""
+    clone = Checkout.fresh(folder / "clone").folder
     shell(COMMIT, clone)
-    shell([sys.executable, "-m", "venv", "environment"], tmp_path)
-    env = {"PATH": f"{tmp_path}/environment/bin:/usr/bin:/bin", "CLONE": str(clone)}
-    shell(example(PAGE, way), tmp_path, env=env)
+    shell([sys.executable, "-m", "venv", "environment"], folder)
+    env = {"PATH": f"{folder}/environment/bin:/usr/bin:/bin", "CLONE": str(clone)}
+    shell(example(PAGE, way), folder, env=env)
     shutil.rmtree(clone)
+    return env
 
+
+def test_a_package_from_git_fits_and_names_the_reader_that_it_lacks(tiny, tmp_path):
+    env = installed("git+file", tmp_path)
+    (tmp_path / "tiny.yaml").write_text(yaml.safe_dump(TINY))
+    shell("spinfer run --configfile tiny.yaml", tmp_path, env=env)
+    assert_same_tables(tmp_path / "results", tiny.results)
+
+    survey = ROOT / "tests/data/surveys/labelled.rds"
+    said = shell(["spinfer", "fit", "pairwise", survey], tmp_path, env=env, check=False).stdout
+    assert "pip install rdata" in said
+    habits = ROOT / "docs/examples/habits.csv"
+    shell(["spinfer", "fit", "pairwise", habits, "--out", "fit"], tmp_path, env=env)
+    assert "Methods" in (tmp_path / "fit/index.html").read_text()
+
+
+def test_a_wheel_runs_in_an_empty_folder(quick, tmp_path):
+    env, study = installed("pip wheel", tmp_path), tmp_path / "my study"
     study.mkdir()
     shell(example(PAGE, "spinfer run --configfile"), study, env=env)
     assert_same_tables(study / "results", quick.results)
