@@ -119,11 +119,11 @@ class Checkout:
     def run(self, *arguments, **options):
         return shell(self.command(*arguments), self.folder, **options)
 
-    def start(self, *arguments):
+    def start(self, *arguments, env=()):
         return subprocess.Popen(
             self.command(*arguments),
             cwd=self.folder,
-            env=ENVIRONMENT,
+            env=ENVIRONMENT | dict(env),
             text=True,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

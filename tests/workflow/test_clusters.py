@@ -99,13 +99,12 @@ def test_a_killed_runs_jobs_are_not_duplicated_also_in_another_directory(tiny, t
     options = ("--profile", f"profiles/{profile}", "--directory", str(study.folder), *IMPATIENT)
     options += ("--slurm-logdir", str(tmp_path / "logs"))
     study.folder.mkdir()
-    first = checkout.start(ONE_JOB, *options)
+    held = fake(tmp_path, sbatch=f'exec {shutil.which("sbatch")} --hold "$@"')  # or it might finish
+    first = checkout.start(ONE_JOB, *options, env=held)
     while first.poll() is None and not queued(study):
         time.sleep(0.1)
     os.killpg(first.pid, signal.SIGKILL)
     first.communicate()
-    shell(["scontrol", "requeuehold", queued(study)[0]["JobId"]], tmp_path, check=False)
-    shell(["scontrol", "hold", queued(study)[0]["JobId"]], tmp_path)
     checkout.run(ONE_JOB, *options)
     assert [job["JobState"] for job in queued(study)] == ["CANCELLED", "COMPLETED"]
     assert_same_estimates(study, tiny)
