@@ -56,7 +56,7 @@ def queued(checkout):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("profile", "targets", "tables"),
-    [("slurm", "", "*"), ("generic", "mf_vs_yw", "mf_vs_yw_*")],
+    [("slurm", "", "*"), ("generic", "mf_vs_yw", "mf_vs_yw_accuracy*")],
 )
 def test_the_quick_run_gives_a_local_runs_tables(quick, tmp_path, profile, targets, tables):
     checkout = Checkout.fresh(tmp_path)
