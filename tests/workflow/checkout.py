@@ -59,10 +59,10 @@ def shell(script, folder, *, check=True, env=(), **options):
     return done
 
 
-def assert_same_tables(results, expected, names="*"):
+def assert_same_tables(results, expected):
     """Timings aside."""
     ours, theirs = (
-        {p.name: p for p in folder.glob(f"tables/{names}") if not p.stem.endswith("_time")}
+        {path.name: path for path in folder.glob("tables/*") if not path.stem.endswith("_time")}
         for folder in (results, expected)
     )
     assert theirs

@@ -54,21 +54,18 @@ def queued(checkout):
 
 @needs_slurm
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("profile", "targets", "tables"),
-    [("slurm", "", "*"), ("generic", "mf_vs_yw", "mf_vs_yw_accuracy*")],
-)
-def test_the_quick_run_gives_a_local_runs_tables(quick, tmp_path, profile, targets, tables):
+@each_profile
+def test_the_quick_run_gives_a_local_runs_tables(quick, tmp_path, profile):
     checkout = Checkout.fresh(tmp_path)
     command = example("docs/clusters.md", f"--profile profiles/{profile}").strip()
     shell(
-        f"{command} --configfile config/quick.yaml {' '.join(IMPATIENT)} -- {targets}",
+        f"{command} --configfile config/quick.yaml {' '.join(IMPATIENT)}",
         tmp_path,
         env={"ACCOUNT": "physics", "PARTITION": "test"},
     )
-    assert_same_tables(checkout.results, quick.results, tables)
+    assert_same_tables(checkout.results, quick.results)
     jobs = queued(checkout)
-    assert (2 if targets else 10) <= len(jobs) < 40
+    assert 10 <= len(jobs) < 40
     assert {(job["JobState"], job["Account"]) for job in jobs} == {("COMPLETED", "physics")}
     alone = [job for job in jobs if job["OverSubscribe"] == "NO"]
     assert len(alone) == len(list(checkout.results.glob("timings/*"))) > 0
