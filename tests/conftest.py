@@ -1,4 +1,11 @@
+import os
+import sys
+
 import pytest
+
+# Where bytecode is turned off, as in many containers, each process compiles the source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 
 @pytest.hookimpl(tryfirst=True)

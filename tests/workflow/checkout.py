@@ -12,12 +12,17 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
+from tests.workflow.forking import run_snakemake
+
 ROOT = Path(__file__).parents[2]
 QUICK = ("--configfile", "config/quick.yaml")
-ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-ENVIRONMENT.pop("PYTHONDONTWRITEBYTECODE", None)  # or each job compiles the source again
+ENVIRONMENT = os.environ | {
+    "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+    "PIP_COMPILE": "0",  # most of an install would go on modules that nothing imports
+}
 _PARTS = ("config", "envs", "profiles", "src", "workflow")
 _FILES = (".python-version", "LICENSE", "README.md", "Snakefile", "pyproject.toml")
+_UNFINISHED = shutil.ignore_patterns("*.pyc.*")  # bytecode that another process is writing
 
 
 def only(**sections):
@@ -59,6 +64,13 @@ def shell(script, folder, *, check=True, env=(), **options):
     return done
 
 
+def snakemake(folder, *arguments, check=True):
+    """As `shell` would run it, but sooner."""
+    done = run_snakemake(arguments, folder, ENVIRONMENT)
+    assert not (check and done.returncode), done.stdout
+    return done
+
+
 def assert_same_tables(results, expected):
     """Timings aside."""
     ours, theirs = (
@@ -81,7 +93,7 @@ class Checkout:
     def fresh(cls, folder, overlay=None):
         """Without an overlay, it makes the quick run."""
         for part in _PARTS:
-            shutil.copytree(ROOT / part, folder / part)
+            shutil.copytree(ROOT / part, folder / part, ignore=_UNFINISHED)
         for name in _FILES:
             shutil.copy2(ROOT / name, folder)
         checkout = cls(folder, QUICK)
@@ -101,7 +113,7 @@ class Checkout:
             yield
         finally:
             source.unlink()
-            shutil.copytree(ROOT / "src", source)
+            shutil.copytree(ROOT / "src", source, ignore=_UNFINISHED)
 
     def configure(self, overlay):
         (self.folder / "overlay.yaml").write_text(yaml.safe_dump(overlay, sort_keys=False))
@@ -112,12 +124,19 @@ class Checkout:
         with (self.folder / "src/spinfer" / module).open("a") as file:
             file.write("\nEDITED = True\n")
 
-    def command(self, *arguments):
+    def completed(self, arguments):
         cores = () if {"--cores", "--profile"} & set(arguments) else ("--cores", "2")
-        return [sys.executable, "-m", "snakemake", *arguments, *cores, *self.arguments]
+        return [*arguments, *cores, *self.arguments]
 
-    def run(self, *arguments, **options):
-        return shell(self.command(*arguments), self.folder, **options)
+    def command(self, *arguments):
+        return [sys.executable, "-m", "snakemake", *self.completed(arguments)]
+
+    def run(self, *arguments, check=True):
+        return snakemake(self.folder, *self.completed(arguments), check=check)
+
+    def run_in_new_python(self, **options):
+        """Forked runs share one seed for hashes, which would hide a key that depends on it."""
+        return shell(self.command(), self.folder, **options)
 
     def start(self, *arguments, env=()):
         return subprocess.Popen(

@@ -38,7 +38,8 @@ def run(tmp_path_factory):
     symptoms = {"model": "pairwise", "file": str(ROOT / "docs/examples/symptoms.csv")}
     overlay["datasets"] = {"symptoms": symptoms | {"by": "clinic"}}
     checkout = Checkout.fresh(tmp_path_factory.mktemp("run"), overlay)
-    checkout.run()
+    with checkout.sharing_kernels():
+        checkout.run_in_new_python()
     return checkout
 
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.workflow.checkout import Checkout, example, shell
+from tests.workflow.checkout import Checkout, example, snakemake
 
 ESTIMATES = "results/estimates/symmetric/sign-flip/0.parquet"
 
@@ -18,7 +18,7 @@ def edited(tiny, tmp_path):
 
 
 def without_cores(checkout, options):
-    return shell(f"snakemake {options} --configfile overlay.yaml", checkout.folder).stdout
+    return snakemake(checkout.folder, *options.split(), *checkout.arguments).stdout
 
 
 def test_an_edit_is_reported_as_a_change_of_params(edited):
@@ -63,6 +63,6 @@ def test_the_manual_shows_the_graph_that_snakemake_draws(tmp_path):
         names = dict(re.findall(r"(id\d+)\[(\w+)\]", graph))
         return {(names[a], names[b]) for a, b in re.findall(r"(id\d+) --> (id\d+)", graph)}
 
-    drawn = edges(shell("snakemake --rulegraph mermaid-js", Checkout.fresh(tmp_path).folder).stdout)
+    drawn = edges(snakemake(Checkout.fresh(tmp_path).folder, "--rulegraph", "mermaid-js").stdout)
     assert {("sample", "estimate"), ("tabulate_estimates", "plot")} <= drawn
     assert edges(example("docs/architecture.md", "flowchart")) == drawn

@@ -3,6 +3,7 @@
 import html
 import json
 import re
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,15 @@ import pytest
 import yaml
 from PIL import Image
 
-from tests.workflow.checkout import TINY, Checkout, assert_same_tables, example, only, shell
+from tests.workflow.checkout import (
+    TINY,
+    Checkout,
+    assert_same_tables,
+    example,
+    only,
+    shell,
+    snakemake,
+)
 
 HOSTILE = ["<script>alert(1)</script>", "{{ 7 * 7 }}", r"$\frac{$", '"><img src=x>']
 
@@ -114,17 +123,18 @@ def test_another_workflow_imports_ours(tiny, tmp_path, prefix):
         snakefile = snakefile.replace('    prefix:\n        "replication"\n', "")
     (tmp_path / "Snakefile").write_text(snakefile)
     (tmp_path / "config.yaml").write_text(yaml.safe_dump({"spinfer": TINY}))
-    theirs = "snakemake --cores 2 " + ("" if prefix else "results/tables/fig05.parquet")
-    shell(theirs, tmp_path)
+    targets = [] if prefix else ["results/tables/fig05.parquet"]
+    snakemake(tmp_path, *targets, "--cores", "2")
     assert_same_tables(tmp_path / prefix / "results", tiny.results)
     if prefix:
         assert (tmp_path / prefix / "results/report/index.html").exists()
-        assert "Nothing to be done" in shell(theirs, tmp_path).stdout
+        assert "Nothing to be done" in shell("snakemake --cores 2", tmp_path).stdout
         ours.edit("replication/figures/recovery.py")
-        said = shell("snakemake --dry-run", tmp_path).stdout
+        said = snakemake(tmp_path, "--dry-run").stdout
         assert "rule spinfer_plot:" in said
         assert "rule spinfer_sample:" not in said
-        said = shell("rm -r .snakemake; snakemake --dry-run", tmp_path, check=False).stdout
+        shutil.rmtree(tmp_path / ".snakemake")
+        said = snakemake(tmp_path, "--dry-run", check=False).stdout
         assert "replication/results/figures/fig05.png is damaged, or was made" in said
 
 
@@ -160,13 +170,12 @@ def test_a_host_keeps_its_default_target_and_its_python(tiny, tmp_path):
     (tmp_path / "config.yaml").write_text(yaml.safe_dump({"spinfer": TINY}))
     (tmp_path / "python").write_text("#!/bin/sh\necho the host")
     (tmp_path / "python").chmod(0o755)
-    theirs = f'PATH="{tmp_path}:$PATH" snakemake --cores 2'
-    said = shell(theirs, tmp_path).stdout
+    said = shell(f'PATH="{tmp_path}:$PATH" snakemake --cores 2', tmp_path).stdout
     assert (tmp_path / "mine.txt").read_text() == "the host\n"
     assert re.search(r"rule spinfer_estimate:\n(    .*\n)*    threads: 2", said)
     assert not (tmp_path / "replication/results/figures").exists()
     assert_same_tables(tmp_path / "replication/results", tiny.results)
-    assert "Nothing to be done" in shell(theirs, tmp_path).stdout
+    assert "Nothing to be done" in snakemake(tmp_path, "--cores", "2").stdout
 
 
 @pytest.mark.slow

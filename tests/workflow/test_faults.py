@@ -26,6 +26,13 @@ def kill(run):
     run.communicate()
 
 
+def start_and_kill(checkout, after, delay):
+    run = checkout.start()
+    wait_for(run, after)
+    time.sleep(delay)
+    kill(run)
+
+
 def test_a_second_run_is_kept_out_and_a_killed_one_resumes(tiny, tmp_path):
     checkout = Checkout.fresh(tmp_path / "a path with 'spaces'", TINY)
     first = checkout.start()
@@ -43,13 +50,13 @@ def test_a_second_run_is_kept_out_and_a_killed_one_resumes(tiny, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("delay", [0, 0.1, 0.3, 0.6])
-@pytest.mark.parametrize("after", ["Using", "1 of ", "3 of ", "4 of ", "5 of "])
-def test_a_run_killed_at_any_moment_resumes(tiny, tmp_path, after, delay):
+def test_a_run_killed_at_its_start_and_after_each_job_resumes(tiny, tmp_path, delay):
     checkout = Checkout.fresh(tmp_path, TINY)
-    run = checkout.start()
-    wait_for(run, after)
-    time.sleep(delay)
-    kill(run)
+    start_and_kill(checkout, "Using", delay)
+    for _job in tiny.results.rglob("*.log"):
+        if (checkout.results / "report/index.html").exists():
+            break
+        start_and_kill(checkout, "1 of ", delay)
     checkout.run()
     assert_same_tables(checkout.results, tiny.results)
     assert checkout.made().keys() == tiny.made().keys()
@@ -83,7 +90,7 @@ def test_a_job_that_failed_for_a_passing_reason_leaves_nothing_stale(tiny, tmp_p
 def test_a_full_disk_is_named_and_leaves_no_half_file(tiny, tmp_path):
     copy = tiny.copy(tmp_path)
     shutil.rmtree(copy.results / "figures")
-    full = copy.run(
+    full = copy.run_in_new_python(
         check=False,
         env={"PYTHONDONTWRITEBYTECODE": "1"},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)),

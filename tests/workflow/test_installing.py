@@ -28,6 +28,15 @@ def installed(way, folder):
     return env
 
 
+def hand_over_kernels(checkout, environment):
+    """Spare minutes of compiling. A kernel's file is used only with the source that made it."""
+    [packages] = environment.glob("lib/*/site-packages")
+    for kernel in checkout.folder.glob("src/**/*.nbc"):
+        copy = packages / kernel.relative_to(checkout.folder / "src")
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(kernel, copy)
+
+
 def test_a_package_from_git_fits_and_names_the_reader_that_it_lacks(tiny, tmp_path):
     env = installed("git+file", tmp_path)
     (tmp_path / "tiny.yaml").write_text(yaml.safe_dump(TINY))
@@ -45,6 +54,7 @@ def test_a_package_from_git_fits_and_names_the_reader_that_it_lacks(tiny, tmp_pa
 def test_a_wheel_runs_in_an_empty_folder(quick, tmp_path):
     env, study = installed("pip wheel", tmp_path), tmp_path / "my study"
     study.mkdir()
+    hand_over_kernels(quick, tmp_path / "environment")
     shell(example(PAGE, "spinfer run --configfile"), study, env=env)
     assert_same_tables(study / "results", quick.results)
     assert Checkout(study, ()).made().keys() == quick.made().keys()

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from spinfer.replication.stages.support import histories
-from tests.workflow.checkout import ROOT, example, shell
+from tests.workflow.checkout import QUICK, ROOT, example, snakemake
 
 FIGURES = [f"fig{number:02}" for number in range(1, 18)] + ["mf_vs_yw"]
 
@@ -80,9 +80,7 @@ def test_timings_had_every_core_and_name_their_hardware(quick):
 
 @pytest.mark.slow
 def test_snakemakes_own_report_has_the_captions(quick, tmp_path):
-    shell(
-        "snakemake --report report.zip --configfile config/quick.yaml", quick.copy(tmp_path).folder
-    )
+    snakemake(quick.copy(tmp_path).folder, "--report", "report.zip", *QUICK)
     with zipfile.ZipFile(tmp_path / "report.zip") as archive:
         page = archive.read("report/report.html").decode()
     assert "The two remedies for symmetric states" in page
