@@ -5,6 +5,7 @@ from collections import Counter
 from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -15,11 +16,18 @@ from spinfer.replication.claims.bias import from_size
 from spinfer.replication.claims.claim import Clause, Finding
 from spinfer.replication.claims.wording import number
 from spinfer.replication.pipeline import experiments, protocol
+from spinfer.replication.studies import sweeps
 
 ROOT = Path(__file__).parents[3]
 BY_ID = {claim.id: claim for claim in CLAIMS}
 NAMES = sorted({name for claim in CLAIMS for name in claim.tables})
 RANK = {"differs": 0, "partly": 1, "consistent": 2, "reproduced": 2}
+SWEEPS = "studies/sweeps"
+# Most of the sweeps' time goes on these, which fit their repeats one by one.
+SHORTENED = {
+    name: sweeps.SWEEPS[name]._replace(repeats=20)
+    for name in ("symmetric remedies", "disjoint", "overlap spread", "Eq. 26")
+}
 
 
 def staged(stage, **spec):
@@ -49,17 +57,18 @@ def made(name, seed):
     return staged("find_peaks", points=experiments.models(fixed))
 
 
-def all_tables(seed, known=()):
-    tables = {n: dict(known)[n] if n in known else made(n, seed) for n in NAMES if "summ" not in n}
+def all_tables(seed):
+    tables = {name: made(name, seed) for name in NAMES if not name.startswith("summaries")}
     # Fewer simulations than the figure's, at the same point, so only noisier.
     return tables | {
         "summaries/kim_accuracy": tables["scaling/kim_accuracy"].query("T == 10 * N == 1000")
     }
 
 
-@pytest.fixture(scope="module")
-def tables():
-    return all_tables(seed=2017)
+@pytest.fixture(scope="module", params=["shortened", pytest.param("whole", marks=pytest.mark.slow)])
+def tables(request):
+    with patch.dict(sweeps.SWEEPS, SHORTENED if request.param == "shortened" else {}):
+        return all_tables(seed=2017)
 
 
 @pytest.fixture(scope="module")
@@ -154,7 +163,6 @@ def test_what_the_findings_say_of_the_benchmark_without_numbers(tables):
     assert long["yule-walker"] == pytest.approx(long["yule-walker-unclipped"], rel=1e-3)
 
 
-SWEEPS = "studies/sweeps"
 # A claim, one of its tables, the rows to change, their column and its new value.
 CHANGES = [
     ("fv-peak", "peaks/unique", "N == 8000", "mode1", 0.92),
@@ -270,10 +278,9 @@ def test_a_changed_experiment_leaves_its_claims_unchecked(tables):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 2, 3, 4, 5])
-def test_no_verdict_moves_with_the_seed_or_the_timings(tables, verdicts, seed):
-    unseeded = {name: tables[name] for name in NAMES if name.startswith("peaks")}
-    found = judge(all_tables(seed, unseeded), {})
-    assert found["verdict"].tolist() == verdicts["verdict"].tolist()
+def test_no_verdict_moves_with_the_seed_or_the_timings(seed):
+    found = judge(all_tables(seed), {})
+    assert found["verdict"].tolist() == [claim.worded_for for claim in CLAIMS]
 
 
 @pytest.mark.parametrize(
