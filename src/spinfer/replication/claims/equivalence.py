@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from pandas import DataFrame
-from scipy.special import logit
 
 from spinfer.replication.claims.claim import Clause, Finding, claim, select
 from spinfer.replication.claims.wording import number, renamed, wide
@@ -82,7 +81,8 @@ def theorem(table: DataFrame) -> Finding:
 
 def _counter_example(counts: DataFrame) -> tuple[str, DataFrame]:
     exact = counts.pivot(index="past", columns="model", values="expected")
-    p, odds = exact["VDAR"], logit(exact["VDAR"])
+    p = exact["VDAR"]
+    odds = np.log(p / (1 - p))
     alike, unlike = odds["0, 0"] + odds["1, 1"], odds["0, 1"] + odds["1, 0"]
     text = (
         "Take two spins with ν = 0.6, λ = (0.3, 0.7) and χ = 0.2. By Eq. 6, VDAR sets X₁ = 1 with"

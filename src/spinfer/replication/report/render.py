@@ -28,7 +28,8 @@ _SVG_COMMANDS = {
 def render(template: str, **content: Any) -> str:
     templates = environment(TEMPLATES)
     templates.filters.update(typeset=_typeset, thumbnail=_thumbnail, as_csv=_as_csv)
-    return templates.get_template(template).render(**content)
+    with style():  # for the formulas
+        return templates.get_template(template).render(**content)
 
 
 def small_copy(picture: Path, dpi: int) -> bytes:
@@ -59,15 +60,15 @@ def _typeset(text: str) -> Markup:
 
 def _formula(latex: str) -> Markup:
     """Outlines in the colour of the text around them, so they need no font and suit dark mode."""
-    with style():
-        outline = TextPath((0, 0), f"${latex}$", size=1.15 * _EM)
-        segments = list(outline.iter_segments(simplify=False))
+    outline = TextPath((0, 0), f"${latex}$", size=1.15 * _EM)
     steps = [
         _SVG_COMMANDS[code]
         + ("" if code == Outline.CLOSEPOLY else " ".join(f"{x:.1f}" for x in xy))
-        for xy, code in segments
+        for xy, code in outline.iter_segments(simplify=False)
     ]
-    left, bottom, width, height = outline.get_extents().padded(3).bounds
+    # A curve lies within its control points, whose box is far quicker to find than its own.
+    corners = Outline(outline.vertices[outline.codes != Outline.CLOSEPOLY])
+    left, bottom, width, height = corners.get_extents().padded(3).bounds
     return Markup(
         '<svg class="math" role="img" aria-label="{}" viewBox="{:.1f} {:.1f} {:.1f} {:.1f}"'
         ' style="width: {:.3f}em; vertical-align: {:.3f}em">'
