@@ -36,8 +36,8 @@ def test_a_degree_of_longitude_is_half_as_long_at_sixty_north(read):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("unit,x,y\na,1,2\nb,3,\n", "no place is given for b"),
-        ("unit,x,y\na,1,2\nb,3,4\na,5,6\n", "line 4 has a second place"),
+        ("unit,x,y\na,1,2\nb,3,\n", "no position is given for b"),
+        ("unit,x,y\na,1,2\nb,3,4\na,5,6\n", "line 4 gives 'a' a second position"),
         ("unit,p,q,r\na,1,2,3\nb,3,4,5\n", "call two of its columns x and y"),
         ("unit,x,y\nc,1,2\nd,3,4\n", "no column holds the units' names"),
     ],

@@ -132,6 +132,7 @@ def test_conditions_are_parts(follow):
         ("time,light\n0.02,on\n0.03,off\n", [0, 1] * 2),
         ("onset\n0.011\n0.012\n0.03\n", [0, 2, 0, 1] * 2),
         ("Trial,time,light\nb,0,5\na,0,1\na,0.02,2\n", [1, 1, 2, 2, 5, 5, 5, 5]),
+        ("Trial,time,light\na,0.02,2\n,0,1\nb,0,5\n,0.03,6\n", [1, 1, 2, 2, 5, 5, 5, 6]),
     ],
 )
 def test_inputs_from_a_second_file(load, tmp_path, text, expected):

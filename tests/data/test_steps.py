@@ -241,3 +241,8 @@ def test_a_month_alone_is_no_clock_for_days(load, follow):
     text = DIARY.drop(columns=["day", "year"]).to_csv(index=False)
     assert breaks(load(text, inputs="month")) == []
     assert breaks(follow(text)["exclude"]) == []
+
+
+def test_dates_are_found_when_the_first_is_missing(load):
+    data = load(beside(when=[None, *DAYS[4::-1]]))
+    assert (data.values.tolist(), breaks(data)) == (SPINS[::-1], [4])

@@ -153,3 +153,9 @@ def test_inputs_of_independent_samples_are_numbers_or_any_number_of_levels(load)
     assert data.inputs["smokes"].tolist() == [float(i % 3 > 0) for i in kept]
     assert data.inputs["site"].dtype == "category"
     assert data.inputs["site"].tolist() == [f"site {i // 2}" for i in kept]
+
+
+def test_changes_in_a_list_of_what_was_found(load):
+    text = "day,species\n1,a\n2,a\n2,a\n2,b\n3,b\n3,b\n4,a\n"
+    data = load(text, long="day,species", change=True)
+    assert data.values.tolist() == [[1, 1], [-1, 1], [1, -1]]

@@ -1,6 +1,5 @@
 """The options of `spinfer fit`, and of an entry of `datasets:`: how to read, and how to fit."""
 
-import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -9,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from spinfer import methods
 from spinfer.data import values
-from spinfer.data.options import FOR_TRAINS, GROUPS, Flag, Reading, option
+from spinfer.data.options import FOR_TRAINS, GROUPS, SPIKES, Flag, Reading, option
 
 
 class Command(NamedTuple):
@@ -64,21 +63,13 @@ _EXCLUSIVE = (
     ("weights", "bin"),
     ("time-unit", "sample-rate"),
 )
-_FOR_SPIKES = (
-    *("spikes", "time-unit", "sample-rate", "variable", "start", "stop"),
-    *("trials", "silence", "input-file"),
-)
 _UNBINNED = (*FOR_TRAINS, "method", "by", "groups", "group_column", "group", "positions")
-_NEEDS = dict.fromkeys(_FOR_SPIKES, "bin") | {
-    "group-column": "groups",
-    "weights-are": "weights",
-    "either-sign": "find-groups",
-}
+_NEEDS = {"group-column": "groups", "weights-are": "weights", "either-sign": "find-groups"}
 
 
 def _number_of_groups(value: object) -> int | None:
-    """True stands for any number."""
-    if values.text(value).lower() in ("yes", "true", "no", "false"):
+    """A number, or True to leave the number to the search."""
+    if values.text(value).lower() in values.ANSWERS:
         return values.switch(value) or None
     return values.positive(value)
 
@@ -110,7 +101,7 @@ class Options(Reading):
     @classmethod
     def from_mapping(cls, mapping: Mapping[str, Any]) -> Self:
         """Check and convert options keyed by their names on the command line, less the `--`."""
-        given = {str(key).replace("_", "-"): value for key, value in mapping.items()}
+        given = {_dashed(str(key)): value for key, value in mapping.items()}
         model, file = given.pop("model", None), given.pop("file", None)
         if model not in list(methods.METHODS):
             raise ValueError(f"model must be {' or '.join(methods.METHODS)}, not {model!r}")
@@ -145,7 +136,7 @@ class Options(Reading):
     def to_mapping(self) -> dict[str, Any]:
         """The options that were given, as plain values that `from_mapping` reads back."""
         given = {"model": self.model, "file": self.file}
-        given |= {name: getattr(self, name.replace("-", "_")) for name in _flags()}
+        given |= {_dashed(name): getattr(self, name) for name in self.flags()}
         plain = {name: _plain(value) for name, value in given.items() if value is not None}
         return plain | self.method_options
 
@@ -155,8 +146,11 @@ class Options(Reading):
             if len(both := [name for name in names if name in given]) > 1:
                 raise ValueError(f"--{both[0]} and --{both[1]} do not go together; give one")
         for name, needed in _NEEDS.items():
-            if name in given and needed not in given and not (needed == "bin" and self.unbinned):
+            if name in given and needed not in given:
                 raise ValueError(f"--{name} needs --{needed}")
+        for name, flag in self.flags().items():
+            if flag.section == SPIKES and _dashed(name) in given and not self.holds_spikes:
+                raise ValueError(f"--{_dashed(name)} needs --bin")
         if self.continuous and any(self.down or ()):
             raise ValueError("with a rule for measurements, --down takes only '', an empty cell")
         if self.in_time and self.missing == "unknown":
@@ -169,9 +163,10 @@ def options_of(model: str) -> dict[str, Flag]:
     """The options that a model takes, by their names on the command line."""
     foreign = {name for command in COMMANDS.values() for name in command.own}
     foreign -= set(COMMANDS[model].own)
-    flags = {name: flag for name, flag in _flags().items() if name not in foreign}
     if COMMANDS[model].unbinned:
-        flags = {name: flag for name, flag in flags.items() if name.replace("-", "_") in _UNBINNED}
+        foreign |= set(map(_dashed, Options.flags().keys() - _UNBINNED))
+    flags = {_dashed(name): flag for name, flag in Options.flags().items()}
+    flags = {name: flag for name, flag in flags.items() if name not in foreign}
     table = methods.METHODS[model]
     choices = f"the estimator: {', '.join(table)} (default: {methods.DEFAULT[model]})"
     first = {"method": flags.pop("method")._replace(help=choices)}
@@ -182,9 +177,8 @@ def options_of(model: str) -> dict[str, Flag]:
     return first | flags
 
 
-def _flags() -> dict[str, Flag]:
-    fields = [field for field in dataclasses.fields(Options) if field.metadata]
-    return {field.name.replace("_", "-"): field.metadata["flag"] for field in fields}
+def _dashed(name: str) -> str:
+    return name.replace("_", "-")
 
 
 def _parse(model: str, key: str, value: object) -> Any:

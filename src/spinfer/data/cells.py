@@ -10,6 +10,7 @@ DECLARED = "<missing>"  # stands for a value that a survey's file declares missi
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>", "null", DECLARED})
 NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 MARKS = {"point": (".", ","), "comma": (",", ".")}  # for decimals, and then for thousands
+SEEN = 200  # the distinct cells from which a column's kind is told
 
 _SYNONYMS = {"true": "yes", "false": "no"}
 _NUMBER = re.compile(NUMBER)

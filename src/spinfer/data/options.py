@@ -3,7 +3,7 @@
 # ruff: noqa: RUF009 (`option` returns a dataclass field)
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -24,9 +24,9 @@ def option(section: str, parse: Callable[[Any], Any], metavar: str, help: str) -
     return field(default=None, metadata={"flag": Flag(section, parse, metavar, help)})
 
 
-GROUPS = "groups"
+GROUPS, SPIKES = "groups", "spike times"
 _FILE, _UNITS, _ROLES = "the file", "rows and columns", "columns that are not units"
-_CODES, _SPIKES, _MISSING = "up and down", "spike times", "missing values"
+_CODES, _MISSING = "up and down", "missing values"
 _PHY_FILES = (
     *("params.py", "spike_times.npy", "spike_clusters.npy", "spike_templates.npy"),
     *("cluster_*.tsv", "cluster_groups.csv"),
@@ -88,23 +88,23 @@ class Reading:
     max_missing: float | None = option(_MISSING, values.share, "SHARE",
         "leave out the units that miss more than this share of the rows")
 
-    bin: Duration | None = option(_SPIKES, values.duration, "WIDTH",
+    bin: Duration | None = option(SPIKES, values.duration, "WIDTH",
         "the file holds spike times; bin them, as in 20ms")
-    spikes: tuple[str, ...] | None = option(_SPIKES, values.columns("unit", "time"), "UNIT,TIME",
+    spikes: tuple[str, ...] | None = option(SPIKES, values.columns("unit", "time"), "UNIT,TIME",
         "the two columns, if their names do not tell")
-    time_unit: str | None = option(_SPIKES, values.choice(*values.SECONDS), "s|ms|us|min",
+    time_unit: str | None = option(SPIKES, values.choice(*values.SECONDS), "s|ms|us|min",
         "the unit of the file's times (default: as the column's name says, or s)")
-    sample_rate: float | None = option(_SPIKES, values.rate, "HZ",
+    sample_rate: float | None = option(SPIKES, values.rate, "HZ",
         "the file's times count samples, this many a second (default: as params.py says)")
-    variable: str | None = option(_SPIKES, values.text, "NAME",
+    variable: str | None = option(SPIKES, values.text, "NAME",
         "the variable of a .mat or .npz file that holds the spikes")
-    start: Duration | None = option(_SPIKES, values.duration, "TIME", "when each trial starts")
-    stop: Duration | None = option(_SPIKES, values.duration, "TIME", "when each trial ends")
-    trials: int | None = option(_SPIKES, values.count, "N",
+    start: Duration | None = option(SPIKES, values.duration, "TIME", "when each trial starts")
+    stop: Duration | None = option(SPIKES, values.duration, "TIME", "when each trial ends")
+    trials: int | None = option(SPIKES, values.count, "N",
         "how many trials there were, counting those with no spike")
-    silence: str | None = option(_SPIKES, values.choice("cut", "keep"), "cut|keep",
+    silence: str | None = option(SPIKES, values.choice("cut", "keep"), "cut|keep",
         "whether a very long silence of all the units is a pause in the recording, or real")
-    input_file: Path | None = option(_SPIKES, values.path, "FILE",
+    input_file: Path | None = option(SPIKES, values.path, "FILE",
         "a table of times and the inputs' values, or of the times of events")
 
     groups: Path | None = option(GROUPS, values.path, "FILE",
@@ -126,6 +126,10 @@ class Reading:
     # fmt: on
 
     @classmethod
+    def flags(cls) -> dict[str, Flag]:
+        return {each.name: each.metadata["flag"] for each in fields(cls) if each.metadata}
+
+    @classmethod
     def of_spikes(cls, file: str | Path, given: Mapping[str, Any]) -> Self:
         """From the keyword arguments of `read_spikes`."""
         parsed = {}
@@ -133,13 +137,13 @@ class Reading:
             if name not in FOR_TRAINS:
                 raise ValueError(f"there is no option {name!r}; there are {', '.join(FOR_TRAINS)}")
             try:
-                parsed[name] = cls.__dataclass_fields__[name].metadata["flag"].parse(value)
+                parsed[name] = cls.flags()[name].parse(value)
             except ValueError as expected:
                 raise ValueError(f"{name} takes {expected}, not {value!r}") from None
         return cls(file=values.path(file), unbinned=True, **parsed)
 
     def files(self) -> list[Path]:
-        """All that are read."""
+        """Every file that these options read."""
         others = filter(None, (self.groups, self.input_file))
         return [*(self.phy_files() or [self.file]), *self.catalogues(), *others]
 
@@ -151,7 +155,7 @@ class Reading:
         return [path for path in paths if path.is_file()]
 
     def phy_files(self) -> list[Path]:
-        """Those that are read from a sorter's folder."""
+        """The files that are read from a sorter's folder."""
         folder = self.phy_folder
         return [path for name in _PHY_FILES for path in sorted(folder.glob(name))] if folder else []
 

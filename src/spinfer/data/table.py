@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ from spinfer.data.wording import flag
 from spinfer.progress import track
 
 _CHUNK = 2**20  # cells
+_TOP = 100  # rows
 
 
 class Variable(NamedTuple):
@@ -60,8 +61,15 @@ class Table:
     def at(self, name: str, row: int) -> str:
         return f"{name!r} at {self.place} {self.frame.index[row]}"
 
+    def refuse(self, name: str, faulty: np.ndarray, fault: str) -> None:
+        """Stop at the first faulty cell of a column, if there is one."""
+        if faulty.any():
+            raise ValueError(f"{self.at(name, int(faulty.argmax()))} {fault}")
+
     def first(self, name: str) -> str:
-        return str(self.frame[name].iloc[0]).strip()
+        """The first of the column's top cells that is not missing."""
+        texts = (str(cell).strip() for cell in self.frame[name].array[:_TOP] if pd.notna(cell))
+        return next((text for text in texts if cells.kind(text) != "missing"), "")
 
     def take(self, rows: np.ndarray | slice) -> Self:
         if isinstance(rows, np.ndarray) and rows.dtype == bool and rows.all():
@@ -77,6 +85,10 @@ class Table:
 
     def variable(self, name: str) -> Variable:
         return self.about.get(name) or Variable({}, set())
+
+    def unique(self, name: str) -> Any:
+        """The column's distinct cells, in order of appearance."""
+        return self.frame[name].unique()
 
     def distinct(self, name: str) -> tuple[np.ndarray, pd.Index]:
         """Each row's position among the column's distinct cells, and those cells."""
@@ -95,31 +107,39 @@ class Table:
             blank |= column.astype("string").str.strip() == ""
         return blank.to_numpy(bool)
 
-    def check_constant(self, name: str, rows: np.ndarray, noun: str) -> None:
-        """Refuse a column that differs between lines with the same number in `rows`."""
-        positions = self.labels(name)[0]
-        last = np.empty(rows.max() + 1, np.int32)
-        last[rows] = positions
-        if (differs := last[rows] != positions).any():
-            raise ValueError(
-                f"{self.at(name, int(differs.argmax()))} differs from other lines of its {noun}; "
-                f"name a column that has one value for each {noun}"
-            )
-
-    def labels(self, name: str) -> tuple[np.ndarray, list[str]]:
-        """As `distinct`, for a column of names in any letter case, in which `NA` is a name too."""
+    def labels(self, name: str) -> pd.Categorical:
+        """The column as names in any letter case, each as it was first spelled. `NA` is a name."""
         positions, found = self.distinct(name)
-        labels = np.array(list(map(self.variable(name).name, found)), object)
-        merged = pd.factorize(np.array([text.casefold() for text in labels], object))[0]
-        first = np.unique(merged, return_index=True)[1]
-        return merged.astype(np.int32)[positions], list(labels[first])
+        spellings: dict[str, str] = {}
+        texts = map(self.variable(name).name, found)
+        merged = [spellings.setdefault(text.casefold(), text) for text in texts]
+        return pd.Categorical(merged, list(spellings.values()))[positions]
 
-    def complete_labels(self, name: str) -> tuple[np.ndarray, list[str]]:
-        positions, labels = self.labels(name)
-        if "" in labels:
-            row = int(np.argmax(positions == labels.index("")))
-            raise ValueError(f"{self.at(name, row)} is empty; fill it in or delete the row")
-        return positions, labels
+    def complete_labels(self, name: str) -> pd.Categorical:
+        labels = self.labels(name)
+        self.refuse(name, labels == "", "is empty; fill it in or delete the row")
+        return labels
+
+    def differs(self, name: str, sets: np.ndarray) -> np.ndarray:
+        """Which rows differ in this column from the last row with the same number in `sets`."""
+        codes = self.labels(name).codes
+        last = np.empty(sets.max() + 1, codes.dtype)
+        last[sets] = codes
+        return np.asarray(last[sets] != codes)
+
+    def check_constant(self, name: str, sets: np.ndarray, noun: str) -> None:
+        cure = f"name a column that has one value for each {noun}"
+        self.refuse(
+            name, self.differs(name, sets), f"differs from other lines of its {noun}; {cure}"
+        )
+
+    def known_numbers(self, name: str) -> np.ndarray | None:
+        """The numbers that are not missing, or None if the column holds anything else."""
+        try:
+            numbers = self.numbers(name)
+        except ValueError:
+            return None
+        return numbers[~np.isnan(numbers)]
 
     def numbers(self, name: str, na: Iterable[str] | None = None) -> np.ndarray:
         """The column as floats, with NaN for a missing value."""
@@ -139,9 +159,7 @@ class Table:
                 numbers[part] = self._parse(name, column.iloc[part], missing)
         coded = [float(code) for code in missing if re.fullmatch(cells.NUMBER, code)]
         numbers[np.isin(numbers, np.array(coded, numbers.dtype))] = np.nan
-        if np.isinf(numbers).any():
-            row = int(np.isinf(numbers).argmax())
-            raise ValueError(f"{self.at(name, row)} is infinite; correct it or leave it empty")
+        self.refuse(name, np.isinf(numbers), "is infinite; correct it or leave it empty")
         return numbers
 
     def _parse(self, name: str, found: pd.Index | pd.Series, missing: frozenset[str]) -> np.ndarray:
@@ -161,16 +179,17 @@ class Table:
             if cells.code(cell.as_py()) not in missing:
                 typed = found.array[pc.index(texts, cell).as_py()]
                 row = int(np.argmax((self.frame[name] == typed).to_numpy(bool, na_value=False)))
-                raise ValueError(self._not_a_number(name, row, cell.as_py()))
+                raise ValueError(f"{self.at(name, row)} {_not_a_number(cell.as_py())}")
         texts = pc.if_else(valid, pc.replace_substring(texts, mark, "."), "nan")
         return np.asarray(texts.cast(pa.float64()))
 
-    def _not_a_number(self, name: str, row: int, cell: str) -> str:
-        if re.fullmatch(r"[-+]?\d+([.,\s]\d+)+", cell):
-            cure = "say which mark is the decimal one, with --decimal point or --decimal comma"
-        else:
-            cure = f"correct it, or add {flag('na', cell)} if it means missing"
-        return f"{self.at(name, row)} is {cell!r}, which is not a plain number; {cure}"
+
+def _not_a_number(cell: str) -> str:
+    if re.fullmatch(r"[-+]?\d+([.,\s]\d+)+", cell):
+        cure = "say which mark is the decimal one, with --decimal point or --decimal comma"
+    else:
+        cure = f"correct it, or add {flag('na', cell)} if it means missing"
+    return f"is {cell!r}, which is not a plain number; {cure}"
 
 
 def label(cell: object) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 SECONDS = {"s": Fraction(1), "ms": Fraction(1, 1000), "us": Fraction(1, 10**6), "min": Fraction(60)}
+ANSWERS = {"yes": True, "true": True, "no": False, "false": False}
 
 
 class Duration(NamedTuple):
@@ -93,9 +94,9 @@ def choice(*choices: str) -> Callable[[object], str]:
 
 
 def switch(value: object) -> bool:
-    if text(value).lower() not in ("yes", "true", "no", "false"):
+    if text(value).lower() not in ANSWERS:
         raise ValueError("yes or no")
-    return text(value).lower() in ("yes", "true")
+    return ANSWERS[text(value).lower()]
 
 
 def number(value: object) -> float:
@@ -122,23 +123,19 @@ def share(value: object) -> float:
     return result
 
 
-def count(value: object) -> int:
-    if number(value) < 0 or number(value) % 1:
-        raise ValueError("a whole number")
-    return int(number(value))
+def count(value: object, least: int = 0) -> int:
+    result = number(value)
+    if result < least or result % 1:
+        raise ValueError(f"a whole number of at least {least}")
+    return int(result)
 
 
 def positive(value: object) -> int:
-    if number(value) < 1 or number(value) % 1:
-        raise ValueError("a whole number of at least 1")
-    return int(number(value))
+    return count(value, least=1)
 
 
 def sizes(value: object) -> tuple[int, ...]:
-    result = tuple(map(count, texts(value)))
-    if not all(result):
-        raise ValueError("the number of units in each group")
-    return result
+    return tuple(map(positive, texts(value)))
 
 
 def separator(value: object) -> str:

@@ -5,14 +5,12 @@ import csv
 import gzip
 import io
 import lzma
+import math
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import chain
-from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -86,33 +84,26 @@ def read(options: Reading) -> Table:
         top = Lines(skipped + 1, _with_quotes_closed("".join(head), file), separator, single)
         rows = list(top.rows())
         width = max((len(row) for _, row in rows), default=1)
-
-        def rest() -> Iterator[Lines]:
-            first, sized_up = top.first + top.text.count("\n"), False
-            for text in _blocks(
-                file, raw, max(_BLOCK, _FEWEST_CHARACTERS * min(width, limits.MAX_UNITS))
-            ):
-                yield top._replace(first=first, text=text)
-                first += text.count("\n")
-                share = raw.tell() / options.file.stat().st_size
-                may_pass_limit = first * width > share * limits.MAX_CELLS / 2
-                if may_pass_limit and not sized_up:
-                    _check_length(options, width)
-                    sized_up = True
-
-        return grid.tabulate(rows, rest(), options, "line")
+        return grid.tabulate(rows, _after(top, width, file, raw, options), options, "line")
 
 
-def _blocks(file: IO[str], raw: IO[bytes], size: int) -> Iterator[str]:
-    """Progress goes by the position in the file as stored, whose size is known."""
-    stored = Path(raw.name).stat().st_size
-
-    def until(position: float) -> Iterator[str]:
-        while raw.tell() < position and (text := file.read(size)):
-            yield _with_quotes_closed(text + _line(file), file)
-
-    marks = [stored * percent / 100 for percent in range(1, 100)] + [float("inf")]
-    return chain.from_iterable(map(until, track(marks, "Reading")))
+def _after(
+    top: Lines, width: int, file: IO[str], raw: IO[bytes], options: Reading
+) -> Iterator[Lines]:
+    """The rest of the file. Progress goes by the position in it as stored, whose size is known."""
+    size = max(_BLOCK, _FEWEST_CHARACTERS * min(width, limits.MAX_UNITS))
+    first, stored = top.first + top.text.count("\n"), options.file.stat().st_size
+    is_counted = False
+    for percent in track(range(1, 101), "Reading"):
+        goal = stored * percent / 100 if percent < 100 else math.inf
+        while raw.tell() < goal and (text := file.read(size)):
+            text = _with_quotes_closed(text + _line(file), file)
+            yield top._replace(first=first, text=text)
+            first += text.count("\n")
+            expected_cells = first * width * stored / raw.tell()
+            if expected_cells > limits.MAX_CELLS / 2 and not is_counted:
+                _check_length(options, width)
+                is_counted = True
 
 
 def _line(file: IO[str]) -> str:
@@ -138,7 +129,7 @@ def _check_length(options: Reading, width: int) -> None:
     lines = 0
     with _opened(options) as (file, _):
         while data := file.buffer.read(2**20):
-            lines += int(np.count_nonzero(np.frombuffer(bytes(data), np.uint8) == ord("\n")))
+            lines += bytes(data).count(b"\n")
             if lines * width > limits.MAX_CELLS:
                 raise ValueError(
                     f"the file holds more than the limit of {limits.MAX_CELLS:,} cells; fit a "

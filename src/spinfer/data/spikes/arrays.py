@@ -66,7 +66,7 @@ def _npz(path: Path) -> dict[str, Any]:
 def _flat(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     """A structure's fields are variables, with names like `spikes.times`."""
     if fields := getattr(getattr(value, "dtype", None), "names", None):
-        value = {field: value[field] for field in fields}
+        value = {field: value[field][()] for field in fields}
     if isinstance(value, dict):
         for field, inner in value.items():
             yield from _flat(f"{name}.{field}" if name else field, inner)
@@ -96,7 +96,7 @@ def _readings(variables: dict[str, Any], options: Reading) -> Readings:
             columns = {name: value for name, value in members.items() if len(value) == length}
             among_trains = tuple(trains) in readings and columns.keys() <= trains.keys()
             if len(columns) > 1 and not among_trains:
-                # --variable gives the first name, so that must not also stand for the trains.
+                # A message offers the first name to --variable, so it must not be a train's too.
                 names = sorted(columns, key=lambda name: name in trains)
                 readings[tuple(names)] = partial(_table, columns)
     return readings

@@ -15,7 +15,7 @@ from spinfer.data.table import Table, select
 from spinfer.data.tables import long, roles, rows
 from spinfer.data.times import clock
 from spinfer.data.values import SECONDS
-from spinfer.data.wording import Account, counted, flag
+from spinfer.data.wording import Account, flag
 
 _UNIT_WORD = re.compile("(unit|neuron|cell|cluster|channel|electrode|id)s?")
 _TIME_WORD = re.compile("(time|timestamp|datetime|second)s?|t|ms")
@@ -64,7 +64,7 @@ def read(whole: Table, kept: Array, options: Reading, account: Account) -> Spike
     if origin:
         account.read.append(f"times in seconds since {origin}")
     table = table.only([name for name in table.names if name != time])
-    if not (timed := timed_lines(times, time, "", account)).all():
+    if not (timed := timed_lines(times, time, "line", account)).all():
         table, times, trials = table.take(timed), times[timed], trials[timed]
     if not dated:
         refuse_serial_dates(times, time, options)
@@ -83,20 +83,17 @@ def read(whole: Table, kept: Array, options: Reading, account: Account) -> Spike
     return spikes._replace(timed_by=f"the clock in {time!r}") if dated else spikes
 
 
-def timed_lines(times: Array, name: str, whose: str, account: Account) -> Array:
+def timed_lines(times: Array, name: str, noun: str, account: Account) -> Array:
     timed = ~np.isnan(times)
     if not timed.any():
-        cure = "fill it in" if whose else "name the columns with --spikes"
-        raise ValueError(f"column {name!r} holds no times; {cure}")
-    if not timed.all():
-        account.left_out.append(f"{counted((~timed).sum(), 'line')}{whose} (no time)")
+        raise ValueError(f"column {name!r} holds no times; fill it in, or name another")
+    account.lose((~timed).sum(), noun, "no time")
     return timed
 
 
 def _filtered(rest: Table, spikes: Spikes, options: Reading) -> Array:
     unit, time = rest.names
-    positions, labels = rest.labels(unit)
-    rest = rest.take(np.isin(labels, spikes.names)[positions])
+    rest = rest.take(rest.labels(unit).isin(spikes.names))
     with suppress(ValueError):  # lines that were left out need not be well formed
         dated = clock.seconds(rest, time, options.na, spikes.origin)
         return dated[0] if dated else rest.numbers(time)
@@ -120,7 +117,8 @@ def with_dates(table: Table, options: Reading) -> Table:
 
 def _refuse_shares_of_a_day(table: Table, dates: str) -> None:
     for name in time_columns(table.names):
-        if not time_unit_of(name) and all(re.match(r"0($|[.,])", x) for x in table.labels(name)[1]):
+        below_one = table.labels(name).categories.str.match(r"0($|[.,])").all()
+        if below_one and not time_unit_of(name):
             raise ValueError(
                 f"beside a spreadsheet's dates, the times in {name!r} may be shares of a day; if "
                 f"so, add them to {dates!r} and delete the column, or else add --time-unit s"
@@ -151,15 +149,13 @@ def _trains(table: Table) -> list[str]:
         return []  # units that fire once each, in order, could pass for a train
     names, top = [], table.take(slice(TOP))
     for name in table.names:
-        try:
-            times = top.numbers(name)
-        except ValueError:
+        if (times := top.known_numbers(name)) is None:
             return []
-        steps = np.diff(times[~np.isnan(times)])
+        steps = np.diff(times)
         if (steps < 0).any() or (steps == 0).sum() > len(steps) / 4:
             return []
         is_counter = len(steps) == len(top) - 1 and (steps == 1).all()
-        if not is_counter and not np.isnan(times).all():
+        if not is_counter and len(times):
             names.append(name)
     return names
 
@@ -181,7 +177,7 @@ def end_to_end(trains: list[Array]) -> tuple[Array, Array]:
 
 
 def _columns(table: Table, options: Reading, taken: list[str]) -> tuple[str, str]:
-    """Those of the units and of the times."""
+    """The names of the column of units and of the column of times."""
     if options.spikes:
         return table.find(options.spikes[0]), table.find(options.spikes[1])
     top = table.take(slice(TOP))
@@ -193,8 +189,8 @@ def _columns(table: Table, options: Reading, taken: list[str]) -> tuple[str, str
     if len(units) == len(times) == 1:
         return units[0], times[0]
     if len(others + times) == 2:  # units repeat, times hardly do
-        unit, time = sorted(others + times, key=lambda n: (n in times, len(top.distinct(n)[1])))
-        if not any(re.fullmatch(r"\d*[.,]\d+", label) for label in top.labels(unit)[1]):
+        unit, time = sorted(others + times, key=lambda name: (name in times, len(top.unique(name))))
+        if not top.labels(unit).categories.str.fullmatch(r"\d*[.,]\d+").any():
             return unit, time
     raise ValueError(
         "spikes need a column of rising times for each unit, or one line a spike; for that, name "
@@ -214,7 +210,7 @@ def _check_others(
     names = [name for name in names if name not in settings + measured]
     if mixed := [name for name in names if _splits(table, name, units, trials)]:
         name, *more = mixed
-        labels = [label for label in table.labels(name)[1] if label]
+        labels = [label for label in table.labels(name).categories if label]
         compare = "" if options.by else f"{flag('by', name)} to compare them, "
         also = f", and so may {listed(map(repr, more))}" if more else ""
         raise ValueError(
@@ -227,22 +223,16 @@ def _check_others(
 
 def _is_measured(table: Table, name: str) -> bool:
     """Whether a column holds many fractions that change from spike to spike, as amplitudes do."""
-    try:
-        numbers = table.take(slice(TOP)).numbers(name)
-    except ValueError:
+    if (numbers := table.take(slice(TOP)).known_numbers(name)) is None:
         return False
-    numbers = numbers[~np.isnan(numbers)]
     varied = len(np.unique(numbers)) > _FEW_CONDITIONS and (np.diff(numbers) != 0).mean() > 0.5
     return bool(varied and (numbers % 1).any())
 
 
 def _splits(table: Table, name: str, units: Array, trials: Array) -> bool:
     """Whether a column splits a unit's spikes into a few sets, as conditions do."""
-    if len(table.take(slice(TOP)).distinct(name)[1]) > _MOST_CONDITIONS:
+    if len(table.take(slice(TOP)).unique(name)) > _MOST_CONDITIONS:
+        return False  # without a pass over a long column
+    if len(table.unique(name)) > min(_MOST_CONDITIONS, len(table) / 5):
         return False
-    sets, found = table.distinct(name)
-    if not 1 < len(found) <= min(_MOST_CONDITIONS, len(table) / 5):
-        return False
-    last = np.empty((trials.max() + 1, units.max() + 1), np.int16)
-    last[trials, units] = sets
-    return bool((last[trials, units] != sets).any())
+    return bool(table.differs(name, trials * np.int64(units.max() + 1) + units).any())

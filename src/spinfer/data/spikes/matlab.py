@@ -1,6 +1,6 @@
-"""A MATLAB file's variables. A structure is a dict, and a cell array an array of objects.
+"""A MATLAB file's variables. A cell array is an array of objects.
 
-An array of structures is a dict of cell arrays, which is how version 7.3 stores one.
+A structure has named fields or, from version 7.3, is a dict.
 """
 
 import warnings
@@ -18,19 +18,13 @@ def load(path: Path) -> dict[str, Any]:
             if matlab.matfile_version(file)[0] < 2:
                 with warnings.catch_warnings(action="ignore"):  # about objects, which are not used
                     variables = matlab.loadmat(file, squeeze_me=True)
-                return {name: _old(v) for name, v in variables.items() if name[0] != "_"}
+                return {name: value for name, value in variables.items() if name[0] != "_"}
     except (ValueError, TypeError, IndexError, zlib.error, matlab.MatReadError) as error:
         raise OSError(error) from None
     import h5py
 
     with h5py.File(path, "r") as file:
         return dict(_hdf5(file))
-
-
-def _old(value: Any) -> Any:
-    if fields := getattr(getattr(value, "dtype", None), "names", None):
-        return {name: _old(value[name][()]) for name in fields}
-    return value
 
 
 def _hdf5(node: Any) -> Any:

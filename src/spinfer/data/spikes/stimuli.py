@@ -38,23 +38,24 @@ def read(
         raise ValueError(f"name the column of times 'time' (there are {listed(table.names)})")
     time = min(lines.time_columns(others) or others, key=len)
     times, unit = _times(table, time, spikes, options)
-    timed = lines.timed_lines(times, time, " of the inputs", account)
+    timed = lines.timed_lines(times, time, "input line", account)
+    owners = _trial_names(table, keys)[timed]
     table, times = table.take(timed), times[timed]
     if spikes.origin and not clock.is_dated(table, time):
         lines.refuse_serial_dates(times, time, options)
     ratio = SECONDS[raster.bins.unit] / SECONDS[unit]
     bins = Bins(raster.bins.width * ratio, raster.bins.start * ratio, unit)
     # A constant, such as the stimulus's name, leaves a list of events.
-    varying = (name for name in others if name != time and len(table.labels(name)[1]) > 1)
+    varying = (name for name in others if name != time and len(table.labels(name).categories) > 1)
     asked = options.inputs or tuple(varying)
     account.read.append(
         f"{counted(len(table), 'line' if asked else 'event')} of {file.name}, from "
         f"{times.min():.10g}{unit} to {times.max():.10g}{unit}"
     )
 
-    order = np.lexsort((times, rows.trials(table, keys)))
-    table, times = table.take(order), times[order]
-    trials, events = rows.trials(table, keys), np.ones(len(table))
+    trials, events = pd.factorize(owners)[0], np.ones(len(table))
+    order = np.lexsort((times, trials))
+    table, times, trials, owners = table.take(order), times[order], trials[order], owners[order]
     held, pulses = dict[str, Array](), {file.stem: events}
     if asked:
         held, pulses = roles.inputs(table, replace(options, inputs=asked), account, trials), {}
@@ -65,7 +66,7 @@ def read(
 
     pieces: dict[str, list[Array]] = {name: [] for name in held | pulses}
     windows = raster.windows
-    owned = _lines_of_trials(table, spikes.trial_lines, keys, windows.trials)
+    owned = _lines_of_trials(owners, spikes.trial_lines, keys, windows.trials)
     for own, first, last in zip(owned, windows.first, windows.last, strict=True):
         for name, column in (held | pulses).items():
             in_bins = _held if name in held else _summed
@@ -101,23 +102,24 @@ def _may_be_events(values: dict[str, Array], spacing: Array) -> bool:
     return not (sampled or off[::2].all() or off[1::2].all())
 
 
-def _lines_of_trials(table: Table, trials: Table, keys: list[str], wanted: Array) -> list[Array]:
-    """The table's lines for each wanted trial: those that agree with it in the `keys` columns."""
+def _lines_of_trials(owners: Array, trials: Table, keys: list[str], wanted: Array) -> list[Array]:
+    """The lines of each wanted trial: those whose owner has its name in the `keys` columns."""
     if not keys:
-        return [np.arange(len(table))] * len(wanted)
-    lines_of = table.frame.groupby(_joined(table, keys)).indices
-    found = {i: lines_of[key] for i, key in enumerate(_joined(trials, keys)) if key in lines_of}
+        return [np.arange(len(owners))] * len(wanted)
+    lines_of, names = pd.Series(owners).groupby(owners).indices, _trial_names(trials, keys)
+    found = {trial: lines_of[name] for trial, name in enumerate(names) if name in lines_of}
     if not found:
         raise ValueError(f"its {listed(keys)} never match those of the spikes; write them alike")
     return [found.get(trial, np.empty(0, int)) for trial in wanted]
 
 
-def _joined(table: Table, names: list[str]) -> Array:
-    texts = np.full(len(table), "", object)
-    for name in names:
-        positions, labels = table.labels(table.find(name))
-        texts += np.array([f"{label.casefold()}\n" for label in labels], object)[positions]
-    return texts
+def _trial_names(table: Table, keys: list[str]) -> Array:
+    """Each line's labels in these columns, as one text that can be compared between files."""
+    names = np.full(len(table), "", object)
+    for key in keys:
+        labels = rows.filled_down(table, table.find(key))
+        names += np.asarray(labels.categories.str.casefold() + "\n", object)[labels.codes]
+    return names
 
 
 def _held(times: Array, values: Array, bins: Bins, first: int, last: int) -> Array:

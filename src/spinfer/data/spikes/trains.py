@@ -102,7 +102,7 @@ def read(options: Reading, account: Account) -> Trains:
 
 
 def duplicates(spikes: Spikes, account: Account) -> tuple[tuple[str, str], ...]:
-    """The pairs of units that share their spikes, which bins would hide. Early spikes tell."""
+    """The pairs of units that share their spikes, judged on the start of a long recording."""
     if len(spikes.chosen) > _MOST_COMPARED:
         return ()
     share = min(_ENOUGH_TO_COMPARE / len(spikes.times), 1)

@@ -146,8 +146,9 @@ def _blocks(occupied: Occupied, filtered: Array) -> Array:
     order = np.argsort(np.r_[occupied.numbers, filtered], kind="stable")
     changes = np.diff(owners[order]) != 0
     blocks = np.zeros(len(owners), np.int64)
-    # Trials that run side by side would change hands every few bins of all but the largest.
-    if 5 * changes.sum() < len(owners) - np.bincount(owners).max():
+    # If each trial restarted the clock, the owner would change at nearly every bin of a lesser one.
+    bins_of_lesser_trials = len(owners) - np.bincount(owners).max()
+    if changes.sum() < bins_of_lesser_trials / 5:
         blocks[order[1:]] = changes.cumsum()
     return blocks[: len(occupied.trials)]
 
@@ -156,7 +157,8 @@ def _pauses(gaps: Array, occupied: Occupied, options: Reading, account: Account)
     """The gaps to cut. A few that are far longer than all the others may not be real."""
     longest = np.sort(gaps[gaps > 0])[::-1]
     longest = longest[: len(longest) // 10 + 1]
-    outlying = longest[:-1][longest[:-1] >= np.maximum(_PAUSE * longest[1:], _SHORTEST_PAUSE)]
+    gap, next_longest = longest[:-1], longest[1:]
+    outlying = gap[(gap >= _PAUSE * next_longest) & (gap >= _SHORTEST_PAUSE)]
     if options.silence == "keep" or not len(outlying):
         return np.zeros(len(gaps), bool)
     pauses = gaps >= outlying.min()
@@ -188,7 +190,7 @@ def _number_of_trials(spikes: Spikes, options: Reading, account: Account) -> int
     if expected_silent < 0.5:
         return len(lines)
     if len(lines.names) == 1 and lines.names == rows.trial_columns(lines, options):
-        labels = lines.labels(lines.names[0])[1]
+        labels = lines.labels(lines.names[0]).categories
         if all(map(str.isdecimal, labels)) and not options.where:
             total = max(map(int, labels)) + ("0" in labels)
             if 0 <= total - len(lines) <= 3 * expected_silent + 3:

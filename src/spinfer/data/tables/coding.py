@@ -56,7 +56,7 @@ def _contradicts(text: str, spin: int | None) -> bool:
 
 def by_codes(table: Table, options: Reading, account: Account) -> Array:
     spins = np.empty((len(table.names), len(table)), np.int8)
-    # By spin, which is None for an unknown code: where each code was first seen, with its label.
+    # seen[spin][code] is the column and row where the code first came. An unknown one has no spin.
     seen: dict[int | None, dict[str, tuple[str, int]]] = {1: {}, -1: {}, 0: {}, None: {}}
     for i, name in enumerate(track(table.names, "Coding")):
         variable = table.variable(name)
@@ -116,7 +116,7 @@ def by_rule(panel: Panel, options: Reading, account: Account) -> tuple[Array, Ar
         blank = table.blank(name) if options.blank_is_down else slice(0)
         values[blank] = 0
         if options.change:
-            values, level = np.diff(values)[later[1:]], 0.0
+            values, level, blank = np.diff(values)[later[1:]], 0.0, slice(0)
         elif options.threshold is not None:
             level = options.threshold
         else:

@@ -22,9 +22,9 @@ _COUNT_WORDS = {"count", "counts", "abundance"}
 
 def units_of(table: Table, column: str) -> tuple[Array, list[str]]:
     """Each line's unit, and the units' names in natural order."""
-    positions, labels = table.complete_labels(column)
-    names = sorted(labels, key=cells.natural_order)
-    return pd.Index(names).get_indexer(pd.Index(labels)).astype(np.int32)[positions], names
+    labels = table.complete_labels(column)
+    names = sorted(labels.categories, key=cells.natural_order)
+    return labels.reorder_categories(names).codes.astype(np.int32), names
 
 
 def choose(every: list[str], others: list[str], options: Reading, account: Account) -> list[str]:
@@ -39,23 +39,23 @@ def arrange(table: Table, options: Reading, account: Account) -> Panel:
     described = roles.named(table.names + every, options)
     names = [name for name in every if name in table.names or name not in described]
     names = choose(names, table.names + described, options, account)
-    positions, labels = table.complete_labels(row)
+    labels = table.complete_labels(row)
     timing = _clock(table, row) if options.in_time or options.change else None
     keys = [
         rows.trials(table, rows.trial_columns(table, options)),
-        np.unique(timing.times, return_inverse=True)[1] if timing else positions,
+        np.unique(timing.times, return_inverse=True)[1] if timing else labels.codes,
         rows.trials(table, [table.find(options.by)] if options.by else []),
     ]
-    key = np.ravel_multi_index(keys, [key.max() + 1 for key in keys])
+    key = np.ravel_multi_index(keys, [int(each.max()) + 1 for each in keys])
     # The first line of each row of the wide table, and the row of each line.
     _, first, places = np.unique(key, return_index=True, return_inverse=True)
     check_size(len(first), len(names), "--long takes the columns of row, unit and value, in order")
 
-    # An input may be one of the listed units. A pair is a cell of the wide table, as one number.
-    wanted = names + [name for name in described if name not in table.names]
+    inputs_among_units = [name for name in described if name not in table.names]
+    wanted = names + inputs_among_units
     units = pd.Index(wanted).get_indexer(pd.Index(every))[units]
     lines = np.flatnonzero(units >= 0)
-    pairs = pd.Index(units[lines] * len(first) + places[lines])
+    pairs = pd.Index(units[lines] * len(first) + places[lines])  # numbers the wide table's cells
     unlisted = len(wanted) * len(first) - pairs.nunique()
     value = values[0] if values else None
     only_found = value is None or _lists_only_found(table, value, unlisted / len(lines), options)
@@ -68,7 +68,7 @@ def arrange(table: Table, options: Reading, account: Account) -> Panel:
         again = lines[pairs.duplicated().argmax()]
         raise ValueError(
             f"{table.place} {table.frame.index[again]} is a second value for "
-            f"{wanted[units[again]]!r} at {row} {labels[positions[again]]}; delete one, or tell "
+            f"{wanted[units[again]]!r} at {row} {labels[again]}; delete one, or tell "
             "them apart with --trial COLUMN, or choose with --where COLUMN=VALUE"
         )
     entries = _entries(table.take(lines), value, pairs, only_found, options)
@@ -76,7 +76,7 @@ def arrange(table: Table, options: Reading, account: Account) -> Panel:
     for name in (name for name in described if name in table.names):
         table.check_constant(name, places, row)
         columns.setdefault(name, table.frame[name].array.take(first))
-    frame = pd.DataFrame(columns, np.array(labels, object)[positions[first]], copy=False)
+    frame = pd.DataFrame(columns, np.asarray(labels[first]), copy=False)
     about = {**table.about, **dict.fromkeys(wanted, table.variable(value or ""))}
     wide = replace(table, frame=frame, place=row, about=about)
 
@@ -108,7 +108,7 @@ def _lists_only_found(table: Table, value: str, unlisted: float, options: Readin
         return False
     if not options.continuous:
         book = codebook(options, table.variable(value))
-        spins = {book.get(cells.code(cell)) for cell in table.distinct(value)[1]}
+        spins = {book.get(cells.code(cell)) for cell in table.unique(value)}
         return spins in ({1}, {0, 1})
     least = np.nanmin(table.numbers(value, options.na), initial=np.inf)
     if least <= 0:

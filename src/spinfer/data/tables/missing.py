@@ -33,12 +33,12 @@ def drop_sparse(
 def drop_constant(
     spins: Array, names: list[str], options: Reading, account: Account
 ) -> tuple[Array, list[str]]:
-    """Leave out units whose rarer state is seen under `options.rarest` times, and at most 5%."""
+    """Leave out units with a state that is seen under `rarest` times, and in at most 5% of rows."""
     if not options.rarest:
         return spins, names
     observed = _observed(spins)
     rarer = (observed - np.abs(spins.sum(axis=0, dtype=np.int64))) // 2
-    constant = (rarer < options.rarest) & (20 * rarer <= observed)
+    constant = (rarer < options.rarest) & (rarer <= observed / 20)
     if constant.all():
         raise ValueError(
             "no unit is both up and down, so there is nothing to fit; check how the cells are coded"

@@ -13,7 +13,6 @@ from spinfer.data.table import Table, find, select
 from spinfer.data.wording import Account, counted, flag
 
 _MOST_LEVELS = 31  # of an input of words, such as months or weekdays
-_SEEN = 200  # the distinct cells from which a column's kind is told
 _COUNTS = {"count", "counts", "freq", "frequency", "n"}
 _SEASONS = {"month", "quarter", "season", "weekday"}  # inputs whose numbers are levels
 
@@ -35,11 +34,10 @@ def read(
         if asked:
             found[role, table.find(asked)] = _levels(table, table.find(asked), missing)
     if options.weights:
-        weights = table.numbers(name := table.find(options.weights), options.na)
-        if (weights < 0).any():
-            row = int(np.argmax(weights < 0))
-            raise ValueError(f"{table.at(name, row)} is a negative weight; correct it")
-        found["weights", name] = _as_meant(weights.astype(float), name, options)
+        name = table.find(options.weights)
+        weights = table.numbers(name, options.na).astype(float)
+        table.refuse(name, weights < 0, "is a negative weight; correct it")
+        found["weights", name] = _as_meant(weights, name, options)
     if options.inputs and not options.input_file:
         for name, column in inputs(table, options, account, stretches).items():
             found["inputs", name] = column
@@ -58,6 +56,7 @@ def complete(described: pd.DataFrame, usable: Array, account: Account) -> Array:
 
 
 def fields(described: pd.DataFrame) -> dict[str, Any]:
+    """The columns that `read` gave, as the fields of `Spins`."""
     found: dict[str, Any] = {}
     for (role, _), column in described.items():
         if role == "inputs":
@@ -106,7 +105,7 @@ def inputs(
             found[f"change({name})"] = changes
             continue
         missing = cells.missing(options.na)
-        first = map(table.variable(name).name, table.frame[name].unique()[:_SEEN])
+        first = map(table.variable(name).name, table.unique(name)[: cells.SEEN])
         seen = set(map(cells.code, first)) - missing
         # Among numbers, a few words are faults.
         is_numeric = 2 * sum(map(cells.is_amount, seen)) >= len(seen)
@@ -133,9 +132,8 @@ def inputs(
 
 
 def _levels(table: Table, name: str, missing: frozenset[str]) -> pd.Categorical:
-    positions, labels = table.labels(name)
-    known = pd.Index([label for label in labels if cells.code(label) not in missing])
-    return pd.Categorical.from_codes(known.get_indexer(pd.Index(labels))[positions], known)
+    labels = table.labels(name)
+    return labels.set_categories([x for x in labels.categories if cells.code(x) not in missing])
 
 
 def _indicators(name: str, levels: pd.Categorical, account: Account) -> dict[str, Array]:

@@ -84,7 +84,7 @@ def _equal(table: Table, name: str, asked: list[str]) -> Array:
     every, hits = list(set().union(*spellings)), set()
     for value in asked:
         if not (matches := matching(cells.code(value), every)):
-            held = listed(table.labels(name)[1])
+            held = listed(table.labels(name).categories)
             raise ValueError(f"column {name!r} never holds {value!r}, only {held}")
         hits.update(matches)
     return np.array([bool(codes & hits) for codes in spellings])[positions]
@@ -118,9 +118,16 @@ def trials(table: Table, columns: list[str]) -> Array:
     """Each row's trial, counted from zero in order of appearance."""
     numbers = np.zeros(len(table), np.int32)
     for name in columns:
-        positions, labels = table.labels(name)
-        if "" in labels:  # spreadsheets often name a trial on its first row only
-            named = positions != labels.index("")
-            positions = positions[np.maximum.accumulate(np.where(named, np.arange(len(table)), 0))]
-        numbers = pd.factorize(numbers * np.int64(len(labels)) + positions)[0].astype(np.int32)
+        labels = filled_down(table, name)
+        pairs = numbers * np.int64(len(labels.categories)) + labels.codes
+        numbers = pd.factorize(pairs)[0].astype(np.int32)
     return numbers
+
+
+def filled_down(table: Table, name: str) -> pd.Categorical:
+    """A column's labels. Spreadsheets often name a trial on its first row only."""
+    labels = table.labels(name)
+    if "" not in labels.categories:
+        return labels
+    last_named = np.maximum.accumulate(np.where(labels == "", 0, np.arange(len(table))))
+    return labels[last_named]

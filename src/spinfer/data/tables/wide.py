@@ -1,5 +1,6 @@
 """A table with one column a unit: tell the units from dates, row labels and counters."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -13,19 +14,8 @@ from spinfer.data.tables.coding import MOST_CODES, Panel, codebook
 from spinfer.data.times import clock, steps
 from spinfer.data.wording import Account, counted, flag
 
-_LABEL_NAMES = {
-    "index",
-    "idx",
-    "row",
-    "row name",
-    "name",
-    "label",
-    "sample",
-    "unnamed 0",
-    "level 0",
-}
+_LABEL_NAME = re.compile("(.* )?id|index|idx|row|(row )?name|label|sample|(unnamed|level) 0")
 _COUNTER, _LABELS, _TIMES, _WORDS = "a counter", "row labels", "dates or times", "a few words"
-_SEEN = 200  # the distinct cells from which a column's kind is told
 
 
 def chosen_units(names: list[str], options: Reading, others: list[str]) -> list[str]:
@@ -91,10 +81,10 @@ def _kind(table: Table, name: str, leading: bool, options: Reading) -> str | Non
     def codes_in(found: Iterable[object]) -> set[str]:
         return {code for code in map(cells.code, found) if code and book.get(code) != 0}
 
-    if set(map(book.get, codes_in(table.frame[name].iloc[:_SEEN].unique()))) == {1, -1}:
+    if set(map(book.get, codes_in(table.frame[name].iloc[: cells.SEEN].unique()))) == {1, -1}:
         return None  # without a pass over a long column
-    found = table.distinct(name)[1]
-    codes = codes_in(found[:_SEEN])
+    found = table.unique(name)
+    codes = codes_in(found[: cells.SEEN])
     spins, kinds = set(map(book.get, codes)), list(map(cells.kind, codes))
     if not codes:
         return "no values"
@@ -107,11 +97,8 @@ def _kind(table: Table, name: str, leading: bool, options: Reading) -> str | Non
     if "value" not in kinds and set(map(book.get, codes - {"y", "n"})) == {None}:
         may_be_codes = 1 < len(codes) <= MOST_CODES and not (unique or options.continuous)
         return by_name or (_WORDS if may_be_codes else _LABELS)
-    try:
-        numbers = table.numbers(name)
-    except ValueError:
+    if (numbers := table.known_numbers(name)) is None:
         return by_name
-    numbers = numbers[~np.isnan(numbers)]
     if by_name and not (options.continuous and _measured(numbers, leading)):
         return by_name
     if not has_unknown_codes or len(codes) <= 2:
@@ -128,14 +115,14 @@ def _kind(table: Table, name: str, leading: bool, options: Reading) -> str | Non
 
 def _kind_by_name(name: str, has_unknown_codes: bool) -> str | None:
     words = cells.words(name)
-    if has_unknown_codes and (words[-1:] == ["id"] or " ".join(words) in _LABEL_NAMES):
+    if has_unknown_codes and _LABEL_NAME.fullmatch(" ".join(words)):
         return _LABELS
     telling = set(words) - {"s", "ms", "sec", "seconds", "utc", "index", "number"}
     return _TIMES if telling and telling <= {*clock.TIME_WORDS, *clock.CALENDAR} else None
 
 
 def _measured(numbers: Array, leading: bool) -> bool:
-    """Whether numbers rise and fall as those of a unit do, be it named T or ID."""
+    """Whether numbers rise and fall like measurements, as for a stock that is named T or ID."""
     changes = np.diff(numbers)
     changes = changes[changes != 0]
     wanders = min((changes < 0).sum(), (changes > 0).sum()) > 0.3 * len(changes)
@@ -176,17 +163,17 @@ def _hint_at_layout(
     if units and (options.columns or options.sizes):
         return
     other = "for one line a value add --long ROW,UNIT,VALUE, and for spike times --bin WIDTH"
-    found = [{cells.code(cell) for cell in table.distinct(name)[1][:3]} for name in others]
+    found = [set(map(cells.code, table.unique(name)[:3])) for name in others]
     ticks = [codes - {""} for codes in found if len(codes) == 2 and "" in codes]
     if not units and ticks:
         cure = flag("up", *sorted(set().union(*ticks)))
         raise ValueError(f"the columns hold one word or nothing; for ticks, add {cure} --down ''")
-    repeating = [name for name in others if 1 < len(table.distinct(name)[1]) <= len(table) / 2]
+    repeating = [name for name in others if 1 < len(table.unique(name)) <= len(table) / 2]
     if not units or (len(units) == 1 and len(repeating) > 1):
         raise ValueError(
             f"the columns ({listed(table.names)}) do not look like one for each unit; {other}; or "
             "name the units with --columns"
         )
     coded = options.continuous or options.up or options.down or options.na
-    if not coded and len(units) <= 3 and any(len(table.distinct(n)[1]) > 3 for n in units):
+    if not coded and len(units) <= 3 and any(len(table.unique(name)) > 3 for name in units):
         account.hints.append(f"each column was taken for a unit; {other}")

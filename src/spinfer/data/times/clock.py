@@ -41,14 +41,14 @@ class Clock(NamedTuple):
 def find(table: Table, names: list[str], ignored: set[str]) -> Clock | None:
     """The most orderly clock among these columns.
 
-    Year, month and day make one clock. While any of them is left, the `ignored` ones complete it.
+    Year, month and day make one clock, even if some of them (but not all) are `ignored`.
     """
     parts = [name for name in names if name.casefold() in CALENDAR]
     timed = [name for name in names if parts == [name] or _looks_timed(table, name)]
     clocks = [*(of_column(table, name) for name in timed), _of_calendar(table, parts)]
     if parts and ignored:
         clocks.append(_of_calendar(table, [n for n in table.names if n in parts or n in ignored]))
-    if not any(clocks) and any(len(table.distinct(name)[1]) == len(table) for name in timed):
+    if not any(clocks) and any(len(table.unique(name)) == len(table) for name in timed):
         raise ValueError(
             f"column {timed[0]!r} cannot be read as times, so the order of the rows is unknown; "
             f"write dates as 2019-12-31, or add {flag('exclude', timed[0])} if the oldest is first"
@@ -98,7 +98,7 @@ def of_column(table: Table, name: str) -> Clock | None:
 
 
 def dates_of(table: Table, name: str) -> pd.DatetimeIndex | None:
-    """Day or month first, and local or universal time: whichever runs best."""
+    """The column's dates. Of day or month first, and local time or UTC, the most orderly wins."""
     if (dates := serial_dates(table, name)) is not None:
         return dates
     positions, texts = _texts(table, name)
@@ -116,7 +116,7 @@ def dates_of(table: Table, name: str) -> pd.DatetimeIndex | None:
 
 
 def serial_dates(table: Table, name: str) -> pd.DatetimeIndex | None:
-    """A spreadsheet counts days, which in a column named as dates are taken for 1927 to 2119."""
+    """A spreadsheet's counts of days, in a column named as dates, if they lie in 1927 to 2119."""
     if not {"date", "datetime"} & set(cells.words(name)):
         return None
     try:

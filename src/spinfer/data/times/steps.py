@@ -84,7 +84,7 @@ def _taking_turns(
         if (keys.diff() == 0).all(axis=1).mean() < 0.02:
             return None
     for name in labels:
-        keys["label"] = codes = table.labels(name)[0][order]
+        keys["label"] = codes = table.labels(name).codes[order]
         period = codes.max() + 1
         recurs = period > 1 and keys.duplicated(["trial", "label"]).mean() >= 0.5
         if recurs and (keys.duplicated().mean() < 0.01 if clock else _cycles(codes, period)):
@@ -108,7 +108,10 @@ def _question(turns: str, clock: Clock | None, named: list[str]) -> str:
 def _times_the_steps(
     clock: Clock, times: Array, same: Array, table: Table, named: list[str], options: Reading
 ) -> bool:
-    """Whether the clock moves on from row to row. Only one that is given a role need not."""
+    """Whether the clock moves on from row to row.
+
+    A clock that stands still is refused, unless an option such as `--inputs` names its column.
+    """
     steps, many = np.diff(times), same.sum() / 4
     back = steps < 0
     restarts = back & (times[1:] <= np.nanmin(times, initial=np.inf))
@@ -149,7 +152,7 @@ def _breaks(clock: Clock, steps: Array, same: Array, skipped: Array, account: Ac
 
 
 def _usable(follows: Array, options: Reading) -> int:
-    """How many transitions, or rows of changes, there are. One between changes spans three rows."""
+    """The number of transitions or changes. A transition between two changes spans three rows."""
     if options.in_time and options.change:
         follows = follows[1:] & follows[:-1]
     return int(follows.sum())
@@ -160,7 +163,7 @@ def _refuse_blocks(
 ) -> None:
     dividing = []
     for name in labels:
-        changes = np.diff(table.labels(name)[0][order]) != 0
+        changes = np.diff(table.labels(name).codes[order]) != 0
         if (changes & follows).any() and changes.sum() < len(table) / 2:
             dividing.append(name)
     if dividing:
