@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from spinfer.app import job
+from spinfer.app import job, pictures
 from spinfer.app.cli import main
 from spinfer.app.options import Options, options_of
 
@@ -56,7 +56,8 @@ def assert_recovers(parameters, example):
 
 
 @pytest.mark.usefixtures("examples")
-def test_prices_recover_their_couplings():
+def test_prices_recover_their_couplings(monkeypatch):
+    monkeypatch.setattr(pictures, "save", lambda *_: None)
     assert main(["fit", "kinetic", "prices.csv", "--change", "--out", "fit"]) == 0
     assert_recovers(pd.read_csv("fit/parameters.csv"), "prices")
 

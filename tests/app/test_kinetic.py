@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from spinfer import kinetic
+from spinfer.app import pictures
 from spinfer.app.cli import main
 from spinfer.app.kinetic import analyse
 from spinfer.app.options import Options
@@ -85,7 +86,8 @@ def test_the_worked_example_prints_what_the_page_shows(tmp_path, monkeypatch, ca
     assert changed[["target", "source"]].to_numpy().tolist() == [["n2", "n1"]]
 
 
-def test_an_input_that_adds_nothing_in_one_part_is_left_out_there(tmp_path, capsys):
+def test_an_input_that_adds_nothing_in_one_part_is_left_out_there(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(pictures, "save", lambda *_: None)
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.integers(2, size=(600, 2)), columns=["a", "b"])
     table["phase"] = np.repeat(["rest", "task"], 300)

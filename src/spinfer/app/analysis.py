@@ -68,6 +68,11 @@ class Findings:
     def networks(self) -> list[Network]:
         return [part.network for part in self.parts.values() if part.network]
 
+    @property
+    def changes(self) -> pd.DataFrame | None:
+        """How each link differs, if there are parts and they can be compared."""
+        return self.difference.table if self.difference else None
+
     @cached_property
     def places(self) -> dict[str, Array]:
         """Where the units are drawn, in all the parts."""

@@ -28,7 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         return run(arguments[1:])
     parser = _parser()
-    parsed, unknown = parser.parse_known_args(_with_negatives_attached(arguments))
+    parsed, unknown = parser.parse_known_args(arguments)
     given = {name: value for name, value in vars(parsed).items() if value is not None}
     if given.pop("version"):
         from importlib.metadata import version
@@ -73,18 +73,6 @@ def _fit(given: dict[str, Any], out: Path | None) -> int:
 def _joined(value: object) -> object:
     """`--up 1 --up 2` is `--up 1,2`."""
     return ",".join(value) if isinstance(value, list) else value
-
-
-def _with_negatives_attached(arguments: list[str]) -> list[str]:
-    """argparse would take the values in `--na -9,-8` and `--start -50ms` for options."""
-    attached: list[str] = []
-    for argument in arguments:
-        negative = argument[:1] == "-" and argument[1:2].isdigit()
-        if negative and attached and attached[-1].startswith("--") and "=" not in attached[-1]:
-            attached[-1] += f"={argument}"
-        else:
-            attached.append(argument)
-    return attached
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -24,8 +24,7 @@ _CHUNK = 100_000  # rows
 
 def check(out: Path, options: Options, names: tuple[str, ...] = ()) -> None:
     """Refuse a folder in which a file that no fit wrote, or an input, would be replaced."""
-    existing = next(path for path in (out, *out.parents) if path.exists())
-    if not existing.is_dir():
+    if not (existing := _nearest_existing(out)).is_dir():
         raise ValueError(f"{existing} is a file; --out takes a folder")
     earlier = _earlier_files(out)
     inputs = {path.resolve() for path in options.files()}
@@ -37,7 +36,7 @@ def check(out: Path, options: Options, names: tuple[str, ...] = ()) -> None:
 
 def write(out: Path, findings: Findings, summary: str) -> None:
     """Make every file aside, and only then move them all in."""
-    nearest = next(path for path in (out, *out.parents) if path.exists())
+    nearest = _nearest_existing(out)
     try:
         with _tidy_exit(), tempfile.TemporaryDirectory(prefix=".spinfer-", dir=nearest) as aside:
             draft = Path(aside)
@@ -50,6 +49,10 @@ def write(out: Path, findings: Findings, summary: str) -> None:
                 (draft / name).replace(out / name)
     except OSError as error:
         raise OSError(f"cannot write to {out}: {error.strerror or error}") from error
+
+
+def _nearest_existing(out: Path) -> Path:
+    return next(path for path in (out, *out.parents) if path.exists())
 
 
 @contextmanager
@@ -68,8 +71,8 @@ def _fill(draft: Path, findings: Findings, summary: str) -> tuple[str, ...]:
     from spinfer.app import graphs, page, pictures
 
     tables = _stacked(findings) if findings.options.by else dict(findings.parts[""].tables)
-    if findings.difference and findings.difference.table is not None:
-        tables["contrast"] = findings.difference.table
+    if findings.changes is not None:
+        tables["contrast"] = findings.changes
     tables["parameters"].to_parquet(draft / "parameters.parquet", index=False)
     _write_csv(tables | graphs.write(findings, draft), draft)
     (draft / "summary.txt").write_text(summary + "\n", encoding="utf-8")

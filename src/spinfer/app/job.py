@@ -35,9 +35,8 @@ def find(options: Options) -> Findings:
     account = Account()
     try:
         data = dataset.load(options, account)
-        places = (
-            positions.read(options.positions, data.names, options) if options.positions else None
-        )
+        file = options.positions
+        places = positions.read(file, data.names, options) if file else None
         analyses = _analyse(data, options)
     except ValueError as error:
         raise ValueError(account.explain(f"{options.file}: {error}")) from error

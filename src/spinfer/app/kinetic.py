@@ -13,6 +13,7 @@ from spinfer.core.result import Z95
 from spinfer.data.dataset import Spins
 from spinfer.kinetic.validation import HeldOut
 
+_SIMULATED = ("rates", "lagged", "correlations", "units_up")
 _TEXTBOOK = (
     "These errors are the textbook's: they hold only if the model is exact. Bursts or shared input"
     " then pass for links, which the default method guards against."
@@ -57,12 +58,7 @@ def analyse(data: Spins, options: Options) -> Analysis:
     except ValueError as error:
         checks.append(f"No simulation of the fitted model: {error}.")
     else:
-        tables |= {
-            "rates": check.rates,
-            "lagged": check.lagged,
-            "correlations": check.correlations,
-            "units_up": check.units_up,
-        }
+        tables |= {name: getattr(check, name) for name in _SIMULATED}
         checks += check.lines()
     if options.compare:
         try:

@@ -50,11 +50,10 @@ def compare(analyses: Mapping[str, Analysis]) -> Difference:
         for name, fit in zip(names, contrast.fits, strict=True)
     }
     table = contrast.to_frame().assign(**own)
-    lines = [title, *contrast.lines()]
-    if left_out := [name for name in fits[0].names if name not in contrast.fits[0].names]:
-        lines.insert(
-            1, f"The parts are compared without {listed(left_out)}, which some never measured."
-        )
+    lines = [title]
+    if left_out := listed(name for name in fits[0].names if name not in contrast.fits[0].names):
+        lines.append(f"The parts are compared without {left_out}, which some never measured.")
+    lines += contrast.lines()
     changed = table[table["q"] < FALSE_DISCOVERY_RATE].sort_values("p")
     shown = changed.head(SHOWN)
     labels = list(map(contrast.fits[0].label, shown["target"], shown["source"], strict=True))

@@ -65,7 +65,7 @@ def _tables(
 
 
 def _edges(sums: Array, states: list[float], size: int) -> Array:
-    """Bins of a group's sum, over the data and the model's states, equally many values to each."""
+    """Bins that span the data and the model's states, each with equally many values of the sum."""
     reach = np.r_[sums.min(), sums.max(), np.multiply(states, size)]
     margin = max(np.ptp(reach) / 4, 4)
     low = max(math.floor((reach.min() - margin + size) / 2), 0)

@@ -26,7 +26,7 @@ _MOST_STATES = 8  # that are listed
 
 
 class Criticality(NamedTuple):
-    """Wald's test of J = 1, h = 0. The statistic is χ² with two degrees of freedom."""
+    """Wald's test (Trans. Am. Math. Soc. 54, 426) of J = 1, h = 0, by χ² with two degrees."""
 
     statistic: float
     p_value: float
@@ -54,15 +54,16 @@ class Fit(Result):
 
     @cached_property
     def states(self) -> list[Solution]:
-        """The fitted model's stable and metastable states, as N grows. They are those of one
-        field a group, so with a field for each unit there are none."""
+        """The stable and metastable states as N grows; none if each unit has its own field."""
         solutions = self.model.solutions() if isinstance(self.model, Model) else []
         return [state for state in solutions if state.stability != "unstable"]
 
     @cached_property
     def contenders(self) -> list[Solution]:
-        """The states that may be the stable one: those whose pressure is within its 95% interval
-        of the highest. Without standard errors, that is all of them."""
+        """The states that may be the stable one; without standard errors, all of them.
+
+        Their pressures do not differ from the highest at the 5% level, by the delta method.
+        """
         if self.covariance is None or not self._data.has_errors or not self.states:
             return self.states
         # A pressure's gradient in J and h is that of the exponent, taken for N = 1.
@@ -100,7 +101,7 @@ class Fit(Result):
 
     @cached_property
     def independent_rows(self) -> float | None:
-        """How many independent rows the magnetizations are worth; None for probabilities."""
+        """The effective sample size (Kish, Survey Sampling); None for probabilities."""
         rows = self._data.rows
         if rows is None or not self._data.has_errors:
             return None

@@ -18,15 +18,16 @@ _SPACING = 2.3  # between the centres of two units, in their diameters
 
 
 def diameter(count: int) -> float:
-    """That of each of so many units."""
+    """The diameter of a unit, in a drawing of `count` units."""
     return min(0.7 / math.sqrt(count), 0.24)
 
 
 def layout(*fits: Network, groups: Groups = None, seed: int = 0) -> dict[str, Array]:
-    """One place for each unit in all these fits, by Fruchterman and Reingold's forces.
+    """One place for each unit in all these fits, by a balance of forces.
 
     Each link pulls by the root of its |J|, and the strongest other positive couplings pull weakly.
-    Faint pulls keep a group together, and all the units near the centre.
+    Faint pulls keep a group together, and all the units near the centre. See Fruchterman &
+    Reingold, Softw. Pract. Exp. 21, 1129.
     """
     import networkx as nx
 
@@ -62,7 +63,7 @@ def _pulls(fit: Network) -> Array:
 
 
 def coordinates(fit: Network, positions: Any) -> Array:
-    """The user's own, at their own proportions."""
+    """The user's positions, scaled to the frame with their proportions kept."""
     try:
         points = np.array(by_unit(fit.names, positions, "positions"), float)
     except TypeError:

@@ -18,7 +18,7 @@ from spinfer.style import BLACK, DIVERGING, GREY, literal
 if TYPE_CHECKING:
     import pandas as pd
 
-_FEW = 20  # units, which stay in the order of the data
+_MOST_UNSORTED = 20  # units, which stay in the order of the data
 
 
 class Frame(NamedTuple):
@@ -77,10 +77,8 @@ class Frame(NamedTuple):
         for edge in starts[1:] + 0.5:
             ax.axhline(edge, color=BLACK, linewidth=0.6)
             ax.axvline(edge, color=BLACK, linewidth=0.6)
-        middles, side = (
-            (starts + np.r_[starts[1:], len(groups)] + 1) / 2,
-            ax.secondary_yaxis("right"),
-        )
+        middles = (starts + np.r_[starts[1:], len(groups)] + 1) / 2
+        side = ax.secondary_yaxis("right")
         side.set_ticks(middles, list(map(self.label, groups[starts])), fontsize=8)
         side.tick_params(length=0)
 
@@ -111,10 +109,10 @@ def matrix(
 
 
 def ordering(fit: Network, groups: Sequence[str] | None) -> Array:
-    """The units by group. Many without groups go beside those that they are coupled to."""
+    """The units in order of their groups or, in a large symmetric fit, beside their partners."""
     if groups:
         return np.argsort(list(map(list(groups).index, groups)), kind="stable")
-    if len(fit.names) <= _FEW or fit.directed:
+    if len(fit.names) <= _MOST_UNSORTED or fit.directed:
         return np.arange(len(fit.names))
     from scipy.cluster.hierarchy import leaves_list, linkage
 
@@ -123,11 +121,11 @@ def ordering(fit: Network, groups: Sequence[str] | None) -> Array:
 
 
 def colour_bar(image: AxesImage, axes: Sequence[Axes], title: str) -> None:
-    """It ends in a point where values lie beyond it."""
+    """A bar for these axes, with a pointed end on any side where values lie beyond it."""
     values = np.ma.array([ax.images[-1].get_array() for ax in axes]).filled(0)
     low, high = image.get_clim()
-    ends = {(False, False): "neither", (True, False): "min", (False, True): "max"}
-    extend = ends.get((bool(values.min() < low), bool(values.max() > high)), "both")
+    below, above = values.min() < low, values.max() > high
+    extend = ("both" if above else "min") if below else ("max" if above else "neither")
     shrink = min(250 / scales.room_on(axes[0])[1], 0.7)
     axes[0].figure.colorbar(
         image, ax=list(axes), label=title, extend=extend, shrink=shrink, fraction=0.04, pad=0.02

@@ -140,7 +140,7 @@ def _name_units(
 
 
 def _width(texts: Sequence[str]) -> float:
-    """Of the widest, in ems."""
+    """The width of the widest text, in ems."""
     measure, font = text_to_path.get_text_width_height_descent, FontProperties(size=1)
     return max(measure(text, font, ismath=False)[0] for text in texts)
 
@@ -172,7 +172,7 @@ def _dot(text: str, fill: Any) -> Line2D:
 
 
 def _legend(ax: Axes, keys: list[Line2D], size: float, **where: Any) -> Legend:
-    """With as many columns as there is room for."""
+    """A legend with as many columns as there is room for."""
     texts = [str(key.get_label()) for key in keys]
     entry = size * (_width(texts or ["x"]) + where.get("handlelength", 2) + 1.6)
     rows = math.ceil(len(keys) / max(scales.room_on(ax)[0] // entry, 1))

@@ -11,7 +11,7 @@ from spinfer.core.network import Network
 
 Groups = Mapping[Any, Any] | Sequence[Any] | None  # by the units' names, or in their order
 SMALLEST_TYPE = 4.5  # points
-_CLEAR = 10  # standard errors, of which noise reaches about a third
+_BEYOND_NOISE = 10  # standard errors; noise reaches about a third as far
 
 
 def largest(*fits: Network) -> float:
@@ -25,7 +25,7 @@ def largest(*fits: Network) -> float:
     top = np.quantile(sizes, 0.99, method="higher") if len(sizes) else 0
     if any(each["q"].count() for each in links):
         return float(top)
-    return float(max(top, *(_CLEAR * fit.typical_error for fit in fits)) or 1)
+    return float(max(top, *(_BEYOND_NOISE * fit.typical_error for fit in fits)) or 1)
 
 
 def checked(fit: object) -> Network:
@@ -61,9 +61,6 @@ def given_or_current(ax: Axes | None) -> Axes:
 
 
 def room_on(ax: Axes) -> tuple[float, float]:
-    """Its width and height, in points."""
-    box, whole = ax.get_position(original=True), ax.figure.bbox
-    return (
-        box.width * whole.width * 72 / ax.figure.dpi,
-        box.height * whole.height * 72 / ax.figure.dpi,
-    )
+    """The axes' width and height, in points."""
+    box = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
+    return 72 * box.width / ax.figure.dpi, 72 * box.height / ax.figure.dpi

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from spinfer.app.analysis import Analysis, Findings
+from spinfer.app.analysis import Findings
 from spinfer.app.page.methods import WORDING, paragraph
 from spinfer.core.network import FALSE_DISCOVERY_RATE, Network
 from spinfer.core.result import Z95
@@ -37,15 +37,15 @@ def gather(findings: Findings, files: list[str]) -> dict[str, Any]:
         sections.append((difference.lines[0], "Contrast", blocks))
     for name, part in findings.parts.items():
         suffix, whose = findings.suffix(name), findings.title(name)
-        blocks = pictures(suffix, "network", "groups") + _fit(part, *findings.step())
+        where = f" where {whose}" if whose else ""
+        links = _links(part.network, *findings.step()) if part.network else None
+        blocks = pictures(suffix, "network", "groups") + prose(part.lines, links)
         blocks += pictures(suffix, "correlograms", "delays", "couplings", "centrality")
         title = "The network" if part.network else "The couplings"
-        sections.append((f"{title} where {whose}" if whose else title, whose or title, blocks))
-        checks = prose(part.checks) + pictures(
-            suffix, "held_out", "checks", "distribution", "joint"
-        )
-        if checks:
-            sections.append((f"Checks where {whose}" if whose else "Checks", "Checks", checks))
+        sections.append((title + where, whose or title, blocks))
+        drawn = pictures(suffix, "held_out", "checks", "distribution", "joint")
+        if checks := prose(part.checks) + drawn:
+            sections.append(("Checks" + where, "Checks", checks))
     text, references = paragraph(findings)
     sections.append(("Tables", "Tables", [{"files": _described(files)}]))
     sections.append(("Methods", "Methods", [{"text": text}, {"references": references}]))
@@ -53,12 +53,6 @@ def gather(findings: Findings, files: list[str]) -> dict[str, Any]:
         "title": f"{WORDING['titles'][findings.options.model]} {findings.options.file.name}",
         "sections": [dict(zip(("title", "short", "blocks"), s, strict=True)) for s in sections],
     }
-
-
-def _fit(part: Analysis, step: float, unit: str) -> list[Block]:
-    if part.network is None:
-        return prose(part.lines)
-    return prose(part.lines, _links(part.network, step, unit))
 
 
 def prose(lines: list[str], table: list[Block] | None = None) -> list[Block]:
@@ -78,28 +72,26 @@ def _links(fit: Network, step: float, unit: str) -> list[Block]:
     found, pairs = fit.found(), fit.pairs()
     columns = _ends(found, fit.directed) | {"J": _rounded(found["estimate"])}
     if found["se"].count():
-        columns |= {"95% interval": _intervals(found), "q": _rates(found["q"])}
-    columns["log odds ratio"] = _rounded(4 * found["estimate"])
+        columns |= _tests(found)
     if "gain" in found:
-        del columns["log odds ratio"]
         columns["delay (ms)"] = _rounded(1000 * found["delay"], 1)
         columns["gain"] = _rounded(found["gain"], 4)
-    elif pairs.couplings.shape[1] > 1:
+    else:
+        columns["log odds ratio"] = _rounded(4 * found["estimate"])
+    if pairs.couplings.shape[1] > 1:
         errors = np.sqrt(pairs.covariance[found.index].diagonal(0, 1, 2))
-        lags = 1 + np.abs(pairs.couplings[found.index] / np.nan_to_num(errors, nan=1)).argmax(
-            axis=1
-        )
+        z = pairs.couplings[found.index] / np.nan_to_num(errors, nan=1)
+        lags = 1 + np.abs(z).argmax(axis=1)
         columns[f"clearest delay ({unit})"] = [f"{step * lag:g}" for lag in lags]
     return _table(columns, "links.csv")
 
 
 def _changes(table: pd.DataFrame, directed: bool) -> list[Block]:
     changed = table[table["q"] < FALSE_DISCOVERY_RATE].sort_values("p")
-    parts = {
-        name.replace("estimate", "J", 1): _rounded(changed[name]) for name in changed.columns[6:]
-    }
-    change = {"difference": _rounded(changed["estimate"]), "95% interval": _intervals(changed)}
-    columns = _ends(changed, directed) | parts | change | {"q": _rates(changed["q"])}
+    columns = _ends(changed, directed)
+    for name, estimates in changed.filter(like="estimate in ").items():
+        columns[f"J in {str(name).removeprefix('estimate in ')}"] = _rounded(estimates)
+    columns |= {"difference": _rounded(changed["estimate"])} | _tests(changed)
     return _table(columns, "contrast.csv")
 
 
@@ -120,13 +112,12 @@ def _rounded(values: pd.Series, digits: int = 3) -> list[str]:
     return [f"{value:.{digits}f}".replace("-", "−") for value in values]
 
 
-def _intervals(links: pd.DataFrame) -> list[str]:
+def _tests(links: pd.DataFrame) -> dict[str, list[str]]:
     low, high = (_rounded(links["estimate"] + sign * Z95 * links["se"]) for sign in (-1, 1))
-    return [f"{a} to {b}" for a, b in zip(low, high, strict=True)]
-
-
-def _rates(q: pd.Series) -> list[str]:
-    return [f"{each:.2g}" if each >= 1e-4 else "< 0.0001" for each in q]
+    return {
+        "95% interval": [f"{a} to {b}" for a, b in zip(low, high, strict=True)],
+        "q": [f"{q:.2g}" if q >= 1e-4 else "< 0.0001" for q in links["q"]],
+    }
 
 
 def _described(files: list[str]) -> list[tuple[str, str]]:

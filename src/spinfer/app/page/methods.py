@@ -54,23 +54,19 @@ def _sentences(findings: Findings) -> Iterator[tuple[str, dict[str, Any]]]:
     if own := [f"{name} = {value}" for name, value in options.method_options.items()]:
         yield "options", {"options": ", ".join(own)}
     for name, part in findings.parts.items():
-        facts = "; ".join(_facts(part, findings))
-        yield (
-            "facts",
-            {"fit": f"The fit for {findings.title(name)}" if name else "The fit", "facts": facts},
-        )
-    if fits := findings.networks:
-        tested = any(fit.links()["p"].count() for fit in fits)
+        whose = f"The fit for {findings.title(name)}" if name else "The fit"
+        yield "facts", {"fit": whose, "facts": "; ".join(_facts(part, findings))}
+    tested = any(fit.links()["p"].count() for fit in findings.networks)
+    if findings.networks:
         yield "tests" if tested else "no tests", {}
-        if options.method == "adjusted":
-            yield "blocks", {}
-        if findings.difference and findings.difference.table is not None:
-            yield "contrast", {}
+    if options.method == "adjusted":
+        yield "blocks", {}
+    if findings.changes is not None:
+        yield "contrast", {}
+    if findings.networks:
         yield "centrality" if tested else "plain centrality", {}
         yield f"{options.model} predictability", {}
         yield "positions" if findings.positions else "forces", {}
-    elif findings.difference and findings.difference.table is not None:
-        yield "contrast", {}
 
 
 def _facts(part: Analysis, findings: Findings) -> Iterator[str]:

@@ -28,8 +28,8 @@ def save(findings: Findings, folder: Path) -> None:
                 if findings.options.by:
                     _say_whose(figure, f"{label(findings.options.by)} = {label(name)}")
                 write(kind + findings.suffix(name), figure)
-        if findings.networks and findings.difference and findings.difference.table is not None:
-            write("contrast", matrices.contrast(findings, findings.difference.table, label))
+        if findings.networks and findings.changes is not None:
+            write("contrast", matrices.contrast(findings, findings.changes, label))
 
 
 def _say_whose(figure: Figure, whose: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -24,53 +25,38 @@ def statistics(tables: Mapping[str, pd.DataFrame]) -> Figure:
     """How many units are up together, and each other statistic, in the data and in the model."""
     scatters = [name for name in _SCATTERS if len(tables.get(name, ()))]
     figure, [[first, *others]] = panels(1, 1 + len(scatters), 2.6 if len(scatters) > 1 else 3.2)
-    shares = tables["units_up"]
-    seen = shares[["observed", "fitted"]].max(axis=1) > 0
-    shares = shares[seen.cummax() & seen[::-1].cummax()[::-1]]
-    first.bar(
-        shares["count"],
-        shares["observed"],
-        0.9 if len(shares) < 40 else 1,
-        color=_OBSERVED,
-        label="observed",
-    )
-    first.plot(shares["count"], shares["fitted"], "o-", color=BLACK, markersize=2.5, label="model")
-    if "independent" in shares:
-        first.plot(shares["count"], shares["independent"], "--", color=GREY, label="independent")
-    observed = shares["observed"][shares["observed"] > 0]
-    if observed.max() > 30 * observed.median():  # as with spikes, where the tail matters
-        first.set_yscale("log")
-        first.set_ylim(observed.min() / 3, 1)
-    first.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    first.set(xlabel="Units up together", ylabel="Share of rows")
-    first.legend(
-        loc="lower left",
-        bbox_to_anchor=(0, 1),
-        ncols=3,
-        fontsize=8,
-        handlelength=1.2,
-        columnspacing=0.8,
-        borderpad=0,
-    )
+    _units_up(first, tables["units_up"])
     for axes, name in zip(others, scatters, strict=True):
-        table, many = tables[name], len(tables[name]) > 500
-        axes.scatter(
-            table["observed"],
-            table["fitted"],
-            2 if many else 10,
-            BLACK,
-            linewidths=0,
-            alpha=0.4 if many else 0.8,
-            rasterized=many,
-        )
-        ends = (
-            table[["observed", "fitted"]].min(axis=None),
-            table[["observed", "fitted"]].max(axis=None),
-        )
-        axes.plot(ends, ends, color=GREY, linewidth=0.7)
+        observed, fitted = tables[name]["observed"], tables[name]["fitted"]
+        many = len(observed) > 500
+        size, alpha = (2, 0.4) if many else (10, 0.8)
+        axes.scatter(observed, fitted, size, BLACK, linewidths=0, alpha=alpha, rasterized=many)
+        _diagonal(axes, observed, fitted)
         axes.set(xlabel="Observed", ylabel="Model")
         axes.set_title(_SCATTERS[name], fontsize=9)
     return figure
+
+
+def _units_up(axes: Axes, shares: pd.DataFrame) -> None:
+    first, last = np.flatnonzero(shares[["observed", "fitted"]].max(axis=1) > 0)[[0, -1]]
+    shares = shares.iloc[first : last + 1]
+    count, observed = shares["count"], shares["observed"]
+    axes.bar(count, observed, 0.9 if len(count) < 40 else 1, color=_OBSERVED, label="observed")
+    axes.plot(count, shares["fitted"], "o-", color=BLACK, markersize=2.5, label="model")
+    if "independent" in shares:
+        axes.plot(count, shares["independent"], "--", color=GREY, label="independent")
+    seen = observed[observed > 0]
+    if seen.max() > 30 * seen.median():  # as with spikes, where the tail matters
+        axes.set(yscale="log", ylim=(seen.min() / 3, 1))
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.set(xlabel="Units up together", ylabel="Share of rows")
+    tight = {"handlelength": 1.2, "columnspacing": 0.8, "borderpad": 0}
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, fontsize=8, **tight)
+
+
+def _diagonal(axes: Axes, x: pd.Series, y: pd.Series) -> None:
+    ends = min(x.min(), y.min()), max(x.max(), y.max())
+    axes.plot(ends, ends, color=GREY, linewidth=0.7, label="perfect")
 
 
 def held_out(scores: pd.DataFrame, calibration: pd.DataFrame, label: Lettering) -> Figure:
@@ -83,19 +69,14 @@ def held_out(scores: pd.DataFrame, calibration: pd.DataFrame, label: Lettering) 
     left.errorbar(
         predicted, observed, bars, fmt="o", color=BLACK, label="model, ± 2 standard errors"
     )
-    ends = min(predicted.min(), observed.min()), max(predicted.max(), observed.max())
-    left.plot(ends, ends, color=GREY, linewidth=0.7, label="perfect")
+    _diagonal(left, predicted, observed)
     left.set(xlabel="Predicted probability of up", ylabel="Observed share up")
     left.legend(loc="upper left")
 
     gain = scores["gain"]
     positions = np.arange(1, len(gain) + 1)
-    right.bar(
-        positions,
-        gain,
-        0.8 if len(gain) <= 100 else 1,
-        color=np.where(gain > 0, POSITIVE, NEGATIVE),
-    )
+    colours = np.where(gain > 0, POSITIVE, NEGATIVE)
+    right.bar(positions, gain, 0.8 if len(gain) <= 100 else 1, color=colours)
     right.axhline(0, color=GREY, linewidth=0.7)
     right.set(xlabel="Unit", ylabel="Gain over own past (bits a step)")
     if len(gain) <= 20:
@@ -118,9 +99,8 @@ def distribution(shares: pd.DataFrame, label: Lettering) -> Figure:
         axes.bar(part["m"], part["observed"], 0.9 * width, color=_OBSERVED, label="observed")
         if part["fitted"].notna().all():
             axes.plot(part["m"], part["fitted"], "o-", color=BLACK, markersize=3, label="fitted")
-        axes.set(
-            xlabel="Magnetization $m$", title=f"Group {label(str(name))}" if len(groups) > 1 else ""
-        )
+        axes.set_xlabel("Magnetization $m$")
+        axes.set_title(f"Group {label(str(name))}" if len(groups) > 1 else "")
     for axes in grid[:, 0]:
         axes.set_ylabel("Share of samples")
     for axes in grid.flat[len(groups) :]:
@@ -133,15 +113,14 @@ def joint(shares: pd.DataFrame, label: Lettering) -> Figure:
     """The observed and the fitted distribution of two groups' magnetizations, side by side."""
     kinds = [kind for kind in ("observed", "fitted") if shares[kind].notna().all()]
     figure, [row] = panels(1, len(kinds), 3.3, sharey=True)
+    x, y = (label(str(shares[side].iloc[0])) for side in ("group_x", "group_y"))
     norm = PowerNorm(0.5, 0, shares[kinds].to_numpy().max())
     for axes, kind in zip(row, kinds, strict=True):
         grid = shares.pivot(index="m_y", columns="m_x", values=kind)
         mesh = axes.pcolormesh(grid.columns, grid.index, grid, norm=norm, cmap="Greys")
         mesh.set_rasterized(True)
         axes.set(xlim=np.clip(axes.get_xlim(), -1, 1), ylim=np.clip(axes.get_ylim(), -1, 1))
-        axes.set(
-            title=kind.capitalize(), xlabel=f"$m$ of group {label(str(shares['group_x'].iloc[0]))}"
-        )
-    row[0].set_ylabel(f"$m$ of group {label(str(shares['group_y'].iloc[0]))}")
+        axes.set(title=kind.capitalize(), xlabel=f"$m$ of group {x}")
+    row[0].set_ylabel(f"$m$ of group {y}")
     figure.colorbar(mesh, ax=row, label="Share of samples")
     return figure

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from spinfer.app.pictures.lettering import Lettering
-from spinfer.style import BLACK, GREY, NEGATIVE, PAGE, POSITIVE
+from spinfer.style import BLACK, COLUMN, GREY, NEGATIVE, PAGE, POSITIVE
 
 _COLUMNS, _ON_A_PAGE = 4, 24
 _SHOWN = 20  # ms on either side
@@ -22,9 +22,8 @@ def pages(
     for page, start in enumerate(range(0, len(pairs), _ON_A_PAGE), 1):
         shown = pairs[start : start + _ON_A_PAGE]
         columns, rows = min(len(shown), _COLUMNS), math.ceil(len(shown) / _COLUMNS)
-        figure = Figure(
-            figsize=(PAGE if columns > 1 else 4.2, 0.9 + 1.45 * rows + 0.8 * (columns < 3))
-        )
+        height = 1.45 * rows + (1.7 if columns < 3 else 0.9)
+        figure = Figure(figsize=(PAGE if columns > 1 else COLUMN, height))
         for i, ((target, source), curve) in enumerate(shown):
             axes, link = figure.add_subplot(rows, columns, i + 1), links.loc[target, source]
             curve = curve[curve["lag"].abs() <= _SHOWN / 1000]
@@ -41,11 +40,8 @@ def pages(
             axes.set_title(f"{names}\n{size}", fontsize=8)
             if i >= len(shown) - columns:
                 axes.set_xlabel("lag (ms)", fontsize=9)
-        which = (
-            "All links"
-            if len(shown) == total
-            else f"Links {start + 1} to {start + len(shown)} of {total:,}"
-        )
+        some = f"Links {start + 1} to {start + len(shown)} of {total:,}"
+        which = "All links" if len(shown) == total else some
         figure.suptitle(f"{which}, with the fit and its baseline (dashed)")
         figure.supylabel("the target's spikes, timed from the source's", fontsize=9)
         yield "correlograms" + (f".{page}" if page > 1 else ""), figure

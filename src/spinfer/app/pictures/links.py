@@ -22,12 +22,12 @@ _MEASURES = {
     "expected_influence": "Expected\ninfluence",
     "predictability": "Predictability\n(bits)",
 }
-_FEW, _MOST_RANKED, _MOST_PROFILES = 12, 60, 12
+_MOST_IN_A_COLUMN, _MOST_RANKED, _MOST_PROFILES = 12, 60, 12
 
 
 def network(findings: Findings, fit: Network, label: Lettering) -> Figure:
     """The parts share their layout and their scale."""
-    width = COLUMN if len(fit.names) <= _FEW else PAGE
+    width = COLUMN if len(fit.names) <= _MOST_IN_A_COLUMN else PAGE
     figure = Figure(figsize=(width, width))
     figure.set_layout_engine("none")
     axes = plot.network(
@@ -54,9 +54,9 @@ def _title(fit: Network, most: int, best: str) -> str:
     what = f"links with {RATE}" if np.isfinite(fit.pairs().p).any() else "couplings, untested"
     if not total:
         return f"No {what}"
-    return (
-        f"All {what} ({total:,})" if total <= most else f"The {most:,} {best} of {total:,} {what}"
-    )
+    if total <= most:
+        return f"All {what} ({total:,})"
+    return f"The {most:,} {best} of {total:,} {what}"
 
 
 def centrality(table: pd.DataFrame, label: Lettering) -> Figure:
@@ -94,10 +94,9 @@ def delays(fit: Network, step: float, unit: str, label: Lettering) -> Figure:
     for axes, (i, link) in zip(grid.flat, shown.iterrows(), strict=False):
         J, errors = pairs.couplings[i], Z95 * np.sqrt(np.diagonal(pairs.covariance[i]))
         colour = POSITIVE if J[np.abs(J).argmax()] > 0 else NEGATIVE
+        colour = colour if len(found) else "0.7"
         axes.axhline(0, color=GREY, linewidth=0.7)
-        axes.errorbar(
-            lags, J, errors, fmt="o-", markersize=3, color=colour if len(found) else "0.7"
-        )
+        axes.errorbar(lags, J, errors, fmt="o-", markersize=3, color=colour)
         axes.set_title(f"{label(link['source'])} → {label(link['target'])}", fontsize=9)
         axes.set_xticks(lags[:: math.ceil(len(lags) / 6)])
     for axes in grid.flat[len(shown) - columns : len(shown)]:

@@ -16,7 +16,6 @@ from spinfer.plot.matrices import Frame, colour_bar, ordering
 
 _ROW = 5.2  # points
 _WIDEST = 1500  # points, for all the panels side by side
-_NUMBERED = "Units are numbered in the order of parameters.csv"
 
 
 def _grid(rows: int, columns: int, units: int) -> tuple[Figure, Any, float]:
@@ -45,12 +44,12 @@ def couplings(findings: Findings, fit: Network, label: Lettering) -> Figure:
 
 def contrast(findings: Findings, changes: pd.DataFrame, label: Lettering) -> Figure:
     """Each part's matrix on one scale, and the differences that were tested."""
-    fits = first, *_ = findings.networks
+    fits, first = findings.networks, findings.networks[0]
     target, source = (pd.Index(first.names).get_indexer(changes[e]) for e in ("target", "source"))
     change = np.where(np.eye(len(first.names)), 0, np.nan)
-    change[source, target] = changes["estimate"]  # unless that way has a row of its own
+    change[source, target] = changes["estimate"]  # the mirror image, which directed links overwrite
     change[target, source] = changes["estimate"]
-    if len(changes) == len(first.links()):  # on the same units, the shrunken ones show less noise
+    if len(changes) == len(first.links()):  # no unit was left out, so show the less noisy change
         matrices = np.array([fit.shrunken for fit in fits]) * (1 - np.eye(len(change)))
         change = matrices[0] - matrices[1] if len(fits) == 2 else np.ptp(matrices, axis=0)
 
@@ -68,7 +67,10 @@ def contrast(findings: Findings, changes: pd.DataFrame, label: Lettering) -> Fig
     for axes in grid.flat[len(titles) :]:
         axes.remove()
     notes = [f"Dots: links, and in the last panel changes, with {RATE}"]
-    notes += ["Rows are targets"] * first.directed + [_NUMBERED] * (not frame.named)
+    if first.directed:
+        notes.append("Rows are targets")
+    if not frame.named:
+        notes.append("Units are numbered in the order of parameters.csv")
     figure.suptitle(". ".join(notes))
     colour_bar(image, list(grid.flat[: len(titles)]), "Shrunken coupling $J$")
     return figure

@@ -95,7 +95,7 @@ def _check_size(rows: int, units: int, k: int | None) -> None:
 
 
 def _best_number(search: Search, rows: Rows) -> Partition:
-    """The last of the partitions that each improve on the one before, and that halves confirm."""
+    """Add groups while that improves the fit, and return the finest partition that is stable."""
     improving = [search.best(1)]
     for k in range(2, min(rows.table.shape[1] // 2, limits.GROUPS) + 1):
         best = improving[-1]

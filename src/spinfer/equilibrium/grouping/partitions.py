@@ -187,7 +187,10 @@ def _embedding(correlations: Array, k: int) -> Array:
 
 
 def _k_means(points: Array, k: int) -> Array:
-    """Lloyd's algorithm from Ward's clusters, so that there is no seed and no empty cluster."""
+    """Lloyd's algorithm (IEEE Trans. Inf. Theory 28, 129), stopped before a cluster empties.
+
+    It starts from Ward's clusters (JASA 58, 236), and so needs no seed.
+    """
     from scipy.cluster.hierarchy import fcluster, ward
     from scipy.cluster.vq import vq
     from scipy.spatial.distance import pdist

@@ -7,8 +7,8 @@ from spinfer.equilibrium.histogram import GroupEstimate, Histogram
 from spinfer.equilibrium.inversion import standard
 from spinfer.equilibrium.inversion.density_peaks import FEWEST, find_clusters
 
-_FAR = 10  # standard deviations from a peak
-_FEW = 10  # samples in a peak, at which that reach is doubled, as their variance is unsure
+_REACH = 10  # standard deviations from a peak, beyond which a sample is a stray
+_SMALL_PEAK = 10  # samples, at which the reach is doubled, since their variance is unsure
 _HARMLESS = 1.25  # the factor by which strays may raise a variance
 
 
@@ -62,7 +62,7 @@ def _without_strays(cluster: Histogram) -> Histogram:
         mean, covariance = cluster.select(peak).moments()
         least = (1 - mean**2 + 4 / cluster.sizes) / cluster.sizes  # 4 / N² is a lattice step's
         variance = np.maximum(covariance.diagonal(), least)
-        reach = _FAR * (1 + _FEW / weights[peak].sum()) * np.sqrt(variance)
+        reach = _REACH * (1 + _SMALL_PEAK / weights[peak].sum()) * np.sqrt(variance)
         grown = peak | (np.abs(m - mean) <= reach).all(axis=1)
         if grown.all():
             return cluster

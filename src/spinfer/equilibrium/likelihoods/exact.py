@@ -70,7 +70,7 @@ def estimate(data: Histogram) -> GroupEstimate:
 
 
 def _over_clusters(data: Histogram, independent: Array, shifts: Array) -> tuple[Array, Any]:
-    """The sandwich and its influences, if the rows are in clusters or come in runs."""
+    """The sandwich (Liang & Zeger, Biometrika 73, 13) and its influences, for dependent rows."""
     if data.rows is None or data.rows.clusters is None:
         return independent, None
     influences = data.rows.totals(shifts[data.value_of_row] * data.rows.weights[:, None])

@@ -107,7 +107,7 @@ def fit_units(
     answered = table.spins.any(axis=1)
     rows, kept = checked_rows(table.spins, weights, clusters, answered, lists_every_state)
     table = table._replace(spins=table.spins[kept])
-    if missing == "unknown":  # but the answer of a unit that never varies is known
+    if missing == "unknown":  # a unit that never varies has its one answer in every row
         constant = ~varying(table.spins)
         table.spins[:, constant] = np.sign(table.spins[:, constant].sum(axis=0))
     return UnitFit(table, rows, missing)
