@@ -38,8 +38,8 @@ def matrix_files(wildcards):
 
 def batch_of(wildcards):
     """The repeats of a job. A timing takes the first batch."""
-    batch, size = int(getattr(wildcards, "batch", 0)), CONFIG["batch_size"]
-    return range(EXPERIMENTS[wildcards.name]["repeats"])[batch * size : (batch + 1) * size]
+    start = int(getattr(wildcards, "batch", 0)) * CONFIG["batch_size"]
+    return range(EXPERIMENTS[wildcards.name]["repeats"])[start : start + CONFIG["batch_size"]]
 
 
 def seeded(name, *keys):

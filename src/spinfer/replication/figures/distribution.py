@@ -63,7 +63,8 @@ def _curves(table: pd.DataFrame) -> Figure:
 
 def _windows(m: np.ndarray, step: float) -> list[tuple[float, float]]:
     """The ranges of m worth drawing: one, or one for each peak if they are far apart."""
-    parts = np.split(m, np.flatnonzero(np.diff(m) > max(0.8, 3 * step)) + 1)
+    is_wide_gap = np.diff(m) > max(0.8, 3 * step)
+    parts = np.split(m, np.flatnonzero(is_wide_gap) + 1)
     half = 0.54 * max(map(np.ptp, parts)) or 0.1  # all are as wide as the widest, with a margin
     centres = [(part[0] + part[-1]) / 2 for part in parts]
     return [(centre - half, centre + half) for centre in centres]
@@ -91,9 +92,10 @@ def _joint(surface: Any, plane: Axes, table: pd.DataFrame) -> None:
     plane.set(xlim=(-1.05, 1.05), ylim=(-1.05, 1.05), aspect="equal", **ticks)
 
     # A peak can be narrower than the mesh, so each cell takes its highest point.
-    cuts = [np.arange(0, len(axis), max(len(axis) // 90, 1)) for axis in (m1, m2)]
-    tops = np.maximum.reduceat(np.maximum.reduceat(P, cuts[1], 0), cuts[0], 1) / P.max()
-    mesh = np.meshgrid(m1[cuts[0]], m2[cuts[1]])
+    columns, rows = (np.arange(0, len(axis), max(len(axis) // 90, 1)) for axis in (m1, m2))
+    tops_of_rows = np.maximum.reduceat(P, rows, axis=0)
+    tops = np.maximum.reduceat(tops_of_rows, columns, axis=1) / P.max()
+    mesh = np.meshgrid(m1[columns], m2[rows])
     options = {"rstride": 1, "cstride": 1, "linewidth": 0, "antialiased": False}
     colours = colormaps["viridis_r"].with_extremes(under="#E3E8EC")
     surface.plot_surface(*mesh, tops, cmap=colours, vmin=0.004, rasterized=True, **options)

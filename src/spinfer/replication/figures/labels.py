@@ -89,7 +89,8 @@ def marks(methods: Iterable[str]) -> dict[str, tuple[str, str, str]]:
         name, colour, marker = _MARKS["yule-walker"]
         known["yule-walker"] = (f"{name}, clipped", colour, marker)
     taken = [mark[1] for mark in known.values() if mark]
-    free = zip(cycle(sorted(COLOURS, key=taken.count)), cycle(">dp8"))
+    least_used_first = sorted(COLOURS, key=taken.count)
+    free = zip(cycle(least_used_first), cycle(">dp8"))
     return {method: mark or (method, *next(free)) for method, mark in known.items()}
 
 

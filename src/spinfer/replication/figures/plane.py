@@ -47,9 +47,14 @@ def draw(table: pd.DataFrame, experiments: list[dict[str, Any]]) -> Figure:
 def _ratios(axes: Axes, ratios: pd.DataFrame) -> None:
     _cells(axes, ratios, LogNorm(1 / 400, 400), "PuOr", every=1)
     for (y, x), value in np.ndenumerate(ratios.to_numpy()):
-        decimals = 2 if value < 0.095 else 1 if value < 9.95 else 0
         colour = "white" if value > 25 else "black"
-        axes.text(x, y, f"{value:.{decimals}f}", ha="center", va="center", size=8, c=colour)
+        axes.text(x, y, _short(value), ha="center", va="center", size=8, c=colour)
+
+
+def _short(ratio: float) -> str:
+    if ratio < 0.095:
+        return f"{ratio:.2f}"
+    return f"{ratio:.1f}" if ratio < 9.95 else f"{ratio:.0f}"
 
 
 def _cells(axes: Axes, values: pd.DataFrame, norm: LogNorm, colours: str, every: int) -> Any:

@@ -118,7 +118,8 @@ def _check_spins(experiment: Settings, T: int, N: int) -> None:
         return
     # A timing needs every method to succeed. Scores need one: the others then have no estimate.
     unable = [method in _NEED_LONG_HISTORY for method in experiment["methods"]]
-    if T < N + 3 and (any(unable) if experiment.get("timed") else all(unable)):
+    needs_long_history = any(unable) if experiment.get("timed") else all(unable)
+    if needs_long_history and T < N + 3:
         raise ValueError(f"T = {T} is too short for N = {N}; use N + 3 or more, or method lasso")
 
 

@@ -65,8 +65,9 @@ def _of_groups(experiment: Settings) -> list[Settings]:
     k, fields, found = group_count(experiment), _fields(experiment), []
     for J, h, N in product(_couplings(experiment), fields, experiment["N"]):
         model = {"J": J, "h": h, "N": N, "sizes": _divide(N, experiment.get("shares", [1] * k))}
-        columns = {f"h{group + 1}": value for group, value in enumerate(h)}
-        found.append(_marked(model, columns if k > 1 and len(fields) > 1 else {}))
+        if k > 1 and len(fields) > 1:
+            model = _marked(model, {f"h{group + 1}": value for group, value in enumerate(h)})
+        found.append(model)
     return found
 
 

@@ -97,9 +97,10 @@ def _typed(value: Any) -> Any:
         return {key: _typed(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_typed(item) for item in value]
-    if isinstance(value, str):
-        value = float(value) if _NUMBER.fullmatch(value) else value
-        value = {"true": True, "false": False}.get(str(value).lower(), value)
+    if isinstance(value, str) and value.lower() in ("true", "false"):
+        return value.lower() == "true"
+    if isinstance(value, str) and _NUMBER.fullmatch(value):
+        value = float(value)
     if isinstance(value, float) and not math.isfinite(value):
         return str(value)  # which the schema then refuses
     return int(value) if isinstance(value, float) and value.is_integer() else value

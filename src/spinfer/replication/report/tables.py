@@ -108,8 +108,8 @@ def settings_of(
     for name, experiment in experiments.items():
         fixed = protocol.get(name)
         assumed = figure.get("assumed", experiment.get("assumed", []))
-        keys = [key for key in experiment if key not in _NOT_SETTINGS]
-        keys = [key for key in keys if key not in _unused_options(experiment | own)]
+        hidden = {*_NOT_SETTINGS, *_unused_options(experiment | own)}
+        keys = [key for key in experiment if key not in hidden]
         if figure["kind"] == "distribution":
             keys = ["J", "h", "N"]
         elif figure["kind"] == "scaling":  # it has sizes and methods of its own

@@ -30,7 +30,8 @@ def main(task: Task) -> None:
 
 def _simulations(repeats: int, N: int) -> int:
     """A larger network averages over more couplings, so it needs fewer."""
-    return max(math.ceil(repeats * (_SIZES[0] / N) ** 1.25), 2)
+    share = (_SIZES[0] / N) ** 1.25
+    return max(math.ceil(repeats * share), 2)
 
 
 def _rows(spec: dict[str, Any], point: dict[str, int], simulation: int) -> Iterator[dict[str, Any]]:

@@ -26,7 +26,8 @@ def main(task: Task) -> None:
 def _samples(task: Task) -> Iterator[tuple[dict[str, Any], list[Any], list[Any]]]:
     """Each point's labels, a fit's arguments, and those of a fit that warms up."""
     if task.spec["model"] == "equilibrium":
-        for point, [(_, m, counts), *_] in histograms.read(task):
+        for point, repeats in histograms.read(task):
+            _, m, counts = repeats[0]
             data = [m.repeat(counts, axis=0), point["sizes"]]
             yield histograms.point_columns(point), data, data
     else:

@@ -23,7 +23,8 @@ def path_shortfall(chain: KIM | VDAR) -> float:
     x, flow, entropy = _steps(chain)
 
     def normalized(weights: Array) -> tuple[float, Array]:
-        (value, right), (_, left) = _leading(weights), _leading(weights.T)
+        value, right = _leading(weights)
+        _, left = _leading(weights.T)
         return np.log(value), left[:, None] * weights * right / (value * left @ right)
 
     return _largest_entropy(x, flow, normalized) - entropy

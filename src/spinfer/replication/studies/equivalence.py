@@ -51,7 +51,8 @@ def count_transitions(
     """Every past, how often a simulation met it, and how often the first spin then went up."""
     spins = model.simulate(T, rng=rng)
     past = np.ravel_multi_index(tuple((spins[:-1] > 0).T), (2,) * model.N)
-    visits, ups = (np.bincount(past, weights, 2**model.N) for weights in (None, spins[1:, 0] > 0))
+    visits = np.bincount(past, minlength=2**model.N)
+    ups = np.bincount(past, weights=spins[1:, 0] > 0, minlength=2**model.N)
     return all_pasts(model.N), visits, ups
 
 

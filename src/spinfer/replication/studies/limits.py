@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import gammainc
 
+from spinfer.core.arrays import Array
 from spinfer.equilibrium.model import Model
 from spinfer.replication.studies.exact import population
 from spinfer.replication.studies.repeats import draw, estimate_each
@@ -35,10 +36,16 @@ def approach_to_limits() -> Iterator[dict[str, Any]]:
 def power_of_critical_test(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
     """How often Eq. 17 at the point of Fig. 11 exceeds 95% of its values at the critical point."""
     for N in _TESTED_SIZES:
-        sources = population(Model(1, 0, N)), population(Model(0.999, 0.0001, N))
-        at, near = (estimate_each(draw(s, 1000, rng), s.sizes, "critical")[:, 0] for s in sources)
+        at = _critical_couplings(Model(1, 0, N), rng)
+        near = _critical_couplings(Model(0.999, 0.0001, N), rng)
         threshold = np.quantile(at, 0.95)
         yield {"N": N, "threshold": threshold, "power": np.mean(near > threshold)}
+
+
+def _critical_couplings(model: Model, rng: np.random.Generator) -> Array:
+    """The J of Eq. 17, for each of 1000 repeats."""
+    samples = draw(population(model), 1000, rng)
+    return estimate_each(samples, model.sizes, "critical")[:, 0]
 
 
 def _row(equation: int, model: Model, value: float, limit: float) -> dict[str, Any]:

@@ -44,8 +44,10 @@ def read(task: Task, truth: str = "J") -> Iterator[tuple[dict[str, Any], Array, 
     samples = task.parts(task.inputs[0])
     for (point, simulation), sample in zip(simulations(task.spec, label), samples, strict=True):
         true = sample[truth][0].values.to_numpy()
+        if truth == "J":
+            true = true.reshape(point["N"], -1)
         known = {"method": task.spec["method"]} | point_columns(point) | {"simulation": simulation}
-        yield known, unpack(sample), true.reshape(point["N"], -1) if truth == "J" else true
+        yield known, unpack(sample), true
 
 
 def point_columns(point: dict[str, Any], *also: str) -> dict[str, Any]:

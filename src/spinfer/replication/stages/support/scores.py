@@ -14,7 +14,8 @@ def of_network(model: str, result: Any, J: Array, true: Array) -> dict[str, floa
     if model == "kinetic":
         return of_couplings(J, true)
     if model == "scenarios":
-        return of_links(result, J, true, np.nonzero(1 - np.eye(len(J))))
+        off_diagonal = np.nonzero(~np.eye(len(J), dtype=bool))
+        return of_links(result, J, true, off_diagonal)
     pairs = np.triu_indices(len(J), 1)
     return of_couplings(J[pairs], true[pairs]) | of_links(result, J, true, pairs)
 
