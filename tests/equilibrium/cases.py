@@ -38,6 +38,10 @@ def senate():
     return votes, pd.read_csv(DATA / "senate109/legislators.csv")["party"].to_numpy()
 
 
+def supreme_court():
+    return pd.read_csv(DATA / "rehnquist/rehnquist.csv").iloc[:, :9].dropna()
+
+
 def united_nations():
     lines = pd.read_csv(DATA / "unvotes/votes.csv")
     lines["up"] = lines["vote"].map({"yes": 1, "no": 0})

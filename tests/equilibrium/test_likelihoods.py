@@ -57,10 +57,10 @@ def test_pseudo_likelihood_is_the_regression_of_single_spins(absent):
 def test_errors_are_those_of_the_full_jackknife():
     m = Model(**EQ26, sizes=[20, 30]).sample(600, rng=1)
     result = fit(m, [20, 30])
-    shifts = [vector(fit(np.delete(m, s, 0), [20, 30])) - vector(result) for s in range(len(m))]
-    assert_allclose(
-        result.covariance.diagonal(), np.square(shifts).sum(axis=0), rtol=0.02, equal_nan=False
-    )
+    _, rows, copies = np.unique(m, axis=0, return_index=True, return_counts=True)
+    shifts = [vector(fit(np.delete(m, row, 0), [20, 30])) - vector(result) for row in rows]
+    expected = copies @ np.square(shifts)
+    assert_allclose(result.covariance.diagonal(), expected, rtol=0.02, equal_nan=False)
 
 
 def test_exact_likelihood_with_absent_spins_recovers_the_truth():
@@ -73,7 +73,9 @@ def test_exact_likelihood_with_absent_spins_recovers_the_truth():
 
 
 @pytest.mark.parametrize(
-    "model", [Model(1.5, 0, 200), Model(1.5, 0, 2000), Model(**EQ27, sizes=[100, 100])], ids=repr
+    "model",
+    [Model(1.5, 0, 200), slow(Model(1.5, 0, 2000)), slow(Model(**EQ27, sizes=[100, 100]))],
+    ids=repr,
 )
 def test_twenty_times_better_than_the_papers_with_several_peaks(model):
     samples = [model.sample(1000, rng=seed) for seed in range(200)]

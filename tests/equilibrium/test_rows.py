@@ -5,14 +5,14 @@ from numpy.testing import assert_allclose
 
 from spinfer.core.result import Z95
 from spinfer.equilibrium import Model, fit, fit_units
-from tests.equilibrium.cases import DATA, in_runs, needs_data, senate, unit_model
+from tests.equilibrium.cases import DATA, in_runs, needs_data, senate, slow, unit_model
 
 MODEL = Model(0.8, 0.05, 30)
 
 
 @pytest.mark.parametrize(
     ("method", "stay"),
-    [("pseudo-likelihood", 0.2), ("pseudo-likelihood", 0.8), ("likelihood", 0.6)],
+    [slow("pseudo-likelihood", 0.2), ("pseudo-likelihood", 0.8), ("likelihood", 0.6)],
 )
 def test_intervals_cover_when_rows_come_in_runs(method, stay):
     rng = np.random.default_rng(0)

@@ -9,7 +9,14 @@ from statsmodels.stats.contingency_tables import cochrans_q
 from spinfer.core.result import Z95
 from spinfer.equilibrium import Model, UnitModel, fit, fit_table, fit_units, magnetizations
 from spinfer.equilibrium.units import base_rates
-from tests.equilibrium.cases import DATA, needs_data, unit_model, united_nations, with_gaps
+from tests.equilibrium.cases import (
+    needs_data,
+    slow,
+    supreme_court,
+    unit_model,
+    united_nations,
+    with_gaps,
+)
 from tests.reference import all_states, spin_regression
 
 TWO = unit_model([[2.5, -0.4], [-0.4, 2.0]], 0.05, [8, 12], spread=0.4)
@@ -62,7 +69,7 @@ def test_it_is_the_regression_of_single_spins_with_a_column_for_each_unit(share)
     assert_allclose(np.r_[result.J[np.triu_indices(2)], result.unit_fields], expected, atol=1e-7)
 
 
-@pytest.mark.parametrize("share", [0, 0.1])
+@pytest.mark.parametrize("share", [slow(0), 0.1])
 def test_intervals_cover_with_answers_missing_at_random(share):
     tables = with_gaps(TWO.sample(60_000, rng=1), share, np.random.default_rng(2))
     fits = [fit_units(table, TWO.labels) for table in np.split(tables, 150)]
@@ -90,10 +97,15 @@ def test_unequal_base_rates_are_no_coupling():
 
 
 @needs_data
-def test_the_supreme_court_real_and_shuffled():
-    votes = pd.read_csv(DATA / "rehnquist/rehnquist.csv").iloc[:, :9].dropna()
-    result, rng = fit_units(votes), np.random.default_rng(0)
+def test_the_supreme_court():
+    result = fit_units(supreme_court())
     assert [result.J.item(), result.J_se.item()] == pytest.approx([0.96, 0.07], abs=0.005)
+
+
+@needs_data
+@pytest.mark.slow
+def test_the_supreme_court_has_no_coupling_once_shuffled():
+    votes, rng = supreme_court(), np.random.default_rng(0)
     fits = [fit_units(rng.permuted(votes.to_numpy(), axis=0)) for _ in range(400)]
     assert 0.025 < np.mean([abs(f.J.item()) > Z95 * f.J_se.item() for f in fits]) < 0.08
 
