@@ -52,14 +52,22 @@ def queued(checkout):
     return sorted(ours, key=lambda job: int(job["JobId"]))
 
 
+def all_but_the_drawings(finished):
+    """Every Parquet file of a run, and a single figure."""
+    files = finished.results.rglob("*.parquet")
+    return ["fig05", *(str(path.relative_to(finished.folder)) for path in files)]
+
+
 @needs_slurm
 @pytest.mark.slow
 @each_profile
 def test_the_quick_run_gives_a_local_runs_tables(quick, tmp_path, profile):
     checkout = Checkout.fresh(tmp_path)
     command = example("docs/clusters.md", f"--profile profiles/{profile}").strip()
+    # Figures are drawn where Snakemake runs, whatever the profile, so one run is enough for them.
+    targets = " ".join(all_but_the_drawings(quick)) if profile == "generic" else ""
     shell(
-        f"{command} --configfile config/quick.yaml {' '.join(IMPATIENT)}",
+        f"{command} --configfile config/quick.yaml {' '.join(IMPATIENT)} -- {targets}",
         tmp_path,
         env={"ACCOUNT": "physics", "PARTITION": "test"},
     )

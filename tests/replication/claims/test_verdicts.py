@@ -279,7 +279,8 @@ def test_a_changed_experiment_leaves_its_claims_unchecked(tables):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 2, 3, 4, 5])
 def test_no_verdict_moves_with_the_seed_or_the_timings(seed):
-    found = judge(all_tables(seed), {})
+    with patch.dict(sweeps.SWEEPS, SHORTENED):  # which is only noisier
+        found = judge(all_tables(seed), {})
     assert found["verdict"].tolist() == [claim.worded_for for claim in CLAIMS]
 
 

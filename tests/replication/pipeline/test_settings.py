@@ -75,7 +75,7 @@ FAULTS_OF_EXPERIMENTS = [
     ("unique", "samples: [10, 1]", "samples: 1"),
     ("unique", "J: absent.csv", "no file absent.csv"),
     ("unique", "methods: 'absent:fit'", "no module absent"),
-    ("unique", "methods: 'json:absent'", "has no function absent"),
+    ("unique", "methods: 'colorsys:absent'", "has no function absent"),
     ("two_species", "h: [[0, 0], [0, 0, 0]]", "each of J's 2 groups"),
     ("kim_accuracy", "strength: [0, 1]", "strength must not be 0"),
     ("sparse_pairs", "methods: tap", "unknown pairwise method 'tap'"),
