@@ -120,18 +120,10 @@ class Table:
         self.refuse(name, labels == "", "is empty; fill it in or delete the row")
         return labels
 
-    def differs(self, name: str, sets: np.ndarray) -> np.ndarray:
-        """Which rows differ in this column from the last row with the same number in `sets`."""
-        codes = self.labels(name).codes
-        last = np.empty(sets.max() + 1, codes.dtype)
-        last[sets] = codes
-        return np.asarray(last[sets] != codes)
-
     def check_constant(self, name: str, sets: np.ndarray, noun: str) -> None:
+        fault = f"differs from other lines of its {noun}"
         cure = f"name a column that has one value for each {noun}"
-        self.refuse(
-            name, self.differs(name, sets), f"differs from other lines of its {noun}; {cure}"
-        )
+        self.refuse(name, differs(self.labels(name), sets), f"{fault}; {cure}")
 
     def known_numbers(self, name: str) -> np.ndarray | None:
         """The numbers that are not missing, or None if the column holds anything else."""
@@ -182,6 +174,13 @@ class Table:
                 raise ValueError(f"{self.at(name, row)} {_not_a_number(cell.as_py())}")
         texts = pc.if_else(valid, pc.replace_substring(texts, mark, "."), "nan")
         return np.asarray(texts.cast(pa.float64()))
+
+
+def differs(labels: pd.Categorical, sets: np.ndarray) -> np.ndarray:
+    """Which rows have another label than the last row with the same number in `sets`."""
+    last = np.empty(sets.max() + 1, labels.codes.dtype)
+    last[sets] = labels.codes
+    return np.asarray(last[sets] != labels.codes)
 
 
 def _not_a_number(cell: str) -> str:

@@ -11,7 +11,7 @@ import pandas as pd
 from spinfer.core.arrays import Array, listed
 from spinfer.data import cells
 from spinfer.data.options import Reading
-from spinfer.data.table import Table, select
+from spinfer.data.table import Table, differs, select
 from spinfer.data.tables import long, roles, rows
 from spinfer.data.times import clock
 from spinfer.data.values import SECONDS
@@ -233,6 +233,6 @@ def _splits(table: Table, name: str, units: Array, trials: Array) -> bool:
     """Whether a column splits a unit's spikes into a few sets, as conditions do."""
     if len(table.take(slice(TOP)).unique(name)) > _MOST_CONDITIONS:
         return False  # without a pass over a long column
-    if len(table.unique(name)) > min(_MOST_CONDITIONS, len(table) / 5):
-        return False
-    return bool(table.differs(name, trials * np.int64(units.max() + 1) + units).any())
+    labels = table.labels(name)
+    few = 1 < len(labels.categories) <= min(_MOST_CONDITIONS, len(table) / 5)
+    return few and bool(differs(labels, trials * np.int64(units.max() + 1) + units).any())
