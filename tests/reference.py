@@ -244,8 +244,12 @@ def back(values, lag):
     return (values[rows.clip(0, len(values) - 1)].T * ((rows >= 0) & (rows < len(values)))).T
 
 
+def of_scores(z):
+    return mixture(z.ravel(), np.ones(z.size), [0, *2.0 ** np.arange(-1, 6)])
+
+
 def evidence(z):
-    return mixture(z.ravel(), np.ones(z.size), [0, *2.0 ** np.arange(-1, 6)])[1]
+    return of_scores(z)[1]
 
 
 def kinetic_regression(spins, i):
@@ -290,7 +294,7 @@ def learned_interpolation(surprises):
     return interpolation(*min(grid, key=loss))
 
 
-def drive_bias(X, present, fields):
+def drive_bias(X, present, fields, J):
     """Each coupling's bias and its variance, and the evidence of a drive between the units."""
     residuals, N = present - np.tanh(fields), X.shape[1]
     pairs, controls = np.triu_indices(N, 1), np.array([-3, -2, 2, 3])
@@ -304,24 +308,24 @@ def drive_bias(X, present, fields):
         observed, expected, _ = poisson(score, information, skew)
         return np.log((observed + 0.5) / (expected + 0.5)) / skew, observed + 0.5, expected + 0.5
 
-    bias, variance, weights = np.zeros((N, N)), 1, interpolation(1, 0)
-    for turn in range(5):
-        surprises = present - np.tanh(fields - X @ (bias / (1 + variance / 0.1**2)).T)
-        if turn:
-            weights = learned_interpolation(surprises)
-        around = sum(w * back(surprises, lag) for w, lag in zip(weights, controls, strict=True))
-        stand_ins = X - back(surprises, 1) + around
-        stand_ins -= stand_ins.mean(axis=0)
-        relevance = (X - stand_ins).T @ X
-        stand_ins -= X @ np.linalg.lstsq(X, stand_ins)[0]
-        scale, unmixing = relevance.diagonal(), np.linalg.inv(relevance)
-        effects, seen, expected = log_ratio(residuals.T @ stand_ins, information / squares * scale)
-        earlier, bias = bias, (effects * scale * (1 - np.eye(N))) @ unmixing.T * (1 - np.eye(N))
-        moved = np.mean((bias - earlier) ** 2 / variance)
-        variance = ((stand_ins @ unmixing.T) ** 2).sum(axis=0) * squares / information
-        variance *= expected / seen
-        if turn and moved < 0.3**2:
-            break
+    partial = -np.linalg.inv(np.corrcoef(residuals.T)) * np.sqrt(np.outer(squares, squares))
+    within, seen, _ = log_ratio(partial, information)
+    others, noise = ~np.eye(N, dtype=bool), 1 / (seen * skew**2)
+    kept = np.zeros((N, N))
+    kept[others] = of_scores((within / np.sqrt(noise))[others])[0]
+    shared = np.sqrt((kept * within) ** 2 + kept * noise)
+    surprises = present - np.tanh(fields - X @ J.clip(-shared, shared).T)
+
+    weights = learned_interpolation(surprises)
+    around = sum(w * back(surprises, lag) for w, lag in zip(weights, controls, strict=True))
+    stand_ins = X - back(surprises, 1) + around
+    stand_ins -= stand_ins.mean(axis=0)
+    relevance = (X - stand_ins).T @ X
+    stand_ins -= X @ np.linalg.lstsq(X, stand_ins)[0]
+    scale, unmixing = relevance.diagonal(), np.linalg.inv(relevance)
+    effects, seen, expected = log_ratio(residuals.T @ stand_ins, information / squares * scale)
+    bias = (effects * scale * others) @ unmixing.T * others
+    variance = ((stand_ins @ unmixing.T) ** 2).sum(axis=0) * squares / information * expected / seen
     before, seen, _ = log_ratio(products[0] + products[1], 2 * information)
     excess = np.maximum((before.T - before) ** 2 - 2 * (1 / seen + 1 / seen.T) / skew**2, 0)
     variance += excess * (abs(before.T) > abs(before)) * weights[:2].sum() ** 2
@@ -336,7 +340,8 @@ def kinetic_default(spins):
     """For each pair of different units: J, its error and its p-value."""
     each = (kinetic_regression(spins, i) for i in range(spins.shape[1]))
     J, variance, influences, skew, fields, history = map(np.array, zip(*each, strict=True))
-    bias, of_bias, between = drive_bias(spins[:-1] - spins[:-1].mean(axis=0), spins[1:], fields.T)
+    sources = spins[:-1] - spins[:-1].mean(axis=0)
+    bias, of_bias, between = drive_bias(sources, spins[1:], fields.T, J)
     chance = expit(max(evidence(history), between) - 5)
     J, total = J - chance * bias, variance + chance * of_bias
     skew = skew * np.maximum(2 * variance / total - 1, 1e-4)

@@ -72,13 +72,21 @@ def test_a_drive_that_many_lags_absorb_makes_no_links(delay, lags):
     assert found["true"].tolist() == [True] * 3
 
 
-def test_spare_lags_under_a_drive_leave_most_links():
+@pytest.mark.parametrize(("lags", "share"), [(3, 0.8), (10, 0.4)])
+def test_spare_lags_under_a_drive_leave_many_links(lags, share):
     spins, J = driven(40, 10_000, np.random.default_rng(7), time=20, linked=True)
-    links = links_of(result := fit(spins, lags=3), J)
-    assert "each spare lag costs much power" in str(result)
+    links = links_of(result := fit(spins, lags=lags), J)
+    assert "each spare lag costs power" in str(result)
     found = links.query("q < 0.05")["true"]
-    assert found.sum() > 0.7 * links["true"].sum()
+    assert found.sum() > share * links["true"].sum()
     assert found.mean() > 0.9
+
+
+def test_spare_lags_add_no_bias_to_links_between_rare_spikes():
+    spins, J, _ = HARD["rare spikes under a drive"](np.random.default_rng(0))
+    links = links_of(fit(spins, lags=3), J)
+    assert abs(links.query("not true")["estimate"].mean()) < 0.05  # the plain fit's is 0.09
+    assert (links.query("true")["q"] < 0.05).mean() > 0.8
 
 
 @pytest.mark.parametrize("arguments", [{"lags": 1}, {"trials": np.arange(3000) // 6}])

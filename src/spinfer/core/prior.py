@@ -41,3 +41,9 @@ def learn(estimates: Array, variances: Array, deviations: Array = COUPLINGS) -> 
 def evidence(scores: Array) -> float:
     """In nats, that normal scores are not all noise, be it that many are faint or a few clear."""
     return learn(scores.ravel(), np.ones(scores.size), _SCORES).evidence
+
+
+def expected_squares(estimates: Array, variances: Array) -> Array:
+    """Of the true values, under the normal prior that shrinks each as the mixture does."""
+    kept = learn(estimates / np.sqrt(variances), np.ones(len(estimates)), _SCORES).kept
+    return np.asarray((kept * estimates) ** 2 + kept * variances)

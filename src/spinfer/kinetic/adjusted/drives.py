@@ -11,17 +11,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
+from spinfer.core import prior
 from spinfer.core.arrays import Array
 from spinfer.kinetic.adjusted import controls
 from spinfer.kinetic.adjusted.coincidences import Coincidences
-from spinfer.kinetic.adjusted.constants import EVIDENCE, FASTEST_FADING, USUAL_BIAS
+from spinfer.kinetic.adjusted.constants import EVIDENCE, FASTEST_FADING
 from spinfer.kinetic.adjusted.instruments import Instruments, learned_instruments
 from spinfer.kinetic.adjusted.stretches import Predictor
 from spinfer.kinetic.transitions import Transitions
 from spinfer.logistic.counts import count
-
-_MOST_ROUNDS = 4
-_SETTLED = 0.3  # errors of the bias, by which it last moved
 
 
 class Bias(NamedTuple):
@@ -44,22 +42,23 @@ def bias_of(fit: Predictor, known: Coincidences, evidence: float) -> Bias:
     if chance < 0.01:
         return no_bias(data)
     late = _share_of_late_links(known)
-    instruments = Instruments(fit, controls.weights(data))
-    found, least_strength = _Measurement(instruments, known), instruments.strength() / 2
-    # Couplings that hold a drive distort the surprises too, so each estimate is taken out in turn.
-    for _ in range(_MOST_ROUNDS):
-        earlier, variances = found.couplings, found.covariance.diagonal(0, 2, 3).mT.clip(1e-12)
-        trusted = earlier * (1 - late) / (1 + variances / USUAL_BIAS**2)
-        instruments = learned_instruments(fit, trusted, least_strength)
-        found = _Measurement(instruments, known)
-        if np.mean((found.couplings - earlier) ** 2 / variances) < _SETTLED**2:
-            break
+    instruments = learned_instruments(fit, _first_guess(fit, known))
+    found = _Measurement(instruments, known)
     doubted = late * found.couplings
     covariance = found.covariance + np.einsum("iaj,ibj->ijab", doubted, doubted)
     covariance += _from_reverse_links(data, known, instruments.weights)
     covariance += _from_faded_drives(known, found.couplings)
     bias = _within_reason(Bias(found.couplings - doubted, covariance, found.influences()))
     return Bias(chance * bias.couplings, chance * bias.covariance, chance * bias.influences, chance)
+
+
+def _first_guess(fit: Predictor, known: Coincidences) -> Array:
+    """As much of each coupling as its two units share within a step, as a drive does and no link.
+
+    Couplings that have absorbed a drive predict it, and would hide it from the surprises.
+    """
+    shared = np.sqrt(_squares_between(known.partial.weight, known.partial.variance))
+    return np.asarray(fit.J.clip(-shared, shared).swapaxes(0, 1))
 
 
 class _Measurement:
@@ -133,12 +132,20 @@ def _from_reverse_links(data: Transitions, known: Coincidences, weights: Array) 
 def _from_faded_drives(known: Coincidences, bias: Array) -> Array:
     """With many lags, a drive may fade before the controls. It still shows within a step.
 
-    So what shows there beyond the bias, and beyond noise, counts as an error at every lag.
+    So what shows there beyond the bias counts as an error. It is the same at each lag until the
+    drive ends, at a lag with a geometric law.
     """
-    lags, within = bias.shape[1], known.partial
-    unexplained = ((within.weight - bias[:, 0]) ** 2 - 2 * within.variance).clip(0)
-    np.fill_diagonal(unexplained, 0)
-    return np.asarray(_faded(lags) ** 2 * unexplained[:, :, None, None] * np.eye(lags))
+    lags, within = np.arange(bias.shape[1]), known.partial
+    unexplained = _squares_between(within.weight - bias[:, 0], within.variance)
+    lasts_for_both = FASTEST_FADING ** (2 * np.maximum.outer(lags, lags))
+    return np.asarray(_faded(len(lags)) ** 2 * unexplained[:, :, None, None] * lasts_for_both)
+
+
+def _squares_between(estimates: Array, variances: Array) -> Array:
+    """The expected square of each pair's true value, and zero for a unit with itself."""
+    squares, between = np.zeros_like(estimates), ~np.eye(len(estimates), dtype=bool)
+    squares[between] = prior.expected_squares(estimates[between], variances[between])
+    return squares
 
 
 def _faded(lags: int) -> float:

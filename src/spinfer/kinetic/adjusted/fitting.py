@@ -84,7 +84,7 @@ def _cautions(
         )
     elif data.lags > 1 and not data.lags_are_free and bias.chance > 0.5:
         cautions.append(
-            "Under shared activity, each spare lag costs much power. If the number of lags is left"
+            "Under shared activity, each spare lag costs power. If the number of lags is left"
             " out, the fit takes only those that the links need."
         )
     tie = np.median(np.abs(coincidences.same_step * others).max(axis=1))

@@ -23,13 +23,13 @@ class Instruments:
     each block's residuals with the instruments and then the sources.
     """
 
-    def __init__(self, fit: Predictor, weights: Array, known: Array | None = None) -> None:
+    def __init__(self, fit: Predictor, weights: Array, known: Array) -> None:
         data, self.weights = fit.data, weights
         firsts, width = data.steps[block_edges(data)[:-1]], 2 * data.N * data.lags + 1
         effects = np.zeros((len(firsts), data.N, width), np.float32)
         moments = np.zeros((width, width))
         for stretch in fit.stretches("measuring the drive"):
-            surprises = stretch.surprises if known is None else stretch.surprises_without(known)
+            surprises = stretch.surprises_without(known)
             columns = _columns(stretch, surprises, controls.lags_of(data), weights)
             moments += columns.T @ columns
             edges = np.append(firsts - stretch.rows.start, len(columns)).clip(0, len(columns))
@@ -54,30 +54,29 @@ class Instruments:
         """The products of those parts with each other."""
         return np.asarray(self._of_instruments - self.relevance @ self._slopes)
 
-    def strength(self, relevance: Array | None = None) -> float:
-        """Their relevance in the direction in which it is least, as a share of the sources'."""
-        relevance = self.relevance if relevance is None else relevance
+    def are_strong(self, relevance: Array) -> bool:
+        """Whether in no direction is this relevance under half that of the weakest instrument."""
         scale = np.sqrt(self._of_sources.diagonal())
         shares = (relevance + relevance.T) / 2 / np.outer(scale, scale)
-        return float(eigvalsh(shares.astype(np.float32))[0])
+        return bool(eigvalsh(shares.astype(np.float32))[0] > shares.diagonal().min() / 2)
 
     @cached_property
     def _slopes(self) -> Array:
         return np.linalg.solve(self._of_sources, self.relevance.T)
 
 
-def learned_instruments(fit: Predictor, known: Array, least_strength: float) -> Instruments:
+def learned_instruments(fit: Predictor, known: Array) -> Instruments:
     """With the learned weights, drawn back toward a straight line until they are strong enough.
 
     A stand-in that overshoots the drive would leave no instrument.
     """
     bent = Instruments(fit, controls.learned_weights(fit, known), known)
-    if bent.strength() > least_strength:
+    if bent.are_strong(bent.relevance):
         return bent
     straight = Instruments(fit, controls.weights(fit.data), known)
     for share in (0.5, 0.25):  # the relevance is linear in the weights
         relevance = share * bent.relevance + (1 - share) * straight.relevance
-        if bent.strength(relevance) > least_strength:
+        if bent.are_strong(relevance):
             return Instruments(fit, share * bent.weights + (1 - share) * straight.weights, known)
     return straight
 
