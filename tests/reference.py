@@ -165,15 +165,20 @@ def simulate_lagged(J, h, weights, inputs, rng):
 # What the two default fits share.
 
 
+def shares_of_laws(log_density):
+    """By EM, from a row for each estimate and a column for each law."""
+    shares = np.full(log_density.shape[1], 1 / log_density.shape[1])
+    for _ in range(100):
+        belongs = softmax(log_density + np.log(shares), axis=1)
+        shares = (belongs.sum(axis=0) + 1 / len(shares)) / (len(belongs) + 1)
+    return shares
+
+
 def mixture(estimates, variances, deviations):
     """Each posterior mean as a share of its estimate, and the evidence against all being zero."""
     totals = variances[:, None] + np.square(deviations)
     log_density = norm.logpdf(estimates[:, None], 0, np.sqrt(totals))
-    shares = np.full(len(deviations), 1 / len(deviations))
-    for _ in range(100):
-        belongs = softmax(log_density + np.log(shares), axis=1)
-        shares = (belongs.sum(axis=0) + 1 / len(shares)) / (len(estimates) + 1)
-    log_joint = log_density + np.log(shares)
+    log_joint = log_density + np.log(shares_of_laws(log_density))
     kept = (softmax(log_joint, axis=1) * np.square(deviations) / totals).sum(axis=1)
     return kept, (logsumexp(log_joint, axis=1) - log_density[:, 0]).sum()
 

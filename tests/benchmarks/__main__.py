@@ -11,6 +11,7 @@ from tests.benchmarks import (
     commands,
     equilibrium,
     growth,
+    interfaces,
     kinetic,
     pairwise,
     race,
@@ -49,6 +50,8 @@ def main(words):
         sections["At ten times the size"] = growth.measure()
         sections["Reading large files"] = reading.measure()
         sections["Synapses in spike times"] = spikes.speed()
+        sections["The same as a command"] = spikes.command_speed()
+        sections["Through each interface"] = interfaces.measure()
         sections["What you wait for"] = commands.waits()
     tables = {title: pd.DataFrame(announced(rows)) for title, rows in sections.items()}
     if words:

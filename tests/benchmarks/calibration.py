@@ -47,6 +47,16 @@ def series():
     return means(HARD, of_series)
 
 
+def spare_lags():
+    def measure(case, rng):
+        name, lags = case
+        return of_series(lambda rng: (*HARD[name](rng)[:2], {"lags": lags}), rng)
+
+    names = ("links-and-drive", "a drive of five steps", "a travelling wave", "a rhythm")
+    cases = {f"{name}, {lags} lags": (name, lags) for name in names for lags in (3, 10)}
+    return means(cases, measure, range(100, 110))
+
+
 def recordings():
     def moved(table, rng):
         return shifted(table, rng), np.zeros((table.shape[1],) * 2), {}
@@ -169,7 +179,7 @@ def kinetic_contrasts():
     return means(cases, measure, range(100, 200))
 
 
-TABLES = [series, surveys, centrality, contrasts, kinetic_contrasts]
+TABLES = [series, spare_lags, surveys, centrality, contrasts, kinetic_contrasts]
 TABLES += [recordings] if DATA.is_dir() else []
 
 if __name__ == "__main__":

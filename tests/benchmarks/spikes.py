@@ -5,6 +5,7 @@
 
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from spinfer import data, spikes
+from tests.benchmarks.commands import seconds
 from tests.spikes.networks import bursting, network, poisson, shadowed, synchronous
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
@@ -52,12 +54,23 @@ def speed():
         ("pynapple: the correlograms alone", PEERS_PYTHON, PYNAPPLE, 300, 3600),
         ("spinfer: the whole fit", sys.executable, OURS, 1000, 7200),
     ]
-    for name, python, code, units, seconds in jobs:
+    for name, python, code, units, length in jobs:
         command = ["env", "OMP_NUM_THREADS=1", python, "-c", PROGRAM.format(code)]
-        output = subprocess.check_output([*command, str(units), str(seconds)])
+        output = subprocess.check_output([*command, str(units), str(length)])
         taken, kilobytes = map(float, output.split())
-        size = f"{units} units, {seconds / 3600:g} h"
+        size = f"{units} units, {length / 3600:g} h"
         yield {"job": name, "size": size, "seconds": taken, "peak memory (GB)": kilobytes / 1e6}
+
+
+def command_speed():
+    """The whole command, from an `.npz` file, by the clock."""
+    rng = np.random.default_rng(0)
+    rates = rng.lognormal(0, 1, 300)
+    trains = {f"n{i}": poisson(rng, r, 3600) for i, r in enumerate(5 * rates / rates.mean())}
+    with tempfile.TemporaryDirectory() as folder:
+        np.savez(f"{folder}/trains.npz", **trains)
+        for command in ("spinfer fit spikes trains.npz", "spinfer fit spikes trains.npz --out fit"):
+            yield {"job": command, "size": "300 units, 1 h", "seconds": seconds(command, folder)}
 
 
 def detection(runs=10):
@@ -133,6 +146,6 @@ def contrasts(runs=20):
 
 
 if __name__ == "__main__":
-    for measure in (speed, detection, calibration, contrasts):
+    for measure in (speed, command_speed, detection, calibration, contrasts):
         if all(word in measure.__name__ for word in sys.argv[1:]):
             print(pd.DataFrame(measure()).round(3).to_string(index=False), end="\n\n", flush=True)

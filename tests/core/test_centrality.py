@@ -4,9 +4,9 @@ import pytest
 from scipy.stats import norm
 
 from spinfer import kinetic, pairwise, spikes
-from spinfer.core import prior
 from spinfer.core.centrality import posterior
 from spinfer.core.network import Pairs
+from tests import reference
 from tests.spikes.networks import following, poisson
 
 
@@ -23,8 +23,10 @@ def bits_told(J):
 def test_the_posterior_equals_its_integral():
     estimates, variances = np.array([0.02, -0.3, 0.9]), np.array([0.01, 0.02, 0.04])
     found = posterior(Pairs(0, 0, estimates[:, None], variances[:, None, None], 0))
-    grid, shares = np.linspace(-4, 4, 8001), prior.learn(estimates, variances).shares
-    mass = shares[1:] @ norm.pdf(grid, 0, prior.COUPLINGS[1:, None]) / 1000
+    grid, deviations = np.linspace(-4, 4, 8001), np.r_[0, 2.0 ** np.arange(-5, 1)]
+    totals = variances[:, None] + deviations**2
+    shares = reference.shares_of_laws(norm.logpdf(estimates[:, None], 0, np.sqrt(totals)))
+    mass = shares[1:] @ norm.pdf(grid, 0, deviations[1:, None]) / 1000
     mass[4000] += shares[0]
     mass = mass * norm.pdf(estimates[:, None], grid, variances[:, None] ** 0.5)
     mass /= mass.sum(axis=1, keepdims=True)

@@ -81,9 +81,8 @@ def independent_columns(values: Array) -> Array:
     correlations = products / np.outer(scale, scale)
     for column in np.flatnonzero(kept):
         so_far = np.flatnonzero(kept[: column + 1])
-        kept[column] = np.linalg.matrix_rank(correlations[np.ix_(so_far, so_far)], 1e-8) == len(
-            so_far
-        )
+        rank = np.linalg.matrix_rank(correlations[np.ix_(so_far, so_far)], 1e-8)
+        kept[column] = rank == len(so_far)
     return kept
 
 

@@ -7,7 +7,7 @@ its J (Robinaugh et al., J. Abnorm. Psychol. 125, 747).
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy.special import erf, softmax
+from scipy.special import erf
 
 from spinfer.core import prior
 from spinfer.core.arrays import Array
@@ -38,14 +38,8 @@ def posterior(pairs: Pairs) -> Posterior:
     known = np.isfinite(estimates + variances)
     moments = np.full((2, *known.shape), np.nan)
     if known.any():
-        shares = prior.learn(estimates[known], variances[known]).shares
-        estimate, variance = estimates[known, None], variances[known, None]
-        total = variance + prior.COUPLINGS**2
-        laws = softmax(np.log(shares) - (estimate**2 / total + np.log(total)) / 2, axis=1)
-        kept = prior.COUPLINGS**2 / total
-        mean = (laws * kept * estimate).sum(axis=1)
-        scatter = kept * variance + (kept * estimate - mean[:, None]) ** 2
-        moments[:, known] = mean, (laws * scatter).sum(axis=1)
+        learned = prior.learn(estimates[known], variances[known])
+        moments[:, known] = learned.kept * estimates[known], learned.variance
     return Posterior(*moments.sum(axis=2))
 
 

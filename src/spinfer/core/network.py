@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -42,6 +42,7 @@ class Network(Result):
     """A subclass gives `pairs`. The other hooks let a contrast know more of its errors."""
 
     J: Array  # [target, source]
+    held_out: Any  # how the same fit predicts rows that it has not seen
     directed = False
     observations: float = np.inf  # the rows or steps that were fitted
     cluster_names: Array | None = None  # if the user named them, in the order of `influences`
@@ -71,12 +72,8 @@ class Network(Result):
         weights = np.linalg.solve(pairs.covariance[used], pattern[used, :, None])[..., 0]
         information = np.vdot(weights, pattern[used])
         influences = np.tensordot(self.influences()[:, used], weights) / information
-        value, variance = (
-            float(np.vdot(weights, pairs.couplings[used]) / information),
-            1 / information,
-        )
-        if len(influences):
-            variance = robust.variance_of(influences)
+        value = float(np.vdot(weights, pairs.couplings[used]) / information)
+        variance = robust.variance_of(influences) if len(influences) else 1 / information
         return Scale(value, variance, influences)
 
     def links(self) -> pd.DataFrame:
@@ -129,7 +126,11 @@ class Network(Result):
 
     def predictability(self) -> tuple[Array, Array]:
         """The bits that the other units tell about each one, and the standard errors."""
-        raise NotImplementedError
+        try:
+            scores = self.held_out.scores
+        except ValueError:  # the rows are too few to hold any out
+            return np.full(len(self.names), np.nan), np.full(len(self.names), np.nan)
+        return scores["gain"].to_numpy(), scores["gain_se"].to_numpy()
 
     def centrality(self) -> pd.DataFrame:
         """A row for each unit: its strength, expected influence and predictability.

@@ -9,7 +9,7 @@ import numpy as np
 
 from spinfer.core.arrays import Array
 
-COUPLINGS = np.array([0, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1])  # the laws' deviations
+_COUPLINGS = np.array([0, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1])  # the laws' deviations
 _SCORES = np.array([0, 1 / 2, 1, 2, 4, 8, 16, 32])  # the same, in standard errors
 _ROUNDS = 100
 _BLOCK = 8192  # estimates at a time, which then stay in cache
@@ -18,10 +18,10 @@ _BLOCK = 8192  # estimates at a time, which then stay in cache
 class Learned(NamedTuple):
     kept: Array  # the posterior mean of each value, as a share of its estimate
     evidence: float  # the log-likelihood of the mixture, less that of all values being zero
-    shares: Array  # of the laws
+    variance: Array  # of each value's posterior
 
 
-def learn(estimates: Array, variances: Array, deviations: Array = COUPLINGS) -> Learned:
+def learn(estimates: Array, variances: Array, deviations: Array = _COUPLINGS) -> Learned:
     """One imagined value, spread over all the laws, keeps a few estimates from ruling any out."""
     squares = deviations[:, None] ** 2  # one row a law, so that the long axis is contiguous
     totals = squares + variances
@@ -34,8 +34,10 @@ def learn(estimates: Array, variances: Array, deviations: Array = COUPLINGS) -> 
         counts = shares * sum(block @ (1 / (shares @ block)) for block in blocks)
         shares = (counts + 1 / len(deviations)) / (len(estimates) + 1)
     mixed = shares @ densities
-    kept = shares @ (densities * squares / totals) / mixed
-    return Learned(kept, float((np.log(mixed) + peaks - log_densities[0]).sum()), shares)
+    laws, kept_by_law = densities * shares[:, None] / mixed, squares / totals
+    kept = (laws * kept_by_law).sum(axis=0)
+    variance = kept * variances + estimates**2 * (laws * (kept_by_law - kept) ** 2).sum(axis=0)
+    return Learned(kept, float((np.log(mixed) + peaks - log_densities[0]).sum()), variance)
 
 
 def evidence(scores: Array) -> float:

@@ -108,13 +108,6 @@ class Fit(Network):
 
         return hold_out(self)
 
-    def predictability(self) -> tuple[Array, Array]:
-        try:
-            scores = self.held_out.scores
-        except ValueError:  # the steps are too few to hold any out
-            return self.h * np.nan, self.h * np.nan
-        return scores["gain"].to_numpy(), scores["gain_se"].to_numpy()
-
     def repeated_on(self, data: Transitions) -> Fit:
         """By the same method, from the start."""
         return Fit(data, self.method, **self._options)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from spinfer import methods
+from spinfer.core import runs
 from spinfer.core.arrays import Array, widen
 from spinfer.core.network import FALSE_DISCOVERY_RATE, q_values
 from spinfer.core.result import Z95, NoEstimate
@@ -104,7 +105,7 @@ def hold_out(
         fit = Fit(early, method, **options)
     units = late.names
     early, late = (part.select(fit.varying) for part in (fit.data, late.with_lags(fit.data.lags)))
-    blocks = np.arange(len(late)) * min(_BLOCKS, len(late)) // len(late)
+    blocks = runs.blocks(len(late), _BLOCKS)
     predict = _Predictor(_with_sure_links(fit), early, late)
 
     def score(unit: int) -> tuple[Array, Array]:

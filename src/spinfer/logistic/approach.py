@@ -32,7 +32,8 @@ def approach(design: Design, regression: Regression, ridge: Array, start: Array)
         if moved > _STALE:
             respond(field, up, down, score, curvature)
             hessian = _RoughHessian(design, matrix, curvature, ridge)
-            half = hessian.leverages(curvature) / 2  # Firth's counts, as in `ridge.fit`
+            if not design.wide:
+                half = hessian.leverages(curvature) / 2  # Firth's counts, as in `ridge.fit`
             direction, last = np.zeros((2, len(start)))
             last_size, moved = np.inf, 0.0
         if design.wide:  # there they are large, and cost little beside a step

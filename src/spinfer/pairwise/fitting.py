@@ -43,9 +43,8 @@ class Fit(Network):
         found = entry.load()(fitted, **self._options)
         self._apart, self._errors = ~fitted.together(), found.errors
         self.best_guess: Parameters = found.shrunken or found.parameters  # of the varying units
-        self.notes += _notes_on_pairs(fitted, self._apart) + _notes_on_rows(
-            data, bool(found.errors)
-        )
+        self.notes += _notes_on_pairs(fitted, self._apart)
+        self.notes += _notes_on_rows(data, has_errors=found.errors is not None)
 
         self.J = self._of_pairs(found.parameters.J)
         self.shrunken = self._of_pairs(self.best_guess.J) if found.shrunken else self.J
@@ -69,13 +68,6 @@ class Fit(Network):
         from spinfer.pairwise.held_out import cross_validate
 
         return cross_validate(self.data, self.method, self._options)
-
-    def predictability(self) -> tuple[Array, Array]:
-        try:
-            scores = self.held_out.scores
-        except NoEstimate:
-            return self.h * np.nan, self.h * np.nan
-        return scores["gain"].to_numpy(), scores["gain_se"].to_numpy()
 
     def parameters(self) -> dict[str, tuple[Array, Array | None]]:
         found = {"J": (self.J, self.J_se), "h": (self.h, self.h_se)}

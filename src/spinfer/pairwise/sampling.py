@@ -163,9 +163,10 @@ def _sweep(
     """Redraw each spin in turn. The inner loops run across replicas, and so are vectorized."""
     dense, first, source, J = couplings
     one, replicas = np.float32(1), spins.shape[1]
-    bits, change = np.empty(replicas, np.uint32), np.zeros(replicas, np.float32)
+    thresholds, change = np.empty((_BLOCK, replicas), np.uint32), np.zeros(replicas, np.float32)
     for i in range(len(h)):
         if i % _BLOCK == 0:
+            _fill_with_bits(generators, thresholds[: len(h) - i])
             if len(dense):
                 fields = dense[i : i + _BLOCK] @ spins
             else:
@@ -182,8 +183,7 @@ def _sweep(
             coupling, other = J[k], spins[source[k]]
             for r in range(replicas):
                 field[r] += coupling * other[r]
-        _next_bits(generators, bits)
-        bias = h[i]
+        bias, bits = h[i], thresholds[i % _BLOCK]
         for r in range(replicas):
             total = field[r] + bias
             follows = np.float32(bits[r]) * (one + odds_of(beta[r] * total)) >= np.float32(2**32)
@@ -194,14 +194,15 @@ def _sweep(
 
 
 @kernel(nogil=True)
-def _next_bits(state: Array, out: Array) -> None:
-    """One step of Doty-Humphrey's SFC32 for each replica. NumPy's generators are not vectorized."""
+def _fill_with_bits(state: Array, rows: Array) -> None:
+    """By Doty-Humphrey's SFC32, one for each replica. NumPy's generators are not vectorized."""
     a, b, c, counter = state[0], state[1], state[2], state[3]
-    for r in range(len(out)):
-        x, y, z, count = a[r], b[r], c[r], counter[r]
-        result = np.uint32(x + y + count)
-        a[r], b[r], c[r] = y ^ (y >> 9), z + (z << 3), ((z << 21) | (z >> 11)) + result
-        counter[r], out[r] = count + 1, result
+    for row in range(len(rows)):
+        for r in range(len(a)):
+            x, y, z, count = a[r], b[r], c[r], counter[r]
+            result = np.uint32(x + y + count)
+            a[r], b[r], c[r] = y ^ (y >> 9), z + (z << 3), ((z << 21) | (z >> 11)) + result
+            counter[r], rows[row, r] = count + 1, result
 
 
 @kernel(nogil=True)
