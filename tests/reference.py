@@ -240,7 +240,8 @@ def pairwise_default(spins):
     return evidence / precision, precision**-0.5, sides * ndtr(-np.abs(z)), shrunken
 
 
-# The kinetic default, for one complete series with links at one lag, and strong instruments.
+# The kinetic default, for one complete series with links at one lag. It takes the instruments as
+# strong, and the guess at the bias as not too large.
 
 
 def back(values, lag):

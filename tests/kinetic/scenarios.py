@@ -47,6 +47,11 @@ def faintly_driven(rng):
     return under(draw_couplings("uniform", N, rng), 0.05 * autoregression(T, 1, 100, rng), rng)
 
 
+def with_shared_noise(rng):
+    field = 0.3 * rng.normal(size=(T, 1)) + 0.1 * autoregression(T, 1, 100, rng)
+    return under(draw_couplings("uniform", N, rng), field, rng)
+
+
 def driven_in_twos(rng):
     return under(few_links(rng), autoregression(T, N // 2, 50, rng).repeat(2, 1) / 2 - 0.5, rng)
 
@@ -71,8 +76,8 @@ def rare_spikes(rng):
     return under(J, J.sum(axis=1) - 2.2 + 0.4 * autoregression(3 * T, 1, 10, rng), rng)
 
 
-def delayed(rng, drive=0.0):
-    J = few_links(rng, 0.15) * (rng.integers(3, size=(N, N)) == np.arange(3)[:, None, None])
+def delayed(rng, drive=0.0, lags=3):
+    J = few_links(rng, 0.15) * (rng.integers(lags, size=(N, N)) == np.arange(lags)[:, None, None])
     return under(J, drive * autoregression(T, 1, 50, rng), rng)
 
 
@@ -103,6 +108,7 @@ HARD = {name: partial(of_the_workflow, name) for name in SCENARIOS} | {
     "a hub": hub,
     "half the pairs excite": half_excite,
     "CLMT's couplings, a faint drive": faintly_driven,
+    "the same, and noise within a step": with_shared_noise,
     "a drive for each two units": driven_in_twos,
     "a drive of five steps": brief_drive,
     "a travelling wave": wave,
@@ -111,6 +117,7 @@ HARD = {name: partial(of_the_workflow, name) for name in SCENARIOS} | {
     "rare spikes under a drive": rare_spikes,
     "delays of 1 to 3 steps": delayed,
     "the same under a drive": partial(delayed, drive=0.5),
+    "delays of up to 6 steps, a strong drive": partial(delayed, drive=1, lags=6),
     "no drive, N=40, T=400": partial(undriven, kind="gaussian", units=40, steps=400),
     "no drive, N=50, T=200": partial(undriven, kind="gaussian", units=50, steps=200),
     "diaries of 60 steps": diaries,

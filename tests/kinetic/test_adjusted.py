@@ -42,7 +42,10 @@ def test_it_equals_the_plain_reference(name):
     assert_allclose(ndtri(links["p"] / 2), ndtri(p / 2), atol=0.05, rtol=0.02, equal_nan=False)
 
 
-@pytest.mark.parametrize("name", [name for name in HARD if not name.startswith("no drive")])
+NOISY = "the same, and noise within a step"
+
+
+@pytest.mark.parametrize("name", [n for n in HARD if n != NOISY and not n.startswith("no drive")])
 def test_false_links_are_rare_and_true_ones_keep_their_size(name):
     """Loose bounds for one run. The rates are measured by tests/benchmarks/calibration.py."""
     spins, J, arguments = HARD[name](np.random.default_rng(0))
@@ -51,6 +54,13 @@ def test_false_links_are_rare_and_true_ones_keep_their_size(name):
     assert (found & ~links["true"]).sum() <= 2 + 0.15 * found.sum()
     assert (found & links["true"]).sum() >= 0.4 * links["true"].sum()
     assert links["estimate"] @ true == pytest.approx(true @ true, rel=0.15)
+
+
+def test_dense_links_keep_most_of_their_size_beside_noise_within_a_step():
+    spins, J, _ = HARD[NOISY](np.random.default_rng(0))
+    true = J[~np.eye(len(J), dtype=bool)]
+    slope = links_of(fit(spins))["estimate"] @ true / (true @ true)
+    assert 0.75 < slope < 1.05  # all that noise, taken for a drive, would leave a half
 
 
 def test_it_takes_the_lags_that_the_links_need_and_says_so():

@@ -45,7 +45,7 @@ def test_the_fused_kernel_is_the_likelihood():
     field, up = np.linspace(-30, 30, 41), np.arange(41) % 2
     value, score, curvature = regression_on(field[:, None], up).at(field.copy())
     assert value == pytest.approx(log_probability(field, 2 * up - 1).sum())
-    assert_allclose([score, curvature], derivatives(field, 2 * up - 1))
+    assert_allclose([score, curvature], derivatives(field, 2 * up - 1)[1:])
     assert_allclose(score, 2 * up - 1 - np.tanh(field), atol=1e-15)
 
 

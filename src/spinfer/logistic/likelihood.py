@@ -11,9 +11,13 @@ def log_probability(field: Array, spin: Array | float) -> Array:
     return np.minimum(margin, 0) - np.log1p(np.exp(-np.abs(margin)))
 
 
-def derivatives(field: Array, spin: Array | float) -> tuple[Array, Array]:
-    """The score s - tanh(field) and the curvature 1 - tanh²(field), exact in the tails."""
-    margin = 2 * field * spin
+def derivatives(field: Array, spin: Array | float) -> tuple[Array, Array, Array]:
+    """log P(s), the score s - tanh(field), and the curvature 1 - tanh²(field).
+
+    The last two are exact in the tails.
+    """
+    margin = 2 * spin * field
     odds = np.exp(-np.abs(margin))
-    opposite = np.where(margin > 0, odds, 1) / (1 + odds)
-    return 2 * spin * opposite, 4 * odds / (1 + odds) ** 2
+    likelier = 1 / (1 + odds)
+    opposite = np.maximum(odds, margin < 0) * likelier  # P(-s)
+    return np.minimum(margin, 0) + np.log(likelier), 2 * spin * opposite, 4 * odds * likelier**2

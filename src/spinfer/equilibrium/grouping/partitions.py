@@ -126,7 +126,7 @@ class Search:
 
         fields = np.arctanh(self.mean * model.signs) - pull.mean()
         for _ in range(20):  # Newton's method, for every unit's field at once
-            score, curvature = map(total, derivatives(from_others + fields, spin))
+            score, curvature = map(total, derivatives(from_others + fields, spin)[1:])
             step = (score - _FIELD_RIDGE * fields) / (curvature + _FIELD_RIDGE)
             fields = fields + step.clip(-_LONGEST_STEP, _LONGEST_STEP)
             if np.abs(step).max() < 0.01:

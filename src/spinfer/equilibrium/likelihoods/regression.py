@@ -59,8 +59,7 @@ class GroupTerms(NamedTuple):
 
     def derivatives(self, vector: Array) -> tuple[Array, ...]:
         """The log-likelihood, its slope in the field, and its curvature."""
-        field = self.field(vector[:, None])
-        values = log_probability(field, self.spins), *derivatives(field, self.spins)
+        values = derivatives(self.field(vector[:, None]), self.spins)
         return tuple(self.counts * each for each in values)
 
 

@@ -9,4 +9,5 @@ SHARPNESS = 3.0  # the evidence for the drop after the last link, over that for 
 ROUGHNESS = 0.1  # the evidence for a drop that a drive shows by chance, over that for the drive
 FASTEST_FADING = 0.8  # of a drive, in one step. What fades faster is as likely a link's own tail
 STIFFNESS = 60.0  # standard errors of fit, that it takes to bend the interpolation's weights by 1
+OVERGUESS = 0.25  # the share by which the guess at a bias may exceed the bias that it reveals
 BLOCKS = 50  # of steps, which are taken as independent

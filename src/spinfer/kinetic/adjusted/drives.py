@@ -15,11 +15,13 @@ from spinfer.core import prior
 from spinfer.core.arrays import Array
 from spinfer.kinetic.adjusted import controls
 from spinfer.kinetic.adjusted.coincidences import Coincidences
-from spinfer.kinetic.adjusted.constants import EVIDENCE, FASTEST_FADING
+from spinfer.kinetic.adjusted.constants import EVIDENCE, FASTEST_FADING, OVERGUESS
 from spinfer.kinetic.adjusted.instruments import Instruments, learned_instruments
 from spinfer.kinetic.adjusted.stretches import Predictor
 from spinfer.kinetic.transitions import Transitions
 from spinfer.logistic.counts import count
+
+_MOST_ROUNDS = 4
 
 
 class Bias(NamedTuple):
@@ -42,23 +44,37 @@ def bias_of(fit: Predictor, known: Coincidences, evidence: float) -> Bias:
     if chance < 0.01:
         return no_bias(data)
     late = _share_of_late_links(known)
-    instruments = learned_instruments(fit, _first_guess(fit, known))
-    found = _Measurement(instruments, known)
+    found = _measured(fit, known)
     doubted = late * found.couplings
     covariance = found.covariance + np.einsum("iaj,ibj->ijab", doubted, doubted)
-    covariance += _from_reverse_links(data, known, instruments.weights)
+    covariance += _from_reverse_links(data, known, found.instruments.weights)
     covariance += _from_faded_drives(known, found.couplings)
     bias = _within_reason(Bias(found.couplings - doubted, covariance, found.influences()))
     return Bias(chance * bias.couplings, chance * bias.covariance, chance * bias.influences, chance)
 
 
-def _first_guess(fit: Predictor, known: Coincidences) -> Array:
-    """As much of each coupling as its two units share within a step, as a drive does and no link.
+def _measured(fit: Predictor, known: Coincidences) -> _Measurement:
+    """Couplings that have absorbed a drive would hide it from the surprises, so a guess goes first.
 
-    Couplings that have absorbed a drive predict it, and would hide it from the surprises.
+    It is as much of each coupling as the two units share within a step. They may also share noise
+    that does not last, so a guess well above the bias that it reveals is scaled down to that.
     """
-    shared = np.sqrt(_squares_between(known.partial.weight, known.partial.variance))
-    return np.asarray(fit.J.clip(-shared, shared).swapaxes(0, 1))
+    within = known.partial
+    shared = np.sqrt(_squares_between(within.weight, within.variance))
+    guess = fit.J.clip(-shared, shared).swapaxes(0, 1)
+
+    def size(bias: Array) -> float:
+        """Along what shows within a step, whose noise is not that of either bias."""
+        return max(float(np.vdot(bias.sum(axis=1), within.weight)), 1e-30)
+
+    scale, visible = 1.0, 1 - _faded(fit.data.lags)
+    for _ in range(_MOST_ROUNDS):
+        found = _Measurement(learned_instruments(fit, scale * guess), known)
+        excess = visible * (scale - size(found.couplings) / size(guess))
+        if excess <= OVERGUESS * scale:
+            break
+        scale -= excess
+    return found
 
 
 class _Measurement:
@@ -84,10 +100,10 @@ class _Measurement:
         np.fill_diagonal(precision, np.inf)
         noise = (unmixing @ instruments.noise() @ unmixing.T).reshape(L, N, L, N)
         self.covariance = np.einsum("ajbj->jab", noise) / precision[:, :, None, None]
-        self._instruments, self._information, self._unmixing = instruments, information, unmixing
+        self.instruments, self._information, self._unmixing = instruments, information, unmixing
 
     def influences(self) -> Array:
-        effects = self._instruments.effects(self._instruments.products)
+        effects = self.instruments.effects(self.instruments.products)
         effects -= effects.mean(axis=0)
         effects /= self._information
         influences = effects @ self._unmixing.T.astype(np.float32)
