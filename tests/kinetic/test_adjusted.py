@@ -192,7 +192,12 @@ def test_other_hidden_fields_give_no_links(name):
 
 
 @pytest.mark.parametrize(
-    ("kind", "N", "repeats"), [("gaussian", 50, 8), ("uniform", 40, 40), ("gaussian", 160, 1)]
+    ("kind", "N", "repeats"),
+    [
+        ("gaussian", 50, 8),
+        pytest.param("uniform", 40, 40, marks=pytest.mark.slow),
+        ("gaussian", 160, 1),
+    ],
 )
 def test_a_true_kim_is_recovered_from_four_steps_a_spin(kind, N, repeats):
     slopes, covered = [], []
